@@ -1,0 +1,85 @@
+// Package judge gives tests the things that we did not write: the real
+// mstflint, other installed programs, and vendor files kept outside the
+// repository. Program, Mstflint, Data and RealImage skip the test when the
+// thing is absent, and fail it in CI.
+package judge
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"testing"
+)
+
+// Program returns the path of an installed program.
+func Program(t testing.TB, name string) string {
+	t.Helper()
+	path, err := exec.LookPath(name)
+	if err != nil {
+		absent(t, name+" is not installed")
+	}
+	return path
+}
+
+// Mstflint runs the real mstflint on a private copy of image and returns its
+// output and exit code.
+func Mstflint(t testing.TB, image []byte, args ...string) (output string, code int) {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "image.bin")
+	if err := os.WriteFile(path, image, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	command := exec.Command(Program(t, "mstflint"), append([]string{"-i", path}, args...)...)
+	out, err := command.CombinedOutput()
+	if exit := new(exec.ExitError); err != nil && !errors.As(err, &exit) {
+		t.Fatal(err)
+	}
+	return string(out), command.ProcessState.ExitCode()
+}
+
+// Data returns the path of the vendor file that matches pattern, in
+// $FWKIT_DATA or else in ../shared/data beside the repository.
+func Data(t testing.TB, pattern string) string {
+	t.Helper()
+	dir := os.Getenv("FWKIT_DATA")
+	if dir == "" {
+		dir = filepath.Join(Root(), "..", "shared", "data")
+	}
+	matches, err := filepath.Glob(filepath.Join(dir, pattern))
+	if err != nil || len(matches) == 0 {
+		absent(t, "no vendor file "+pattern+" in "+dir)
+	}
+	return matches[0]
+}
+
+// Read returns the content of the file that Data finds.
+func Read(t testing.TB, pattern string) []byte {
+	t.Helper()
+	data, err := os.ReadFile(Data(t, pattern))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return data
+}
+
+// RealImage returns the vendor's MCX312B image, firmware 2.42.5000.
+func RealImage(t testing.TB) []byte {
+	t.Helper()
+	return Read(t, "images/*MCX312B*.bin")
+}
+
+// Root returns the repository's top folder.
+func Root() string {
+	_, file, _, _ := runtime.Caller(0)
+	return filepath.Join(filepath.Dir(file), "..", "..")
+}
+
+func absent(t testing.TB, reason string) {
+	t.Helper()
+	if os.Getenv("CI") != "" {
+		t.Fatal(reason + ", and CI needs it")
+	}
+	t.Skip(reason)
+}

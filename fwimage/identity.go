@@ -1,0 +1,111 @@
+package fwimage
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+// EUI64 is an InfiniBand GUID.
+type EUI64 uint64
+
+// MAC is an Ethernet address, in the low 48 bits.
+type MAC uint64
+
+// NoGUID stands in the GUIDs of an Ethernet card.
+const NoGUID = ^EUI64(0)
+
+func (g EUI64) String() string { return fmt.Sprintf("%016x", uint64(g)) }
+func (m MAC) String() string   { return fmt.Sprintf("%012x", uint64(m)) }
+
+// MarshalText returns 16 hex digits.
+func (g EUI64) MarshalText() ([]byte, error) { return []byte(g.String()), nil }
+
+// MarshalText returns 12 hex digits.
+func (m MAC) MarshalText() ([]byte, error) { return []byte(m.String()), nil }
+
+// UnmarshalText reads 16 hex digits as stickers and tools print them: in any
+// case, after 0x, or grouped by colons, dashes, dots or spaces.
+func (g *EUI64) UnmarshalText(text []byte) error {
+	n, err := parseAddress(string(text), "GUID", 16)
+	*g = EUI64(n)
+	return err
+}
+
+// UnmarshalText reads 12 hex digits in the same forms as a GUID, or the 16 in
+// which mstflint prints a blank MAC.
+func (m *MAC) UnmarshalText(text []byte) error {
+	n, err := parseAddress(string(text), "MAC", 12, 16)
+	*m = MAC(n)
+	return err
+}
+
+func parseAddress(text, kind string, lengths ...int) (uint64, error) {
+	groups := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(":-.", r) })
+	if len(groups) > 0 && strings.EqualFold(groups[0], kind) {
+		groups = groups[1:] // the sticker's label
+	}
+	digits := strings.TrimPrefix(strings.Join(groups, ""), "0x")
+	n, err := strconv.ParseUint(digits, 16, 64)
+	if err != nil || !slices.Contains(lengths, len(digits)) {
+		return 0, fmt.Errorf("%.40q is no %s: one has %d hex digits", text, kind, lengths[0])
+	}
+	return n, nil
+}
+
+// Valid reports a unicast address of 48 bits, which is what mstflint accepts.
+func (m MAC) Valid() bool { return m>>48 == 0 && m>>40&1 == 0 }
+
+// Identity is what sets a card apart on a network.
+type Identity struct {
+	// GUIDs are those of the node, port 1, port 2 and the system image.
+	GUIDs   [4]EUI64 `json:"guids"`
+	MACs    [2]MAC   `json:"macs"`
+	HasMACs bool     `json:"has_macs"`
+	// Blank says that the entries and their CRC are left to be programmed.
+	Blank bool `json:"blank"`
+}
+
+// Identity reads the GUID section.
+func (im *Image) Identity() Identity {
+	i := im.find(GUID)
+	if i < 0 || len(im.sections[i].Payload) < 4*8 {
+		return Identity{}
+	}
+	s := im.sections[i]
+	identity := Identity{HasMACs: len(s.Payload) >= 6*8}
+	for n := range identity.GUIDs {
+		identity.GUIDs[n] = EUI64(be.Uint64(s.Payload[8*n:]))
+	}
+	if identity.HasMACs {
+		identity.MACs = [2]MAC{MAC(be.Uint64(s.Payload[4*8:])), MAC(be.Uint64(s.Payload[5*8:]))}
+	}
+	identity.Blank = be.Uint32(im.data[s.crcOffset():]) == blankCRC && !slices.ContainsFunc(s.Payload, func(b byte) bool { return b != 0xff })
+	return identity
+}
+
+// WithIdentity returns the image with other GUIDs and, if identity has them, MACs.
+func (im *Image) WithIdentity(identity Identity) (*Image, error) {
+	if err := im.Damage(); err != nil {
+		return nil, err
+	}
+	if identity.HasMACs && !im.Identity().HasMACs {
+		return nil, errors.New("the image has no place for MACs")
+	}
+	payload := slices.Clone(im.payload(GUID))
+	for n, guid := range identity.GUIDs {
+		be.PutUint64(payload[8*n:], uint64(guid))
+	}
+	for n, mac := range identity.MACs {
+		if identity.HasMACs {
+			be.PutUint64(payload[8*(4+n):], uint64(mac))
+		}
+	}
+	if identity.Blank {
+		payload = slices.Repeat([]byte{0xff}, len(payload))
+	}
+	return im.withSections(replaced(im.sections, im.find(GUID), payload), identity.Blank)
+}

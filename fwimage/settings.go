@@ -1,0 +1,121 @@
+package fwimage
+
+import (
+	"bytes"
+	"compress/zlib"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+)
+
+// MaxINISize is the longest INI text that an image may hold, in bytes.
+const MaxINISize = 1 << 20
+
+const wordEntrySize = 12
+
+// Word is one compiled setting: the masked bits of Value go to Address.
+type Word struct{ Address, Value, Mask uint32 }
+
+// Table is the content of a Configuration section. The card runs on these, not
+// on the INI text.
+type Table []Word
+
+// Tables returns a copy of each Configuration section's content.
+func (im *Image) Tables() []Table {
+	var tables []Table
+	for _, s := range im.sections {
+		if s.Type != Configuration {
+			continue
+		}
+		table := make(Table, len(s.Payload)/wordEntrySize)
+		for i := range table {
+			entry := s.Payload[i*wordEntrySize:]
+			table[i] = Word{be.Uint32(entry), be.Uint32(entry[4:]), be.Uint32(entry[8:])}
+		}
+		tables = append(tables, table)
+	}
+	return tables
+}
+
+// WithTables returns the image with other compiled settings.
+func (im *Image) WithTables(tables []Table) (*Image, error) {
+	old := im.Tables()
+	if len(tables) != len(old) {
+		return nil, fmt.Errorf("the image has %d tables, not %d", len(old), len(tables))
+	}
+	sections, t := im.sections, 0
+	for i, s := range im.sections {
+		if s.Type != Configuration {
+			continue
+		}
+		payload := make([]byte, 0, len(s.Payload))
+		for n, word := range tables[t] {
+			if word.Value&^word.Mask != 0 && (n >= len(old[t]) || old[t][n] != word) {
+				return nil, fmt.Errorf("table %d, %#x: the value %#x has bits outside the mask %#x", t+1, word.Address, word.Value, word.Mask)
+			}
+			payload = appendWords(payload, word.Address, word.Value, word.Mask)
+		}
+		sections = replaced(sections, i, payload)
+		t++
+	}
+	return im.withSections(sections, im.Identity().Blank)
+}
+
+// INI returns the text as `mstflint dc` prints it, or nil if the image has none.
+// It must not be changed.
+func (im *Image) INI() ([]byte, error) {
+	content, err := im.text()
+	return content.text, err
+}
+
+// AfterINI returns what the INI section holds beyond the text and its padding.
+// Vendors put nothing there.
+func (im *Image) AfterINI() []byte {
+	content, _ := im.text()
+	return content.rest
+}
+
+type inflated struct{ text, rest []byte }
+
+func (im *Image) inflate() (inflated, error) {
+	if im.find(FWConfiguration) < 0 {
+		return inflated{}, nil
+	}
+	stream := bytes.NewBuffer(im.payload(FWConfiguration))
+	reader, err := zlib.NewReader(stream)
+	if err != nil {
+		return inflated{}, err
+	}
+	all, err := io.ReadAll(io.LimitReader(reader, MaxINISize+1))
+	if err != nil {
+		return inflated{}, err
+	}
+	if len(all) > MaxINISize {
+		return inflated{}, fmt.Errorf("the text expands past the limit of %d MiB", MaxINISize>>20)
+	}
+	text, rest, _ := bytes.Cut(all, []byte{0})
+	return inflated{slices.Clip(text), bytes.TrimRight(slices.Concat(rest, stream.Bytes()), "\x00")}, nil
+}
+
+// WithINI returns the image with another text. That alone changes nothing on a
+// card: see WithTables.
+func (im *Image) WithINI(text []byte) (*Image, error) {
+	if old, _ := im.INI(); old != nil && bytes.Equal(old, text) {
+		return im.withSections(im.sections, im.Identity().Blank) // the vendor's stream stays
+	}
+	if len(text) > MaxINISize {
+		return nil, fmt.Errorf("the text is past the limit of %d MiB", MaxINISize>>20)
+	}
+	if bytes.IndexByte(text, 0) >= 0 {
+		return nil, errors.New("the text holds a NUL byte, at which readers would stop")
+	}
+	var stream bytes.Buffer
+	writer, _ := zlib.NewWriterLevel(&stream, zlib.BestCompression)
+	_, _ = writer.Write(text) // a buffer takes all
+	_ = writer.Close()
+	if im.find(FWConfiguration) < 0 {
+		return im.withSections(append(slices.Clip(im.sections), sectionOf(FWConfiguration, 0, stream.Bytes())), im.Identity().Blank)
+	}
+	return im.withPayload(FWConfiguration, stream.Bytes())
+}

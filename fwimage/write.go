@@ -1,0 +1,99 @@
+package fwimage
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+)
+
+// Repacked returns the image with the same payloads, laid back to back, and with
+// every pointer, the size word and every CRC computed anew. It is the one edit
+// that accepts a damaged image, and it hides damage to a payload: check first.
+func (im *Image) Repacked() *Image {
+	return im.assemble(im.sections, im.Identity().Blank)
+}
+
+// withPayload replaces the payload of the first section of a type.
+func (im *Image) withPayload(t SectionType, payload []byte) (*Image, error) {
+	return im.withSections(replaced(im.sections, im.find(t), payload), im.Identity().Blank)
+}
+
+func replaced(sections []section, i int, payload []byte) []section {
+	if !bytes.Equal(sections[i].Payload, payload) {
+		sections = slices.Clone(sections)
+		sections[i] = sectionOf(sections[i].Type, sections[i].Param, payload)
+	}
+	return sections
+}
+
+func sectionOf(t SectionType, param uint32, payload []byte) section {
+	payload = padToWords(payload)
+	return newSection(Section{Type: t, Param: param, Payload: payload}, uint32(len(payload)/4))
+}
+
+func (im *Image) withSections(sections []section, blank bool) (*Image, error) {
+	if err := im.Damage(); err != nil {
+		return nil, err
+	}
+	for _, s := range sections {
+		if s.Type != Boot && len(s.Payload) > maxPayload {
+			return nil, fmt.Errorf("a %s section of %d bytes is past the limit of %d", s.Type, len(s.Payload), maxPayload)
+		}
+	}
+	edited := im.assemble(sections, blank)
+	if bytes.Equal(edited.data, im.data) {
+		return im, nil
+	}
+	// What comes first in the chain decides how boot blocks are read.
+	reread, err := Parse(edited.data)
+	if err != nil || len(reread.sections) != len(sections) {
+		return nil, fmt.Errorf("the edit would give an image that cannot be read back: %v", err) //nolint:errorlint // it may be nil
+	}
+	return edited, edited.Damage()
+}
+
+func (im *Image) assemble(sections []section, blank bool) *Image {
+	size := HeaderSize
+	for _, s := range sections {
+		size += sectionHeaderSize + len(s.Payload) + crcSize
+	}
+	data := append(make([]byte, 0, size), im.data[:HeaderSize]...)
+	sections = slices.Clone(sections)
+	for i := range sections {
+		s := &sections[i]
+		s.Offset = len(data)
+		if s.Type != Boot {
+			next := uint32(s.Offset + sectionHeaderSize + len(s.Payload) + crcSize)
+			if i == len(sections)-1 {
+				next = endOfChain
+			}
+			data = appendWords(data, uint32(s.Type), s.sizeWord, s.Param, next)
+		}
+		data = append(data, s.Payload...)
+		s.Payload, s.Length = slices.Clip(data[len(data)-len(s.Payload):]), len(data)+crcSize-s.Offset
+		crc := s.crc(data)
+		if blank && s.Type == GUID {
+			crc = blankCRC
+		}
+		data = appendWords(data, uint32(crc))
+	}
+	edited := newImage(data, sections)
+	edited.finishHeader(blank)
+	return edited
+}
+
+func (im *Image) finishHeader(blank bool) {
+	be.PutUint32(im.data[failsafeAt:], withChecksum(be.Uint32(im.data[failsafeAt:])))
+	if i := im.find(ImageInfo); i >= 0 {
+		be.PutUint32(im.data[infoPointerAt:], withChecksum(uint32(im.sections[i].payloadOffset())))
+	}
+	if i := im.find(GUID); i >= 0 {
+		be.PutUint32(im.data[guidPointerAt:], uint32(im.sections[i].payloadOffset()))
+	}
+	be.PutUint32(im.data[sizeAt:], uint32(len(im.data)))
+	crc := imageCRC(im.data, im.sections)
+	if blank {
+		crc = blankCRC
+	}
+	be.PutUint16(im.data[imageCRCAt:], crc)
+}

@@ -1,0 +1,63 @@
+package inicfg
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Category sorts keys by what a wrong value does.
+type Category string
+
+// The categories.
+const (
+	Clock    Category = "clock"
+	Flash    Category = "flash"
+	Wiring   Category = "wiring"
+	PCIe     Category = "pcie"
+	Protocol Category = "protocol"
+	Identity Category = "identity"
+	SerDes   Category = "serdes"
+	Other    Category = "other"
+)
+
+// Categories returns them all, the most dangerous first.
+func Categories() []Category {
+	return []Category{Clock, Flash, Wiring, PCIe, Protocol, Identity, SerDes, Other}
+}
+
+// ParseCategory reads a category's name in any letter case.
+func ParseCategory(name string) (Category, error) {
+	var names []string
+	for _, category := range Categories() {
+		if strings.EqualFold(strings.TrimSpace(name), string(category)) {
+			return category, nil
+		}
+		names = append(names, string(category))
+	}
+	return "", fmt.Errorf("%s is no category; they are %s", excerpt(name), strings.Join(names, ", "))
+}
+
+// Guarded reports a category that describes the circuit board, and whose keys
+// change only with the user's leave.
+func (c Category) Guarded() bool { return c == Clock || c == Flash || c == Wiring }
+
+// Risk says what a wrong value does.
+func (c Category) Risk() string {
+	switch c {
+	case Clock:
+		return "the card may not boot"
+	case Flash:
+		return "the card may not boot, or lose its settings"
+	case Wiring:
+		return "the ports may not link"
+	case PCIe:
+		return "the host may not boot"
+	case Protocol:
+		return "a speed or protocol is missing"
+	case Identity:
+		return "tools pick the wrong firmware"
+	case SerDes:
+		return "links may be marginal"
+	}
+	return "the effect is unknown"
+}

@@ -1,0 +1,68 @@
+package inicfg
+
+import (
+	"cmp"
+	"slices"
+)
+
+// ChangeKind says how a key differs between two documents.
+type ChangeKind string
+
+// The kinds of change.
+const (
+	Added   ChangeKind = "added"
+	Removed ChangeKind = "removed"
+	Changed ChangeKind = "changed"
+)
+
+// Change is one key that differs. Old is empty for an added key, New for a
+// removed one.
+type Change struct {
+	Section  string     `json:"section"`
+	Key      string     `json:"key"`
+	Kind     ChangeKind `json:"kind"`
+	Old      Value      `json:"old"`
+	New      Value      `json:"new"`
+	Category Category   `json:"category"`
+	// OldTextOnly and NewTextOnly say that a side has the key marked, so that
+	// its card does not act on what its text says.
+	OldTextOnly bool `json:"old_text_only,omitempty"`
+	NewTextOnly bool `json:"new_text_only,omitempty"`
+}
+
+// Edit returns the edit that makes this change.
+func (c Change) Edit() Edit {
+	return Edit{Section: c.Section, Key: c.Key, Value: c.New, Unset: c.Kind == Removed}
+}
+
+// Diff compares two documents by key and value: order, spacing, comments and
+// the spelling of a value are no difference. The changes come by category, the
+// most dangerous first, and then by key.
+func Diff(from, to *Document) []Change {
+	changes := []Change{}
+	note := func(s Setting, kind ChangeKind, before, after Value) {
+		changes = append(changes, Change{
+			Section: s.Section, Key: s.Key, Kind: kind, Old: before, New: after,
+			Category:    Describe(s.Section, s.Key).Category,
+			OldTextOnly: from.TextOnly(s.Key), NewTextOnly: to.TextOnly(s.Key),
+		})
+	}
+	for _, before := range from.Settings() {
+		if after, ok := to.LookupIn(before.Section, before.Key); !ok {
+			note(before, Removed, before.Value, "")
+		} else if !Equal(before.Key, before.Value, after.Value) {
+			note(before, Changed, before.Value, after.Value)
+		}
+	}
+	for _, after := range to.Settings() {
+		if _, ok := from.LookupIn(after.Section, after.Key); !ok {
+			note(after, Added, "", after.Value)
+		}
+	}
+	byRisk := Categories()
+	slices.SortFunc(changes, func(a, b Change) int {
+		return cmp.Or(slices.Index(byRisk, a.Category)-slices.Index(byRisk, b.Category),
+			cmp.Compare(a.Key, b.Key), cmp.Compare(a.Section, b.Section))
+	})
+	return changes
+}

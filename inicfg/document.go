@@ -1,0 +1,109 @@
+// Package inicfg reads, edits and compares the INI text of ConnectX-3 firmware.
+//
+// Parse gives a Document, which keeps every byte that it was given.
+// Document.Apply splices edits into it, Diff compares two documents by key and
+// value, and Describe says what a key means and how dangerous it is.
+//
+// The text is a record: a card runs on settings compiled from it. A key that
+// was changed in the text alone carries a Mark, and Document.Compiled gives the
+// text without those changes.
+package inicfg
+
+import (
+	"slices"
+	"strings"
+)
+
+// Setting is one key with its value.
+type Setting struct {
+	Section string `json:"section"` // upper case
+	Key     string `json:"key"`     // as KeyName spells it
+	Value   Value  `json:"value"`
+	Line    int    `json:"-"`
+}
+
+// Document is an INI text. It is immutable. A nil Document has no settings.
+type Document struct {
+	raw      []byte
+	lines    []line
+	settings []Setting // the first statement of each key
+	repeats  []Setting // the later ones
+	marks    []Mark
+	byPlace  map[place]int
+	byKey    map[string]int
+	marked   map[string]int
+}
+
+type place struct{ section, key string }
+
+func (s Setting) place() place { return place{s.Section, s.Key} }
+
+// Bytes returns the text exactly as it was parsed.
+func (d *Document) Bytes() []byte {
+	if d == nil {
+		return nil
+	}
+	return d.raw
+}
+
+// Settings returns each key once, in the order of the text.
+func (d *Document) Settings() []Setting {
+	if d == nil {
+		return nil
+	}
+	return slices.Clone(d.settings)
+}
+
+// Repeats returns the second and later statements of keys within a section.
+func (d *Document) Repeats() []Setting {
+	if d == nil {
+		return nil
+	}
+	return slices.Clone(d.repeats)
+}
+
+// Lookup finds a key, in any letter case, in the first section that has it.
+func (d *Document) Lookup(key string) (Setting, bool) {
+	if d == nil {
+		return Setting{}, false
+	}
+	i, ok := d.byKey[KeyName(key)]
+	if !ok {
+		return Setting{}, false
+	}
+	return d.settings[i], true
+}
+
+// LookupIn finds a key in one section.
+func (d *Document) LookupIn(section, key string) (Setting, bool) {
+	if d == nil {
+		return Setting{}, false
+	}
+	i, ok := d.byPlace[place{strings.ToUpper(section), KeyName(key)}]
+	if !ok {
+		return Setting{}, false
+	}
+	return d.settings[i], true
+}
+
+// Value returns a key's value, or "" when the text does not state it.
+func (d *Document) Value(key string) Value {
+	setting, _ := d.Lookup(key)
+	return setting.Value
+}
+
+// KeyName gives a key, typed in any letter case, the vendor's spelling.
+func KeyName(key string) string {
+	key = strings.ToLower(key)
+	switch key {
+	case "psid":
+		return "PSID"
+	case "name":
+		return "Name"
+	case "description":
+		return "Description"
+	case "prs_name":
+		return "PRS_name"
+	}
+	return strings.Replace(key, "_100m_", "_100M_", 1)
+}

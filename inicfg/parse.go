@@ -1,0 +1,180 @@
+package inicfg
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"unicode"
+
+	textunicode "golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// MaxSize is the longest text that Parse takes, in bytes.
+const MaxSize = 1 << 20
+
+// ErrNotINI reports a text without a single [section] line.
+var ErrNotINI = errors.New("no [section] line, so this is no INI text")
+
+// SyntaxError reports a line that cannot be read.
+type SyntaxError struct {
+	Line   int
+	Reason string
+}
+
+func (e *SyntaxError) Error() string { return fmt.Sprintf("line %d: %s", e.Line, e.Reason) }
+
+// DuplicateError reports a key that has two different values in one section.
+type DuplicateError struct{ First, Second Setting }
+
+func (e *DuplicateError) Error() string {
+	return fmt.Sprintf("[%s] %s is %s on line %d and %s on line %d; delete one of them",
+		e.First.Section, e.First.Key, excerpt(string(e.First.Value)), e.First.Line,
+		excerpt(string(e.Second.Value)), e.Second.Line)
+}
+
+// line is one line of the text, with what an edit needs to splice into it.
+type line struct {
+	text, end  string
+	place      place // key is "" unless the line is a setting
+	header     bool
+	mark       bool // then place is the marked key's
+	start, fin int  // the value's bytes in text
+}
+
+// Parse reads an INI text as people save it: UTF-8 or, with a byte-order mark,
+// UTF-16; any line ends and letter case; comments after ; or #; and other text
+// above the first section.
+//
+// With a *DuplicateError it returns the document too, in which the first value
+// counts, so that a linter can go on.
+func Parse(text []byte) (*Document, error) {
+	if len(text) > MaxSize {
+		return nil, fmt.Errorf("the INI text has %d bytes, and the limit is %d", len(text), MaxSize)
+	}
+	decoded, _, err := transform.String(textunicode.BOMOverride(transform.Nop), string(text))
+	if err != nil {
+		return nil, fmt.Errorf("decoding the INI text: %w", err)
+	}
+	d := &Document{raw: text, lines: splitLines(decoded), marked: map[string]int{}}
+	d.byPlace = make(map[place]int, len(d.lines))
+	d.byKey = make(map[string]int, len(d.lines))
+	section := ""
+	for i := range d.lines {
+		if section, err = d.readLine(i, section); err != nil {
+			return nil, &SyntaxError{Line: i + 1, Reason: err.Error()}
+		}
+	}
+	if section == "" {
+		return nil, ErrNotINI
+	}
+	for _, repeat := range d.repeats {
+		if first := d.settings[d.byPlace[repeat.place()]]; !Equal(repeat.Key, first.Value, repeat.Value) {
+			return d, &DuplicateError{First: first, Second: repeat}
+		}
+	}
+	return d, nil
+}
+
+func splitLines(text string) []line {
+	lines := make([]line, 0, strings.Count(text, "\n")+1)
+	for text != "" {
+		stop := strings.IndexAny(text, "\r\n")
+		if stop < 0 {
+			return append(lines, line{text: text})
+		}
+		next := stop + 1
+		if strings.HasPrefix(text[stop:], "\r\n") {
+			next++
+		}
+		lines = append(lines, line{text: text[:stop], end: text[stop:next]})
+		text = text[next:]
+	}
+	return lines
+}
+
+// readLine takes in line i and returns the section that holds after it.
+func (d *Document) readLine(i int, section string) (string, error) {
+	l := &d.lines[i]
+	l.place.section = section
+	content := trim(l.text)
+	if content == "" {
+		return section, nil
+	}
+	if isComment(content) {
+		return section, d.readMark(i, content)
+	}
+	if name, ok := sectionName(content); ok {
+		l.header, l.place.section = true, name
+		return name, nil
+	}
+	name, rest, isSetting := strings.Cut(l.text, "=")
+	name = trim(name)
+	isSetting = isSetting && isName(name)
+	switch {
+	case section == "" && isSetting && Describe("", name).Known:
+		return "", fmt.Errorf("%s stands above the first [section]; add the section's line above it", name)
+	case section == "":
+		return "", nil // a title or a shell prompt
+	case !isSetting:
+		return "", fmt.Errorf("%s is no [section], key = value or comment", excerpt(content))
+	}
+	l.place.key = KeyName(name)
+	value := trim(withoutComment(l.place.key, rest))
+	l.start = len(l.text) - len(strings.TrimLeftFunc(rest, isBlank))
+	l.fin = l.start + len(value)
+	d.add(Setting{Section: section, Key: l.place.key, Value: valueOf(l.place.key, value), Line: i + 1})
+	return section, nil
+}
+
+func (d *Document) add(s Setting) {
+	if _, repeated := d.byPlace[s.place()]; repeated {
+		d.repeats = append(d.repeats, s)
+		return
+	}
+	d.byPlace[s.place()] = len(d.settings)
+	if _, elsewhere := d.byKey[s.Key]; !elsewhere {
+		d.byKey[s.Key] = len(d.settings)
+	}
+	d.settings = append(d.settings, s)
+}
+
+func sectionName(content string) (string, bool) {
+	inner, opened := strings.CutPrefix(content, "[")
+	name, rest, closed := strings.Cut(inner, "]")
+	name, rest = trim(name), trim(rest)
+	if !opened || !closed || !isName(name) || (rest != "" && !isComment(rest)) {
+		return "", false
+	}
+	return strings.ToUpper(name), true
+}
+
+// withoutComment cuts a comment off a value. Vendors write ; inside Description.
+func withoutComment(key, value string) string {
+	stop := strings.IndexAny(value, ";#")
+	if key == "Description" {
+		stop = strings.Index(value, " # ")
+	}
+	if stop < 0 {
+		return value
+	}
+	return value[:stop]
+}
+
+func isComment(content string) bool { return content[0] == ';' || content[0] == '#' }
+
+func isName(name string) bool {
+	return name != "" && !strings.ContainsFunc(name, func(r rune) bool {
+		return r > unicode.MaxASCII || (r != '_' && r != '.' && !unicode.IsLetter(r) && !unicode.IsDigit(r))
+	})
+}
+
+// isBlank also covers what forums and flash readers leave behind: zero-width
+// spaces, stray byte-order marks, NUL padding and DOS's end-of-file mark.
+func isBlank(r rune) bool {
+	return unicode.IsSpace(r) || r == 0 || r == 0x1a || r == '\u200b' || r == '\ufeff'
+}
+
+func trim(s string) string { return strings.TrimFunc(s, isBlank) }
+
+func excerpt(s string) string { return fmt.Sprintf("%.40q", s) }

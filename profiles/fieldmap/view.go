@@ -1,0 +1,227 @@
+package fieldmap
+
+import (
+	"fmt"
+	"math/bits"
+	"slices"
+
+	"fwkit/fwimage"
+	"fwkit/inicfg"
+)
+
+// A map from another build is confirmed by this many words that each hold this
+// many significant bits of the image's own values.
+const (
+	tellingWords = 3
+	tellingBits  = 16
+)
+
+// View is an image's compiled settings, seen through the maps that the image
+// confirms. It is immutable. A nil View locates nothing.
+type View struct {
+	tables []fwimage.Table
+	index  map[wordID]int
+	text   *inicfg.Document // without text-only edits
+	maps   []*Map
+	fields map[string][]Field
+}
+
+// Bind lays the built-in maps, and then those given, over an image and its INI
+// text. It leaves out a map that the image does not confirm, and a field whose
+// word the image lacks or masks differently.
+func Bind(image *fwimage.Image, text *inicfg.Document, extra ...*Map) *View {
+	return bind(image, text, append(Builtin(), extra...))
+}
+
+func bind(image *fwimage.Image, text *inicfg.Document, maps []*Map) *View {
+	v := &View{tables: image.Tables(), text: text.Compiled()}
+	v.index = indexWords(v.tables)
+	chip := image.Info().Chip()
+	for _, m := range maps {
+		if m.chip == chip && (v.confirms(m) || m.build == BuildOf(image)) {
+			v.use(m)
+		}
+	}
+	return v
+}
+
+func indexWords(tables []fwimage.Table) map[wordID]int {
+	index := make(map[wordID]int, 1024)
+	for t, table := range tables {
+		for i, word := range table {
+			id := wordID{t + 1, word.Address}
+			if _, repeated := index[id]; repeated {
+				i = -1 // which of the two counts is unknown
+			}
+			index[id] = i
+		}
+	}
+	return index
+}
+
+// use adds a map's fields, but for keys and bits that an earlier map has placed.
+func (v *View) use(m *Map) {
+	earlier, taken := v.fields, map[wordID]uint32{}
+	v.fields = make(map[string][]Field, len(earlier)+len(m.fields))
+	for key, fields := range earlier {
+		v.fields[key] = slices.Clip(fields)
+		for _, field := range fields {
+			taken[field.word()] |= field.Bits()
+		}
+	}
+	for i, field := range m.fields {
+		if v.word(field.Place) == nil || taken[field.word()]&field.Bits() != 0 {
+			continue
+		}
+		if placed := v.fields[field.Key]; placed != nil {
+			v.fields[field.Key] = append(placed, field)
+		} else {
+			v.fields[field.Key] = m.fields[i : i+1 : i+1]
+		}
+	}
+	v.maps = append(v.maps, m)
+}
+
+func (v *View) word(p Place) *fwimage.Word {
+	i, ok := v.index[p.word()]
+	if !ok || i < 0 || v.tables[p.Table-1][i].Mask != p.Mask {
+		return nil
+	}
+	return &v.tables[p.Table-1][i]
+}
+
+func (v *View) read(p Place) uint32 { return v.word(p).Value >> p.Bit & p.largest() }
+
+// confirms reports whether enough of the image's own telling values stand where
+// the map says, and few words disagree.
+func (v *View) confirms(m *Map) bool {
+	significant, wrong := map[wordID]int{}, map[wordID]bool{}
+	for _, field := range m.fields {
+		stated, ok := v.text.Value(field.Key).Number()
+		if !ok || v.word(field.Place) == nil {
+			continue
+		}
+		if stated == uint64(v.read(field.Place)) {
+			significant[field.word()] += bits.Len64(stated)
+		} else {
+			wrong[field.word()] = true
+		}
+	}
+	telling := 0
+	for word, n := range significant {
+		if n >= tellingBits && !wrong[word] {
+			telling++
+		}
+	}
+	return telling >= tellingWords && 2*len(wrong) <= telling
+}
+
+// Maps returns the maps that the image confirms.
+func (v *View) Maps() []*Map {
+	if v == nil {
+		return nil
+	}
+	return slices.Clone(v.maps)
+}
+
+// Tables returns a copy of the compiled settings.
+func (v *View) Tables() []fwimage.Table {
+	tables := make([]fwimage.Table, len(v.tables))
+	for i, table := range v.tables {
+		tables[i] = slices.Clone(table)
+	}
+	return tables
+}
+
+// Reading is what a field holds in an image.
+type Reading struct {
+	Field
+	Value uint32 `json:"value"`
+}
+
+// Read returns what the compiled settings hold for a key, if it is located.
+func (v *View) Read(key string) (Reading, bool) {
+	if v == nil {
+		return Reading{}, false
+	}
+	fields := v.fields[inicfg.KeyName(key)]
+	if len(fields) == 0 {
+		return Reading{}, false
+	}
+	return Reading{fields[0], v.read(fields[0].Place)}, true
+}
+
+// Fields returns the fields that can be used on the image, in table order.
+func (v *View) Fields() []Field {
+	if v == nil {
+		return nil
+	}
+	var all []Field
+	for _, fields := range v.fields {
+		all = append(all, fields...)
+	}
+	slices.SortFunc(all, func(a, b Field) int { return comparePlaces(a.Place, b.Place) })
+	return all
+}
+
+// Located counts the keys of the image's text that have a known place.
+func (v *View) Located() int {
+	if v == nil {
+		return 0
+	}
+	count := 0
+	for _, setting := range v.text.Settings() {
+		if v.fields[setting.Key] != nil {
+			count++
+		}
+	}
+	return count
+}
+
+// Drift is a key for which the text and the compiled settings disagree, with no
+// text-only mark to say so.
+type Drift struct {
+	Reading
+	Text inicfg.Value `json:"text"`
+}
+
+// String says what each layer holds.
+func (d Drift) String() string {
+	text := fmt.Sprintf("the text says %s = %s, but %s holds %#x", d.Key, d.Text, d.Place, d.Value)
+	if d.Evidence == Inferred {
+		text += " (the place is inferred)"
+	}
+	return text
+}
+
+// Drift returns the keys that disagree, in the order of the text.
+func (v *View) Drift() []Drift {
+	if v == nil {
+		return nil
+	}
+	var drift []Drift
+	for _, setting := range v.text.Settings() {
+		drift = append(drift, v.driftOf(setting)...)
+	}
+	return drift
+}
+
+// Drifts reports whether the compiled settings contradict the text on a key.
+func (v *View) Drifts(key string) bool {
+	if v == nil {
+		return false
+	}
+	setting, stated := v.text.Lookup(key)
+	return stated && len(v.driftOf(setting)) > 0
+}
+
+func (v *View) driftOf(setting inicfg.Setting) []Drift {
+	var drift []Drift
+	stated, isNumber := setting.Value.Number()
+	for _, field := range v.fields[setting.Key] {
+		if held := v.read(field.Place); !isNumber || stated != uint64(held) {
+			drift = append(drift, Drift{Reading{field, held}, setting.Value})
+		}
+	}
+	return drift
+}

@@ -1,0 +1,153 @@
+package profiles
+
+import (
+	"cmp"
+	"fmt"
+	"math/bits"
+	"slices"
+	"strings"
+
+	"fwkit/inicfg"
+	"fwkit/profiles/fieldmap"
+)
+
+// maxEdits is several times the keys of a whole board.
+const maxEdits = 2000
+
+// unit is a set of wishes that is compiled whole or not at all.
+type unit struct {
+	name   string
+	wishes []fieldmap.Wish
+}
+
+// units turns the request into checked units, in which each key has one value.
+func (j *job) units() ([]unit, error) {
+	var units []unit
+	if j.request.Text != nil {
+		for _, change := range inicfg.Diff(j.config, j.request.Text) {
+			units = append(units, unit{change.Key, []fieldmap.Wish{{Edit: change.Edit()}}})
+		}
+	}
+	fromText := len(units)
+	traits := TraitsOf(j.config, j.view)
+	for _, patch := range j.request.Patches {
+		if !patch.suits(traits.Connector) {
+			j.warn("%s suits boards with %s ports, and this one has %s", patch.Name, strings.Join(patch.Connectors, " or "), traits.Connector)
+		}
+		units = append(units, unit{patch.Name, patch.wishes(traits.Ports)})
+	}
+	for _, e := range j.request.Edits {
+		units = append(units, unit{e.Key, []fieldmap.Wish{{Edit: e}}})
+	}
+	count := 0
+	for i, u := range units {
+		if count += len(u.wishes); count > maxEdits {
+			return nil, fmt.Errorf("more than %d keys are to change; is that the right file?", maxEdits)
+		}
+		for w := range u.wishes {
+			if err := j.resolve(&u.wishes[w].Edit, i < fromText); err != nil {
+				return nil, err
+			}
+		}
+	}
+	dropOverridden(units)
+	return units, nil
+}
+
+func dropOverridden(units []unit) {
+	final := map[string]inicfg.Edit{}
+	for _, u := range units {
+		for _, wish := range u.wishes {
+			final[wish.Section+"."+wish.Key] = wish.Edit
+		}
+	}
+	for i := range units {
+		units[i].wishes = slices.DeleteFunc(units[i].wishes, func(wish fieldmap.Wish) bool {
+			last := final[wish.Section+"."+wish.Key]
+			return wish.Unset != last.Unset || !inicfg.Equal(wish.Key, wish.Value, last.Value)
+		})
+	}
+}
+
+// resolve gives an edit its section and spelling, and checks key and value. An
+// edited text may hold any key, which is the way to set one that looks like a typo.
+func (j *job) resolve(e *inicfg.Edit, anyKey bool) error {
+	e.Key, e.Section = inicfg.KeyName(e.Key), strings.ToUpper(e.Section)
+	info := inicfg.Describe(e.Section, e.Key)
+	stated, isStated := j.config.Lookup(e.Key)
+	mark, isMarked := j.config.Mark(e.Key)
+	home := cmp.Or(stated.Section, mark.Section, info.Section)
+	if !info.Known && !isStated && !isMarked {
+		suggestion, near := inicfg.Suggest(e.Key)
+		switch {
+		case near && anyKey:
+			j.warn("%s is no key that fwkit knows; did you mean %s?", e.Key, suggestion)
+		case near:
+			return fmt.Errorf("unknown key %s; did you mean %s?", e.Key, suggestion)
+		case e.Unset:
+			return fmt.Errorf("unknown key %s: the text does not state it", e.Key)
+		case e.Section == "":
+			return fmt.Errorf("unknown key %s; if it is right, give its section too, as in IB.%s", e.Key, e.Key)
+		default:
+			j.warn("%s is no key that fwkit knows", e.Key)
+		}
+		home = e.Section
+	}
+	e.Section = cmp.Or(e.Section, home)
+	if _, there := j.config.LookupIn(e.Section, e.Key); !there && e.Section != home {
+		return fmt.Errorf("%s belongs in [%s], not in [%s]", e.Key, home, e.Section)
+	}
+	if e.Unset {
+		return nil
+	}
+	return CheckValue(e.Key, e.Value)
+}
+
+// CheckValue reports a value that is of the wrong type for its key, or too wide.
+func CheckValue(key string, value inicfg.Value) error {
+	info := inicfg.Describe("", key)
+	n, isNumber := value.Number()
+	switch {
+	case value == "" && info.Type != inicfg.Text:
+		return fmt.Errorf("%s has no value", key)
+	case info.Type == inicfg.Boolean && (!isNumber || n > 1):
+		return fmt.Errorf("%s = %s does not fit: the key takes true or false", key, value)
+	case info.Type == inicfg.Number && !isNumber:
+		return fmt.Errorf("%s = %s does not fit: the key takes a decimal or 0x number", key, value)
+	case info.Bits > 0 && isNumber && bits.Len64(n) > info.Bits:
+		return fmt.Errorf("%s = %s does not fit its %d-bit field, which holds 0 to %#x", key, value, info.Bits, uint64(1)<<info.Bits-1)
+	}
+	return nil
+}
+
+// GuardError reports clock, flash or wiring keys that would change without leave.
+type GuardError struct {
+	Categories []inicfg.Category
+	Keys       []string
+}
+
+func (e *GuardError) Error() string {
+	risks := make([]string, len(e.Categories))
+	for i, category := range e.Categories {
+		risks[i] = fmt.Sprintf("with a wrong %s key %s", category, category.Risk())
+	}
+	return fmt.Sprintf("this would change %s; %s", strings.Join(e.Keys, ", "), strings.Join(risks, "; "))
+}
+
+func checkAllowed(keys []KeyResult, allowed []inicfg.Category) error {
+	var refused GuardError
+	for _, key := range keys {
+		category := inicfg.Describe(key.Section, key.Key).Category
+		if key.Effect == Unchanged || !category.Guarded() || slices.Contains(allowed, category) {
+			continue
+		}
+		refused.Keys = append(refused.Keys, key.Key)
+		if !slices.Contains(refused.Categories, category) {
+			refused.Categories = append(refused.Categories, category)
+		}
+	}
+	if refused.Keys == nil {
+		return nil
+	}
+	return &refused
+}

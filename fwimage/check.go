@@ -139,7 +139,7 @@ func (c *checker) checkPointer(at int, target SectionType, encode func(uint32) u
 
 // withChecksum sets the top byte so that the word's four bytes sum to zero.
 func withChecksum(word uint32) uint32 {
-	return word&0xffffff | uint32(-(byte(word) + byte(word>>8) + byte(word>>16)))<<24
+	return word&0xffffff | uint32(-(byte(word)+byte(word>>8)+byte(word>>16)))<<24
 }
 
 func (c *checker) checkContent() {
@@ -172,8 +172,8 @@ func (c *checker) flaw(s section, first bool) string {
 		if _, whole := parseTags(s.Payload); !whole {
 			return "has a broken list of tags"
 		}
-		if c.tag(tagVSD) == nil {
-			return "has no VSD, which a burn overwrites unchecked"
+		if len(c.tag(tagVSD)) < vsdSize {
+			return "has no whole VSD, which a burn overwrites unchecked"
 		}
 	case s.Type == FWConfiguration:
 		if _, err := c.text(); err != nil {

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 )
 
 // Chip is a generation of adapter silicon.
@@ -76,11 +78,16 @@ type Version struct{ Major, Minor, Subminor int }
 
 // ParseVersion reads a version such as 2.42.5000.
 func ParseVersion(text string) (Version, error) {
-	var v Version
-	if _, err := fmt.Sscanf(text, "%d.%d.%d", &v.Major, &v.Minor, &v.Subminor); err != nil {
-		return Version{}, fmt.Errorf("%.30q is no version", text)
+	var numbers [3]int
+	parts := strings.SplitN(strings.TrimSpace(text), ".", len(numbers))
+	for i, part := range parts {
+		number, err := strconv.ParseUint(part, 10, 16)
+		if err != nil || len(parts) != len(numbers) {
+			return Version{}, fmt.Errorf("%.30q is no version", text)
+		}
+		numbers[i] = int(number)
 	}
-	return v, nil
+	return Version{numbers[0], numbers[1], numbers[2]}, nil
 }
 
 // String pads as mstflint does.

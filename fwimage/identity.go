@@ -19,12 +19,19 @@ type MAC uint64
 const NoGUID = ^EUI64(0)
 
 func (g EUI64) String() string { return fmt.Sprintf("%016x", uint64(g)) }
-func (m MAC) String() string   { return fmt.Sprintf("%012x", uint64(m)) }
+
+// String returns 12 hex digits, or 16 if bits above the 48 are set.
+func (m MAC) String() string {
+	if m>>48 != 0 {
+		return EUI64(m).String()
+	}
+	return fmt.Sprintf("%012x", uint64(m))
+}
 
 // MarshalText returns 16 hex digits.
 func (g EUI64) MarshalText() ([]byte, error) { return []byte(g.String()), nil }
 
-// MarshalText returns 12 hex digits.
+// MarshalText returns String.
 func (m MAC) MarshalText() ([]byte, error) { return []byte(m.String()), nil }
 
 // UnmarshalText reads 16 hex digits as stickers and tools print them: in any

@@ -25,6 +25,8 @@ const (
 	tagEnd            = 0xff
 )
 
+const vsdSize = 208
+
 // Tag is one entry of the Image Info section.
 type Tag struct {
 	ID uint8

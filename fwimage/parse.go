@@ -112,15 +112,24 @@ func parseSection(data []byte, offset int) (section, int, error) {
 }
 
 func truncated(data []byte, offset int, what string, needed int) error {
+	missing := fmt.Sprintf("at least %d bytes", needed-len(data))
+	if len(data) >= HeaderSize {
+		// The size word also counts the sections that are gone altogether.
+		if size := be.Uint32(data[sizeAt:]); size <= MaxSize && int(size) >= needed {
+			missing = fmt.Sprintf("%d of its %d bytes", int(size)-len(data), size)
+		}
+	}
 	return &FormatError{min(offset, len(data)), fmt.Sprintf(
-		"the file is truncated: it has %d bytes, and a %s needs %d; download or read it again", len(data), what, needed)}
+		"the file is truncated in the %s and lacks %s; download or read it again", what, missing)}
 }
 
 // foreign says what a file is, unless it is FS2.
 func foreign(data []byte) string {
 	const laterMagic = "MTFW\xab\xcd\xef\x00\xfa\xde\x12\x34\x56\x78\xde\xad"
 	head := string(data[:min(len(data), 512)])
-	at := func(offset int, text string) bool { return len(head) > offset && strings.HasPrefix(head[offset:], text) }
+	at := func(offset int, text string) bool {
+		return len(head) > offset && strings.HasPrefix(head[offset:], text)
+	}
 	switch {
 	case head == "":
 		return "an empty file"

@@ -1,0 +1,124 @@
+package cmd
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"fwkit/inicfg"
+	"fwkit/internal/patchfile"
+	"fwkit/internal/render"
+	"fwkit/internal/safefile"
+	"fwkit/internal/source"
+	"fwkit/profiles"
+	"fwkit/psid"
+)
+
+type patchOptions struct {
+	patchfile.Order
+	dryRun, strict bool
+}
+
+func (a *app) patchCommand() *cobra.Command {
+	var o patchOptions
+	command := &cobra.Command{
+		Use:   "patch IMAGE",
+		Short: "Write a new image with changed settings",
+		Long: `Change settings in both the INI text and the compiled settings that the card
+runs on, and write a new image beside the input. Given an INI, write an INI.
+
+Each key is reported as compiled, unchanged or text-only. A text-only key has
+no known place in the compiled settings, and the card will not act on it.`,
+		Example: `  fwkit patch --profile vpi dell.bin
+  fwkit patch --profile 56gbe --strict -o fast.bin mcx354a.bin
+  fwkit patch --set port1_802_3ap_kr4_enable=false --dry-run mcx354a.bin`,
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: completeSources,
+		RunE: func(_ *cobra.Command, args []string) error {
+			o.Input = args[0]
+			return withPatchHints(a.patch(o))
+		},
+	}
+	flags := command.Flags()
+	flags.SortFlags = false
+	flags.StringArrayVarP(&o.Profiles, "profile", "p", nil, "apply a curated patch or patch file, by `name`")
+	flags.StringArrayVar(&o.Set, "set", nil, "set `KEY=VALUE` or SECTION.KEY=VALUE")
+	flags.StringArrayVar(&o.Unset, "unset", nil, "remove a `KEY`")
+	flags.StringVar(&o.INI, "ini", "", "take the changes in an edited INI `file`")
+	choicesFlag(command, &o.Allow, "allow", "let wiring, clock or flash keys change", inicfg.Wiring, inicfg.Clock, inicfg.Flash)
+	flags.StringVarP(&o.Output, "output", "o", "", "write this `file`, not IMAGE.PROFILE.bin")
+	flags.BoolVar(&o.Force, "force", false, "overwrite the output file")
+	flags.BoolVar(&o.strict, "strict", false, "write nothing if a key would be text-only")
+	flags.BoolVarP(&o.dryRun, "dry-run", "n", false, "report, but write nothing")
+	a.formatFlag(command)
+	completeFlag(command, "profile", offer(cobra.ShellCompDirectiveDefault, patchNames))
+	completeFlag(command, "set", offer(cobra.ShellCompDirectiveNoFileComp|cobra.ShellCompDirectiveNoSpace, assignments))
+	completeFlag(command, "unset", offer(cobra.ShellCompDirectiveNoFileComp, inicfg.KnownKeys))
+	return command
+}
+
+func (a *app) patch(o patchOptions) error {
+	job, err := patchfile.Prepare(a.loader, o.Order)
+	if err != nil {
+		return err
+	}
+	a.notes(job.Input)
+	textOnly := job.Count(profiles.TextOnly)
+	refused := o.strict && textOnly > 0
+	outcome := struct {
+		Output  string `json:"output"`
+		Written bool   `json:"written"`
+		Sample  bool   `json:"sample"`
+		*profiles.Result
+	}{job.Output, !o.dryRun && !refused, job.Image != nil && job.Image.Info().Sample(), job.Result}
+	if outcome.Written {
+		if err := job.Write(); err != nil {
+			return err
+		}
+	}
+	err = report(a, outcome, func() {
+		a.out.Patched(job.Patches, job.Result)
+		a.out.Written(job.Output, outcome.Written, outcome.Sample)
+	})
+	for _, warning := range job.Warnings {
+		a.errOut.Warning(warning)
+	}
+	switch {
+	case refused:
+		return fmt.Errorf("nothing was written, because of --strict: %s", textOnlyAdvice(job.Input, textOnly))
+	case textOnly > 0:
+		a.errOut.Warning(textOnlyAdvice(job.Input, textOnly))
+	}
+	return err
+}
+
+func textOnlyAdvice(input *source.Source, keys int) string {
+	warning := "the card will not act on the " + render.Plural(keys, "text-only key") + ". "
+	if input.Image == nil {
+		return warning + "An INI file is only a record. Next: run the same command on the card's image."
+	}
+	chip := input.Image.Info().Chip()
+	pair := "no such pair is known for the " + string(chip)
+	if ethernet, vpi, ok := psid.Twins(psid.Chip(chip)); ok {
+		pair = fmt.Sprintf("for InfiniBand on the %s, %s and %s", chip, ethernet.Part, vpi.Part)
+	}
+	return warning + fmt.Sprintf("Next: download vendor images of firmware %s for two boards that differ in those keys (%s), "+
+		"and give each with --reference.", input.Firmware(), pair)
+}
+
+// withPatchHints names the flag that answers a refusal.
+func withPatchHints(err error) error {
+	if guard := new(profiles.GuardError); errors.As(err, &guard) {
+		return fmt.Errorf("%w. If you are sure, add --allow %s", err, strings.Join(words(guard.Categories), " --allow "))
+	}
+	return withForceHint(err)
+}
+
+func withForceHint(err error) error {
+	if errors.Is(err, safefile.ErrExists) {
+		return fmt.Errorf("%w; choose another name with -o, or overwrite it with --force", err)
+	}
+	return err
+}

@@ -1,0 +1,114 @@
+// Package cmd is fwkit's command line: flags, prompts, and exit codes. Run is
+// its one call, and each command has a file of its own.
+package cmd
+
+import (
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"fwkit/internal/render"
+	"fwkit/internal/source"
+)
+
+// Exit codes.
+const (
+	exitDone     = 0
+	exitFindings = 1
+	exitFailed   = 2
+)
+
+// exitError ends a command with a code. Without a cause it prints nothing.
+type exitError struct {
+	code  int
+	cause error
+}
+
+func (e exitError) Error() string { return fmt.Sprint("exit ", e.code, ": ", e.cause) }
+
+// findings turns "something was found" into exit 1.
+func findings(found bool) error {
+	if found {
+		return exitError{code: exitFindings}
+	}
+	return nil
+}
+
+// app is what all commands share.
+type app struct {
+	stdin       io.Reader
+	out, errOut *render.Printer
+	loader      source.Loader
+	format      format
+	started     bool // past parsing, so that an error is no longer one of usage
+}
+
+// Run carries out a command line, without the program's name, and returns the
+// exit code.
+func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	a := &app{stdin: stdin, out: render.New(stdout), errOut: render.New(stderr), loader: source.Loader{Stdin: stdin}}
+	root := a.rootCommand()
+	root.SetArgs(append([]string{}, args...)) // cobra takes nil for os.Args
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	command, err := root.ExecuteC()
+	return a.finish(command, err)
+}
+
+func (a *app) finish(command *cobra.Command, err error) int {
+	exit := exitError{code: exitFailed, cause: err}
+	if err == nil {
+		exit.code = exitDone
+	}
+	errors.As(err, &exit)
+	if exit.code < exitFailed && a.out.Err() != nil {
+		exit = exitError{exitFailed, fmt.Errorf("writing the output: %w", a.out.Err())}
+	}
+	if exit.cause != nil {
+		a.errOut.Error(exit.cause.Error())
+		if !a.started {
+			a.errOut.Paragraph(fmt.Sprintf("Usage: %s. See `%s --help`.", command.UseLine(), command.CommandPath()))
+		}
+	}
+	return exit.code
+}
+
+func (a *app) rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "fwkit",
+		Short: "Inspect, diff, patch and flash Mellanox ConnectX-3 firmware",
+		Long: `fwkit inspects, diffs, patches and flashes the firmware of Mellanox ConnectX-3
+and ConnectX-3 Pro adapters.
+
+A SOURCE is an image, an INI file, - for standard input, or a built-in board's
+name or PSID.`,
+		Example: `  fwkit diff dell.bin mcx354a.bin
+  fwkit patch --profile vpi dell.bin`,
+		Version:          version(),
+		SilenceErrors:    true,
+		SilenceUsage:     true,
+		PersistentPreRun: func(*cobra.Command, []string) { a.started = true },
+	}
+	group := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title})
+		for _, command := range commands {
+			command.GroupID = title
+			root.AddCommand(command)
+		}
+	}
+	group("Look at firmware:", a.infoCommand(), a.verifyCommand(), a.iniCommand(), a.diffCommand())
+	group("Change it:", a.patchCommand())
+	group("Look things up:", a.profilesCommand(), a.psidCommand())
+	return root
+}
+
+// notes tells how sources were read.
+func (a *app) notes(sources ...*source.Source) {
+	for _, s := range sources {
+		for _, note := range s.Notes {
+			a.errOut.Note(s.Name + ": " + note)
+		}
+	}
+}

@@ -1,0 +1,49 @@
+package compare
+
+import (
+	"fwkit/inicfg"
+)
+
+// Row is a change as people read it: the same change on both ports is one row.
+type Row struct {
+	inicfg.Change
+	// Label is the key, with both port numbers in a folded row.
+	Label   string
+	Meaning string
+}
+
+// Rows turns changes into rows, with port pairs folded if fold is set.
+func Rows(changes []inicfg.Change, fold bool) []Row {
+	byKey := make(map[[2]string]inicfg.Change, len(changes))
+	for _, change := range changes {
+		byKey[[2]string{change.Section, change.Key}] = change
+	}
+	var rows []Row
+	for _, change := range changes {
+		info := inicfg.Describe(change.Section, change.Key)
+		row := Row{Change: change, Label: change.Key, Meaning: info.Meaning}
+		if sibling, ok := byKey[[2]string{change.Section, info.Sibling}]; fold && ok && alike(change, sibling) {
+			if info.Port == 2 {
+				continue
+			}
+			row.Label = bothPorts(change.Key, sibling.Key)
+		}
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+func alike(a, b inicfg.Change) bool {
+	return a.Kind == b.Kind && inicfg.Equal(a.Key, a.Old, b.Old) && inicfg.Equal(a.Key, a.New, b.New) &&
+		a.OldTextOnly == b.OldTextOnly && a.NewTextOnly == b.NewTextOnly
+}
+
+// bothPorts writes phy_type_port1 and phy_type_port2 as phy_type_port{1,2}.
+func bothPorts(first, second string) string {
+	for i := range min(len(first), len(second)) {
+		if first[i] != second[i] {
+			return first[:i] + "{" + first[i:i+1] + "," + second[i:i+1] + "}" + first[i+1:]
+		}
+	}
+	return first
+}

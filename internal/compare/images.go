@@ -1,0 +1,72 @@
+package compare
+
+import (
+	"bytes"
+	"slices"
+
+	"fwkit/fwimage"
+	"fwkit/inicfg"
+	"fwkit/internal/source"
+)
+
+// Fact is an inventory item that differs. An empty value means none.
+type Fact struct {
+	Part Part   `json:"part"`
+	Name string `json:"name"`
+	Old  string `json:"old"`
+	New  string `json:"new"`
+}
+
+// Images holds what two images differ in beside their keys.
+type Images struct {
+	Identical bool         `json:"identical"`
+	SameCode  bool         `json:"same_code"`
+	SameBoot  bool         `json:"same_boot_blocks"`
+	SameROM   bool         `json:"same_rom"`
+	Facts     []Fact       `json:"facts"`
+	Words     []WordChange `json:"words"`
+	// Recompressed says that the same text is stored in different bytes.
+	Recompressed bool `json:"recompressed"`
+}
+
+func compareImages(a, b *source.Source) *Images {
+	images := &Images{Identical: bytes.Equal(a.Image.Bytes(), b.Image.Bytes()), Facts: []Fact{}, Words: []WordChange{}}
+	if !images.Identical {
+		images.Facts = compareItems(Inventory(a.Image), Inventory(b.Image))
+		images.Words = compareWords(a, b)
+		images.Recompressed = bytes.Equal(a.Text, b.Text) && !bytes.Equal(iniSection(a), iniSection(b))
+	}
+	images.SameCode, images.SameBoot, images.SameROM = !images.has(CodeItem), !images.has(BootItem), !images.has(ROMItem)
+	return images
+}
+
+func iniSection(s *source.Source) []byte {
+	for _, section := range s.Image.Sections() {
+		if section.Type == fwimage.FWConfiguration {
+			return section.Payload
+		}
+	}
+	return nil
+}
+
+func compareItems(before, after []Item) []Fact {
+	facts := []Fact{}
+	for i, item := range before {
+		if item != after[i] {
+			facts = append(facts, Fact{item.Part, item.Name, item.Value, after[i].Value})
+		}
+	}
+	return facts
+}
+
+func (i *Images) has(name string) bool {
+	return slices.ContainsFunc(i.Facts, func(f Fact) bool { return f.Name == name })
+}
+
+func (i *Images) differ() bool { return i != nil && len(i.Facts)+len(i.Words) > 0 }
+
+// UnexplainedWords returns the words with bits that no change in the text is
+// known to cause, and those that only one image has.
+func (i *Images) UnexplainedWords() []WordChange {
+	return slices.DeleteFunc(slices.Clone(i.Words), func(w WordChange) bool { return w.Unexplained == 0 && w.Kind == inicfg.Changed })
+}

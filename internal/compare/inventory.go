@@ -1,0 +1,181 @@
+package compare
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+
+	"fwkit/fwimage"
+)
+
+// Part is a kind of content in an image, beside its keys and compiled words.
+type Part string
+
+// The parts.
+const (
+	Code     Part = "code"     // firmware code and boot blocks
+	ROM      Part = "rom"      // the expansion ROM
+	Header   Part = "header"   // header words, and all else that steers booting and burning
+	Labels   Part = "labels"   // versions, PSID and other names in Image Info
+	Identity Part = "identity" // GUIDs, MACs and VSD
+	Layout   Part = "layout"   // the sections' order, and bytes that belong to none
+)
+
+// Item is one named fact about an image.
+type Item struct {
+	Part        Part
+	Name, Value string
+}
+
+// Names of the items that readers look for.
+const (
+	CodeItem   = "firmware code"
+	BootItem   = "boot blocks"
+	ROMItem    = "ROM"
+	HeaderItem = "header words"
+)
+
+// Inventory lists all that an image holds beside its INI text and the values of
+// its compiled words. With those two it settles every byte, but for how the text
+// is compressed: offsets and CRCs follow from it, or are listed as problems.
+// Every image has the same items in the same order; an empty value means none.
+func Inventory(image *fwimage.Image) []Item {
+	info, identity, data := image.Info(), image.Identity(), image.Bytes()
+	macs := ""
+	if identity.HasMACs {
+		macs = join(identity.MACs[:], " ")
+	}
+	items := []Item{
+		{Labels, "firmware version", info.Version.String()},
+		{Labels, "PSID", info.PSID},
+		{Header, "device id", fmt.Sprint(info.DeviceID)},
+		{Code, CodeItem, digestOf(image, func(t fwimage.SectionType) bool { return t.IsCode() && t != fwimage.Boot })},
+		{Code, BootItem, digestOf(image, func(t fwimage.SectionType) bool { return t == fwimage.Boot })},
+		{ROM, ROMItem, describeROM(image)},
+		{Header, HeaderItem, strings.Trim(fmt.Sprintf("%08x", image.HeaderWords()), "[]")},
+		{Header, "failsafe", describeFailsafe(image)},
+		{Header, "header flags", fmt.Sprintf("%x %x %x", data[0x20:0x22], data[0x24:0x28], data[0x29:0x2c])},
+		{Identity, "GUIDs", join(identity.GUIDs[:], " ")},
+		{Identity, "MACs", macs},
+	}
+	items = append(items, tagItems(image)...)
+	return append(items, layoutItems(image)...)
+}
+
+func describeROM(image *fwimage.Image) string {
+	if image.ROM() == nil {
+		return ""
+	}
+	digest := digestOf(image, func(t fwimage.SectionType) bool { return t == fwimage.ROM })
+	if versions := fwimage.ROMVersions(image.ROM()); len(versions) > 0 {
+		return join(versions, ", ") + ", " + digest
+	}
+	return digest
+}
+
+func describeFailsafe(image *fwimage.Image) string {
+	if !image.Failsafe() {
+		return "no"
+	}
+	return fmt.Sprintf("yes, in chunks of %d KiB", image.ChunkSize()>>10)
+}
+
+func layoutItems(image *fwimage.Image) []Item {
+	var order []string
+	var loose []byte
+	data, end := image.Bytes(), fwimage.HeaderSize
+	for _, s := range image.Sections() {
+		name := s.Type.String()
+		if s.Param != 0 && !s.Type.IsCode() {
+			name += fmt.Sprintf(" (param %#x)", s.Param)
+		}
+		if s.Offset > end {
+			name = fmt.Sprintf("gap of %d bytes, %s", s.Offset-end, name)
+		}
+		order, loose, end = append(order, name), append(loose, data[end:s.Offset]...), s.Offset+s.Length
+		if s.Type == fwimage.GUID && len(s.Payload) != 6*8 {
+			loose = append(loose, s.Payload[min(len(s.Payload), 4*8):]...)
+		}
+		if s.Type != fwimage.Boot && end == image.Size() && data[s.Offset+12] == 0 {
+			order = append(order, "end mark 0")
+		}
+	}
+	var problems []string
+	for _, problem := range image.Check() {
+		if problem.Kind != fwimage.BadMAC && problem.Kind != fwimage.TrailingBytes {
+			problems = append(problems, problem.Message)
+		}
+	}
+	return []Item{
+		{Layout, "sections", countRuns(order)},
+		{Layout, "order of compiled words", describeWordOrder(image)},
+		{Layout, "bytes after the INI text", describeBytes(image.AfterINI())},
+		{Layout, "unused bytes", describeBytes(loose)},
+		{Layout, "trailing bytes", describeBytes(data[end:])},
+		{Layout, "problems", strings.Join(problems, "; ")},
+	}
+}
+
+// describeWordOrder is empty for tables as vendors write them. Otherwise a
+// comparison by address could miss a word, so it gives a digest.
+func describeWordOrder(image *fwimage.Image) string {
+	for _, table := range image.Tables() {
+		for i := 1; i < len(table); i++ {
+			if table[i].Address <= table[i-1].Address {
+				return "not ascending, " + digestOf(image, func(t fwimage.SectionType) bool { return t == fwimage.Configuration })
+			}
+		}
+	}
+	return ""
+}
+
+func countRuns(names []string) string {
+	var runs []string
+	for len(names) > 0 {
+		n := slices.IndexFunc(names, func(name string) bool { return name != names[0] })
+		if n < 0 {
+			n = len(names)
+		}
+		if runs = append(runs, names[0]); n > 1 {
+			runs[len(runs)-1] += fmt.Sprintf(" x%d", n)
+		}
+		names = names[n:]
+	}
+	return strings.Join(runs, ", ")
+}
+
+// digestOf covers each chosen section but for its next pointer and CRC.
+func digestOf(image *fwimage.Image, chosen func(fwimage.SectionType) bool) string {
+	const typeSizeParam = 12
+	hash, size := sha256.New(), 0
+	for _, s := range image.Sections() {
+		if chosen(s.Type) {
+			hash.Write(image.Bytes()[s.Offset : s.Offset+typeSizeParam])
+			hash.Write(s.Payload)
+			size += len(s.Payload)
+		}
+	}
+	return describeDigest(size, hash.Sum(nil))
+}
+
+func describeBytes(data []byte) string {
+	if len(data) == 0 {
+		return ""
+	}
+	sum := sha256.Sum256(data)
+	return describeDigest(len(data), sum[:])
+}
+
+// describeDigest keeps 160 bits: a stranger must not be able to match it.
+func describeDigest(size int, sum []byte) string {
+	return fmt.Sprintf("%d bytes, sha256 %x", size, sum[:20])
+}
+
+func join[T fmt.Stringer](values []T, separator string) string {
+	texts := make([]string, len(values))
+	for i, value := range values {
+		texts[i] = value.String()
+	}
+	return strings.Join(texts, separator)
+}

@@ -1,0 +1,94 @@
+package compare
+
+import (
+	"cmp"
+	"slices"
+
+	"fwkit/fwimage"
+	"fwkit/inicfg"
+	"fwkit/internal/source"
+	"fwkit/profiles/fieldmap"
+)
+
+// WordChange is one word of the compiled settings that differs. A word that one
+// side lacks has the mask 0 there.
+type WordChange struct {
+	Table   int               `json:"table"`
+	Address uint32            `json:"address"`
+	Kind    inicfg.ChangeKind `json:"kind"`
+	Old     uint32            `json:"old"`
+	New     uint32            `json:"new"`
+	OldMask uint32            `json:"old_mask"`
+	NewMask uint32            `json:"new_mask"`
+	// Keys names the changed fields that a map knows.
+	Keys []string `json:"keys"`
+	// Unexplained holds the changed bits that no change in the text is known to cause.
+	Unexplained uint32 `json:"unexplained_bits"`
+}
+
+type wordID struct {
+	table   int
+	address uint32
+}
+
+func compareWords(a, b *source.Source) []WordChange {
+	words := map[wordID]*WordChange{}
+	eachWord(a.Image, func(id wordID, w fwimage.Word) {
+		words[id] = &WordChange{Table: id.table, Address: id.address, Kind: inicfg.Removed, Old: w.Value, OldMask: w.Mask}
+	})
+	eachWord(b.Image, func(id wordID, w fwimage.Word) {
+		if change := words[id]; change != nil && change.Kind != inicfg.Added {
+			change.Kind, change.New, change.NewMask = inicfg.Changed, w.Value, w.Mask
+		} else {
+			words[id] = &WordChange{Table: id.table, Address: id.address, Kind: inicfg.Added, New: w.Value, NewMask: w.Mask}
+		}
+	})
+	for id, w := range words {
+		w.Keys, w.Unexplained = []string{}, (w.Old^w.New)|(w.OldMask^w.NewMask)
+		if w.Unexplained == 0 && w.Kind == inicfg.Changed {
+			delete(words, id)
+		}
+	}
+	if len(words) > 0 {
+		explain(words, a, b)
+	}
+	changes := make([]WordChange, 0, len(words))
+	for _, w := range words {
+		changes = append(changes, *w)
+	}
+	slices.SortFunc(changes, func(x, y WordChange) int { return cmp.Or(x.Table-y.Table, cmp.Compare(x.Address, y.Address)) })
+	return changes
+}
+
+func eachWord(image *fwimage.Image, visit func(wordID, fwimage.Word)) {
+	for t, table := range image.Tables() {
+		for _, word := range table {
+			visit(wordID{t + 1, word.Address}, word)
+		}
+	}
+}
+
+// explain names changed bits, and strikes out those that follow from the text.
+// A map that one image confirms names a word that the other has with the same mask.
+func explain(words map[wordID]*WordChange, a, b *source.Source) {
+	oldText, newText := a.Config.Compiled(), b.Config.Compiled()
+	for _, field := range slices.Concat(a.View.Fields(), b.View.Fields()) {
+		w := words[wordID{field.Table, field.Address}]
+		if w == nil || w.OldMask != w.NewMask || (w.Old^w.New)&field.Bits() == 0 {
+			continue
+		}
+		if !slices.Contains(w.Keys, field.Key) {
+			w.Keys = append(w.Keys, field.Key)
+		}
+		if follows(field, w.New, oldText.Value(field.Key), newText.Value(field.Key)) {
+			w.Unexplained &^= field.Bits()
+		}
+	}
+}
+
+// follows reports whether the text changed to the value that the field now
+// holds. A key that was dropped proves nothing: its default is unknown.
+func follows(field fieldmap.Field, word uint32, before, after inicfg.Value) bool {
+	stated, ok := after.Number()
+	return ok && !inicfg.Equal(field.Key, before, after) && stated == uint64(word&field.Bits()>>field.Bit)
+}

@@ -1,0 +1,67 @@
+package health
+
+import (
+	"errors"
+	"iter"
+	"runtime"
+	"slices"
+
+	"fwkit/fwimage"
+	"fwkit/internal/source"
+)
+
+// Report is the verdict on one file.
+type Report struct {
+	Name string `json:"name"`
+	// OK says that there is no error, and under strict rules no warning.
+	OK       bool      `json:"ok"`
+	Problems []Finding `json:"problems"`
+	Sample   bool      `json:"sample"`
+	// Keys counts the keys of the text, and Located those of them that could be
+	// checked against the compiled settings.
+	Keys    int      `json:"keys"`
+	Located int      `json:"located_keys"`
+	Notes   []string `json:"notes,omitempty"`
+	// Err is set for a file that is no image at all.
+	Err error `json:"-"`
+}
+
+// CheckAll checks the files on all cores and yields their reports in order. It
+// holds at most two images for each core at a time.
+func CheckAll(loader source.Loader, names []string, strict bool) iter.Seq[Report] {
+	return func(yield func(Report) bool) {
+		if len(names) == 1 {
+			yield(checkFile(loader, names[0], strict))
+			return
+		}
+		var pending []chan Report
+		for len(names) > 0 || len(pending) > 0 {
+			for len(names) > 0 && len(pending) < 2*runtime.GOMAXPROCS(0) {
+				name, result := names[0], make(chan Report, 1)
+				names, pending = names[1:], append(pending, result)
+				go func() { result <- checkFile(loader, name, strict) }()
+			}
+			if !yield(<-pending[0]) {
+				return
+			}
+			pending = pending[1:]
+		}
+	}
+}
+
+func checkFile(loader source.Loader, name string, strict bool) Report {
+	s, err := loader.LoadImage(name)
+	if broken := new(fwimage.FormatError); errors.As(err, &broken) {
+		problem := fwimage.Problem{Kind: Structure, Offset: broken.Offset, Message: broken.Reason}
+		return Report{Name: name, Problems: []Finding{{Error, problem}}}
+	}
+	if err != nil {
+		return Report{Name: name, Err: err, Problems: []Finding{{Error, fwimage.Problem{Kind: Unreadable, Message: err.Error()}}}}
+	}
+	findings := Check(s)
+	return Report{
+		Name: name, Problems: findings, Sample: s.Image.Info().Sample(), Notes: s.Notes,
+		OK:   !slices.ContainsFunc(findings, func(f Finding) bool { return strict || f.Severity == Error }),
+		Keys: len(s.Config.Settings()), Located: s.View.Located(),
+	}
+}

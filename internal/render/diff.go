@@ -1,0 +1,204 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"fwkit/inicfg"
+	"fwkit/internal/compare"
+)
+
+const (
+	labelWidth = 13
+	keyWidth   = 38
+	// fewWords is how many compiled words of two builds are shown unasked.
+	fewWords = 12
+)
+
+// Diff prints a comparison: the answers first, then the changes by risk. With
+// all set, nothing is folded.
+func (p *Printer) Diff(r *compare.Report, all bool) {
+	p.sides(r)
+	p.Blank()
+	for _, a := range answers(r) {
+		p.hanging(span{strong, pad(a.question, labelWidth)}, a.span)
+	}
+	p.caveats(r, "A", "B")
+	p.changes(r, all)
+	if !r.Differs {
+		p.Blank()
+		p.line(span{good, "No difference."})
+	}
+}
+
+func sideRows(r *compare.Report) [][3]string {
+	row := func(label string, value func(compare.Side) string) [3]string {
+		return [3]string{label, cmp.Or(value(r.A), unknown), cmp.Or(value(r.B), unknown)}
+	}
+	rows := [][3]string{
+		row("Board", func(s compare.Side) string { return s.Board }),
+		row("PSID", func(s compare.Side) string { return s.PSID }),
+	}
+	if r.A.Firmware+r.B.Firmware != "" {
+		rows = append(rows, row("Firmware", func(s compare.Side) string { return s.Firmware }))
+	}
+	return append(rows,
+		row("Ports", func(s compare.Side) string { return portsPhrase(s.Traits) }),
+		row("InfiniBand", infiniBandPhrase),
+		row("Ethernet", func(s compare.Side) string { return ethernetPhrase(s.Traits) }))
+}
+
+func (p *Printer) sides(r *compare.Report) {
+	width := (min(p.width, usualWidth) - labelWidth) / 2
+	a, b := "A: "+r.A.Name, "B: "+r.B.Name
+	if max(columns(a), columns(b)) < width {
+		p.line(span{plain, pad("", labelWidth)}, span{strong, pad(a, width)}, span{strong, b})
+	} else {
+		p.line(span{strong, a})
+		p.line(span{strong, b})
+		p.line(span{plain, pad("", labelWidth)}, span{strong, pad("A", width)}, span{strong, "B"})
+	}
+	for _, row := range sideRows(r) {
+		left, right := wrap(row[1], width-1), wrap(row[2], width)
+		for i := range max(len(left), len(right)) {
+			left, right = append(left, ""), append(right, "")
+			p.line(span{strong, pad(row[0], labelWidth)}, span{plain, pad(left[i], width)}, span{plain, right[i]})
+			row[0] = ""
+		}
+	}
+}
+
+func reportCaveats(r *compare.Report, a, b string) []string {
+	all := slices.Concat(caveats(a, r.A), caveats(b, r.B))
+	if r.A.Sample && r.B.Sample {
+		all = slices.DeleteFunc(all, func(text string) bool { return strings.Contains(text, SampleNote) })
+		all = append(all, "Both are samples, with no firmware code; they cannot be burnt.")
+	}
+	if len(r.Marked) > 0 {
+		all = append(all, "The texts agree, but the cards differ, in the text-only "+Some(r.Marked, 4)+".")
+	}
+	if r.Images != nil && r.Images.Recompressed {
+		all = append(all, "The same INI text is compressed differently.")
+	}
+	return all
+}
+
+func (p *Printer) caveats(r *compare.Report, a, b string) {
+	for _, text := range reportCaveats(r, a, b) {
+		p.hanging(span{caution, pad("Note", labelWidth)}, span{plain, text})
+	}
+}
+
+func (p *Printer) changes(r *compare.Report, all bool) {
+	for _, category := range inicfg.Categories() {
+		changes := compare.Of(r.Changes, category)
+		if len(changes) == 0 {
+			continue
+		}
+		p.heading(toneOf(category), fmt.Sprintf("%s, %s", strings.ToUpper(string(category)), Plural(len(changes), "key")), categoryPhrase(category))
+		if category == inicfg.SerDes && !all {
+			p.line(span{faint, "    Signal tuning: " + countsPhrase(changes) + ". --all lists them."})
+			continue
+		}
+		p.rows(compare.Rows(changes, !all))
+	}
+	if r.Images != nil {
+		p.facts(r.Images.Facts)
+		p.words(r.Images, all)
+	}
+}
+
+func toneOf(category inicfg.Category) tone {
+	if category.Guarded() {
+		return danger
+	}
+	return strong
+}
+
+func (p *Printer) heading(t tone, title, remark string) {
+	p.Blank()
+	if remark != "" {
+		title += ": "
+	}
+	p.hanging(span{t, title}, span{plain, remark})
+}
+
+// rows prints each meaning once, under the run of keys that share it.
+func (p *Printer) rows(rows []compare.Row) {
+	for i, row := range rows {
+		if i == 0 || rows[i-1].Meaning != row.Meaning {
+			p.hanging(span{plain, "  "}, span{faint, row.Meaning})
+		}
+		values := valuesPhrase(row.Change)
+		if row.Kind == inicfg.Changed && !p.fits(row.Label, values) {
+			before, after, _ := strings.Cut(values, " -> ")
+			p.twoSides(row.Label, before, after)
+			continue
+		}
+		p.entry(signOf(row.Kind), row.Label, values)
+	}
+}
+
+const entryIndent = "    "
+
+func (p *Printer) fits(label, value string) bool {
+	return len(entryIndent)+2+columns(pad(label, keyWidth))+columns(value) <= p.width
+}
+
+func (p *Printer) entry(sign span, label, value string) {
+	if p.fits(label, value) {
+		p.line(span{plain, entryIndent}, sign, span{plain, " " + pad(label, keyWidth) + value})
+		return
+	}
+	p.line(span{plain, entryIndent}, sign, span{plain, " " + label})
+	p.hanging(span{plain, entryIndent + "    "}, span{plain, value})
+}
+
+func (p *Printer) twoSides(label, before, after string) {
+	p.entry(signOf(inicfg.Changed), label, "")
+	p.hanging(span{faint, entryIndent + "    A: "}, span{plain, before})
+	p.hanging(span{faint, entryIndent + "    B: "}, span{plain, after})
+}
+
+func (p *Printer) facts(facts []compare.Fact) {
+	if len(facts) > 0 {
+		p.heading(strong, "IMAGE", "what differs beside the settings")
+	}
+	for _, fact := range facts {
+		before, after := cmp.Or(fact.Old, "none"), cmp.Or(fact.New, "none")
+		if values := before + " -> " + after; p.fits(fact.Name, values) {
+			p.entry(signOf(inicfg.Changed), fact.Name, values)
+		} else {
+			p.twoSides(fact.Name, before, after)
+		}
+	}
+}
+
+// words always lists unexplained bits between images with the same code: there
+// they are the finding. Between two builds they are expected.
+func (p *Printer) words(images *compare.Images, all bool) {
+	if len(images.Words) == 0 {
+		return
+	}
+	p.heading(strong, "COMPILED SETTINGS, "+Plural(len(images.Words), "word"), wordsPhrase(images))
+	shown, hidden := 0, 0
+	for _, w := range images.Words {
+		finding := images.SameCode && (w.Unexplained != 0 || w.Kind != inicfg.Changed)
+		if !all && !finding && shown >= fewWords {
+			hidden++
+			continue
+		}
+		shown++
+		keys := 1
+		if all {
+			keys = len(w.Keys)
+		}
+		lead, cause := fmt.Sprintf("table %d %#x  %s", w.Table, w.Address, wordPhrase(w)), wordCause(w, keys)
+		p.entry(signOf(w.Kind), lead, cause)
+	}
+	if hidden > 0 {
+		p.line(span{faint, fmt.Sprintf("%s%d more; --all lists them.", entryIndent, hidden)})
+	}
+}

@@ -1,0 +1,235 @@
+// Package render prints fwkit's results for people. It holds all styling, and
+// keeps text that came from a file from acting on a terminal.
+//
+// New makes a Printer for one stream; its methods each print one kind of result.
+package render
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"unicode"
+	"unicode/utf16"
+	"unicode/utf8"
+
+	"github.com/charmbracelet/lipgloss"
+	"github.com/mitchellh/go-wordwrap"
+	"golang.org/x/term"
+)
+
+const (
+	usualWidth = 80
+	widest     = 110
+	narrowest  = 60
+)
+
+// Printer writes to one stream, and remembers the first write error.
+type Printer struct {
+	out      io.Writer
+	terminal bool
+	width    int
+	renderer *lipgloss.Renderer
+	err      error
+}
+
+// New returns a Printer that uses colour only if out is a terminal.
+func New(out io.Writer) *Printer {
+	p := &Printer{out: out, width: usualWidth, renderer: lipgloss.NewRenderer(out)}
+	if file, ok := out.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
+		p.terminal = true
+		if columns, _, err := term.GetSize(int(file.Fd())); err == nil && columns > 0 {
+			p.width = min(max(columns, narrowest), widest)
+		}
+	}
+	return p
+}
+
+// Terminal reports whether a person reads the stream directly.
+func (p *Printer) Terminal() bool { return p.terminal }
+
+// Err returns the first write error.
+func (p *Printer) Err() error { return p.err }
+
+// tone is a role in the output. Only the basic ANSI colours are used: they suit
+// dark and light themes, and need no query to the terminal.
+type tone int
+
+const (
+	plain tone = iota
+	strong
+	faint
+	good
+	caution
+	danger
+)
+
+// span is text in one tone.
+type span struct {
+	tone tone
+	text string
+}
+
+func (p *Printer) paint(s span) string {
+	text := safe(s.text)
+	if s.tone == plain || text == "" || !p.terminal {
+		return text
+	}
+	style := p.renderer.NewStyle()
+	switch s.tone {
+	case strong:
+		style = style.Bold(true)
+	case faint:
+		style = style.Faint(true)
+	case good:
+		style = style.Foreground(lipgloss.Color("2"))
+	case caution:
+		style = style.Foreground(lipgloss.Color("5")) // yellow is unreadable on white
+	case danger:
+		style = style.Foreground(lipgloss.Color("1"))
+	}
+	return style.Render(text)
+}
+
+func (p *Printer) write(text string) {
+	if _, err := io.WriteString(p.out, text); err != nil && p.err == nil {
+		p.err = err
+	}
+}
+
+func (p *Printer) line(spans ...span) {
+	var text strings.Builder
+	for _, s := range spans {
+		text.WriteString(p.paint(s))
+	}
+	p.write(strings.TrimRight(text.String(), " ") + "\n")
+}
+
+// hanging prints body after lead, wrapped, with later lines indented past lead.
+func (p *Printer) hanging(lead, body span) {
+	indent := columns(lead.text)
+	for i, text := range wrap(body.text, p.width-indent) {
+		if i > 0 {
+			lead = span{plain, strings.Repeat(" ", indent)}
+		}
+		p.line(lead, span{body.tone, text})
+	}
+}
+
+// field prints a labelled value, unless it is empty.
+func (p *Printer) field(width int, label, value string) {
+	if value != "" {
+		p.hanging(span{strong, pad(label, width)}, span{plain, value})
+	}
+}
+
+// Paragraph prints wrapped text.
+func (p *Printer) Paragraph(text string) { p.hanging(span{}, span{plain, text}) }
+
+// Blank prints an empty line.
+func (p *Printer) Blank() { p.line() }
+
+// Command prints a command line on its own and unwrapped, so that it can be copied.
+func (p *Printer) Command(command string) { p.line(span{plain, "    "}, span{strong, command}) }
+
+// Note prints a remark.
+func (p *Printer) Note(text string) { p.message(span{faint, "note: "}, text) }
+
+// Warning prints a warning.
+func (p *Printer) Warning(text string) { p.message(span{caution, "warning: "}, text) }
+
+// Error prints an error.
+func (p *Printer) Error(text string) { p.message(span{danger, "fwkit: "}, text) }
+
+// message keeps to one line in a log, where people search for it.
+func (p *Printer) message(lead span, text string) {
+	if p.terminal {
+		p.hanging(lead, span{plain, text})
+	} else {
+		p.line(lead, span{plain, text})
+	}
+}
+
+// Raw prints a file's text: byte for byte into a pipe, made harmless on a terminal.
+func (p *Printer) Raw(text []byte) {
+	if !p.terminal {
+		p.write(string(text))
+		return
+	}
+	for line := range strings.Lines(string(text)) {
+		p.write(safe(strings.ReplaceAll(strings.TrimRight(line, "\r\n"), "\t", "    ")) + "\n")
+	}
+}
+
+// JSON prints a value as indented JSON.
+func JSON[T any](p *Printer, value T) error {
+	var encoded bytes.Buffer
+	encoder := json.NewEncoder(&encoded)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(value); err != nil {
+		return err
+	}
+	// The encoder lets C1 controls and direction overrides through.
+	var text strings.Builder
+	for _, r := range encoded.String() {
+		if r == '\n' || harmless(r) {
+			text.WriteRune(r)
+			continue
+		}
+		for _, unit := range utf16.AppendRune(nil, r) {
+			fmt.Fprintf(&text, `\u%04x`, unit)
+		}
+	}
+	p.write(text.String())
+	return nil
+}
+
+func harmless(r rune) bool { return unicode.IsGraphic(r) && r != utf8.RuneError }
+
+// safe spells out control characters, direction overrides and invalid UTF-8.
+func safe(text string) string {
+	if !strings.ContainsFunc(text, func(r rune) bool { return !harmless(r) }) {
+		return text
+	}
+	var out strings.Builder
+	for len(text) > 0 {
+		r, size := utf8.DecodeRuneInString(text)
+		if harmless(r) {
+			out.WriteRune(r)
+		} else {
+			out.WriteString(strings.Trim(fmt.Sprintf("%+q", text[:size]), `"`))
+		}
+		text = text[size:]
+	}
+	return out.String()
+}
+
+func wrap(text string, width int) []string {
+	return strings.Split(wordwrap.WrapString(safe(text), uint(max(width, 20))), "\n")
+}
+
+func columns(text string) int { return lipgloss.Width(safe(text)) }
+
+// pad fills text to width columns, and leaves at least one space after it.
+func pad(text string, width int) string {
+	return text + strings.Repeat(" ", max(1, width-columns(text)))
+}
+
+// Plural gives "1 key" or "2 keys".
+func Plural(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// Some lists the first few names, and counts the rest.
+func Some(names []string, few int) string {
+	if len(names) <= few+1 {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:few], ", "), len(names)-few)
+}

@@ -1,0 +1,102 @@
+// Package safefile writes a file so that it appears whole or not at all. Write
+// is its one call.
+package safefile
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// ErrExists reports a file that Write may not replace.
+var ErrExists = errors.New("the file exists")
+
+// Options says what Write may do and what it checks.
+type Options struct {
+	Overwrite bool
+	// Inputs are paths that are never replaced, whatever name they go by.
+	Inputs []string
+	// Check judges the bytes as read back, before they get their name.
+	Check func(written []byte) error
+}
+
+// Write stores data under a temporary name, syncs it and renames it to path.
+func Write(path string, data []byte, options Options) error {
+	if err := Vacant(path, options); err != nil {
+		return err
+	}
+	temporary := filepath.Join(filepath.Dir(path), ".fwkit-"+rand.Text()[:8]+".tmp")
+	defer os.Remove(temporary)
+	err := store(temporary, data, options.Check)
+	if err == nil {
+		err = publish(temporary, path, options.Overwrite)
+	}
+	if cause := new(fs.PathError); errors.As(err, &cause) {
+		err = cause.Err // the temporary name would only confuse
+	}
+	if err != nil {
+		return fmt.Errorf("%s was not written: %w", path, err)
+	}
+	syncFolder(filepath.Dir(path))
+	return nil
+}
+
+// Vacant reports why Write would refuse path, if it would.
+func Vacant(path string, options Options) error {
+	existing, err := os.Stat(path)
+	if err != nil {
+		return nil //nolint:nilerr // nothing is there; Write reports any other cause
+	}
+	for _, input := range options.Inputs {
+		if info, err := os.Stat(input); err == nil && os.SameFile(info, existing) {
+			return fmt.Errorf("%s is an input, and inputs are never overwritten; choose another name with -o", path)
+		}
+	}
+	if !existing.Mode().IsRegular() {
+		return fmt.Errorf("%s is a folder or a device; give a file name", path)
+	}
+	if !options.Overwrite {
+		return fmt.Errorf("%s: %w", path, ErrExists)
+	}
+	return nil
+}
+
+func store(path string, data []byte, check func([]byte) error) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(data)
+	if err = errors.Join(err, file.Sync(), file.Close()); err != nil || check == nil {
+		return err
+	}
+	written, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	return check(written)
+}
+
+func publish(temporary, path string, overwrite bool) error {
+	if !overwrite {
+		// A link fails if the name was taken meanwhile. FAT has no links.
+		switch err := os.Link(temporary, path); {
+		case err == nil:
+			return nil
+		case errors.Is(err, fs.ErrExist):
+			return ErrExists
+		}
+	}
+	return os.Rename(temporary, path)
+}
+
+// syncFolder makes the new name last. Windows cannot sync a folder, and needs not.
+func syncFolder(path string) {
+	if folder, err := os.Open(path); err == nil {
+		_ = folder.Sync()
+		folder.Close()
+	}
+}

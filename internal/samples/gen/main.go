@@ -1,0 +1,18 @@
+// Command gen writes the sample images into a folder.
+package main
+
+import (
+	"log"
+	"os"
+	"path/filepath"
+
+	"fwkit/internal/samples"
+)
+
+func main() {
+	for name, image := range samples.All() {
+		if err := os.WriteFile(filepath.Join(os.Args[1], name), image, 0o666); err != nil {
+			log.Fatal(err)
+		}
+	}
+}

@@ -1,0 +1,136 @@
+package source
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+
+	"fwkit/fwimage"
+	"fwkit/inicfg"
+	"fwkit/profiles"
+	"fwkit/profiles/fieldmap"
+	"fwkit/psid"
+)
+
+// Stdin is the name that stands for standard input.
+const Stdin = "-"
+
+// Loader loads sources. Its zero value loads files and boards.
+type Loader struct {
+	Stdin io.Reader
+	// Maps are laid over each image beside the built-in ones.
+	Maps []*fieldmap.Map
+}
+
+// Load reads the file of that name, or else the built-in board.
+func (l Loader) Load(name string) (*Source, error) {
+	data, err := l.Read(name, fwimage.MaxSize)
+	if errors.Is(err, fs.ErrNotExist) {
+		if board, ok := profiles.LookupBoard(name); ok {
+			return OfBoard(board), nil
+		}
+		if entry, ok := psid.Lookup(name); ok {
+			return nil, fmt.Errorf("%s is the PSID of %s, whose settings are not built in; give its image or INI file", name, entry)
+		}
+		return nil, fmt.Errorf("%w, and no built-in board either; `fwkit profiles` lists the boards", err)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return l.Decode(name, data)
+}
+
+// LoadImage is Load for a name that must be an image.
+func (l Loader) LoadImage(name string) (*Source, error) {
+	s, err := l.Load(name)
+	if err != nil {
+		return nil, err
+	}
+	return s, s.NeedImage()
+}
+
+// LoadConfig is Load for a name whose INI text, if it has one, must be readable.
+func (l Loader) LoadConfig(name string) (*Source, error) {
+	s, err := l.Load(name)
+	if err != nil {
+		return nil, err
+	}
+	return s, s.NeedReadableConfig()
+}
+
+// Decode loads a file's content.
+func (l Loader) Decode(name string, data []byte) (*Source, error) {
+	image, err := fwimage.Parse(data)
+	if err == nil {
+		return OfImage(name, image, l.Maps...), nil
+	}
+	if errors.Is(err, fwimage.ErrForeign) && isText(data) {
+		config, configErr := inicfg.Parse(data)
+		if config != nil {
+			return &Source{Name: name, Kind: INI, Text: data, Config: config, ConfigErr: configErr}, nil
+		}
+		if !errors.Is(configErr, inicfg.ErrNotINI) {
+			err = configErr
+		}
+	}
+	return nil, fmt.Errorf("%s: %w", name, err)
+}
+
+// isText tells text from binary data as git does, by a NUL near the start.
+// UTF-16 has them throughout, and text read from a flash ends in them.
+func isText(data []byte) bool {
+	if bytes.HasPrefix(data, []byte{0xff, 0xfe}) || bytes.HasPrefix(data, []byte{0xfe, 0xff}) {
+		return true
+	}
+	data = bytes.TrimRight(data, "\x00\r\n")
+	return bytes.IndexByte(data[:min(len(data), 8000)], 0) < 0
+}
+
+// Read returns a file, or standard input, of at most limit bytes.
+func (l Loader) Read(name string, limit int) ([]byte, error) {
+	data, err := l.read(name, limit)
+	if cause := new(fs.PathError); errors.As(err, &cause) {
+		err = cause.Err
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return data, nil
+}
+
+func (l Loader) read(name string, limit int) ([]byte, error) {
+	tooLarge := func() error { return fmt.Errorf("larger than the limit of %d MiB; is it the right file?", limit>>20) }
+	reader, size := l.Stdin, int64(0)
+	if name != Stdin || reader == nil {
+		file, err := os.Open(name)
+		if err != nil {
+			return nil, err
+		}
+		defer file.Close()
+		info, err := file.Stat()
+		if err != nil {
+			return nil, err
+		}
+		reader, size = file, info.Size()
+	}
+	if size > int64(limit) {
+		return nil, tooLarge()
+	}
+	if size == 0 {
+		size = int64(limit) // a stream: pages that it does not fill are never touched
+	}
+	data := make([]byte, size+1)
+	n, err := io.ReadFull(reader, data)
+	switch {
+	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
+		return data[:n:n], nil
+	case err != nil:
+		return nil, err
+	case n > limit:
+		return nil, tooLarge()
+	}
+	return nil, errors.New("it grew while it was read; try again when it is complete")
+}

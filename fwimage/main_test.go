@@ -2,8 +2,6 @@ package fwimage_test
 
 import (
 	"encoding/binary"
-	"flag"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -12,16 +10,6 @@ import (
 	"fwkit/internal/judge"
 	"fwkit/internal/testimage"
 )
-
-// TestMain sets rapid's defaults, which the command line can still override.
-func TestMain(m *testing.M) {
-	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "60", "rapid.nofailfile": "true"} {
-		if err := flag.Set(name, value); err != nil {
-			panic(err)
-		}
-	}
-	os.Exit(m.Run())
-}
 
 var be = binary.BigEndian
 

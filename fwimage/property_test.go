@@ -103,7 +103,7 @@ func allBut(image *fwimage.Image, edited fwimage.SectionType) string {
 
 func TestRandomEditsPassMstflint(t *testing.T) {
 	judge.Program(t, "mstflint")
-	rapid.Check(t, func(r *rapid.T) {
+	judge.Property(t, 100, func(r *rapid.T) {
 		spec := drawSpec(r)
 		image := spec.Image()
 		if !bytes.Equal(image.Repacked().Bytes(), spec.Build()) {

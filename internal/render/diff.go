@@ -12,7 +12,7 @@ import (
 
 const (
 	labelWidth = 13
-	keyWidth   = 38
+	keyWidth   = 40
 	// fewWords is how many compiled words of two builds are shown unasked.
 	fewWords = 12
 )
@@ -99,7 +99,7 @@ func (p *Printer) changes(r *compare.Report, all bool) {
 		}
 		p.heading(toneOf(category), fmt.Sprintf("%s, %s", strings.ToUpper(string(category)), Plural(len(changes), "key")), categoryPhrase(category))
 		if category == inicfg.SerDes && !all {
-			p.line(span{faint, "    Signal tuning: " + countsPhrase(changes) + ". --all lists them."})
+			p.line(span{faint, "  Signal tuning: " + countsPhrase(changes) + ". --all lists them."})
 			continue
 		}
 		p.rows(compare.Rows(changes, !all))
@@ -119,29 +119,25 @@ func toneOf(category inicfg.Category) tone {
 
 func (p *Printer) heading(t tone, title, remark string) {
 	p.Blank()
-	if remark != "" {
-		title += ": "
-	}
-	p.hanging(span{t, title}, span{plain, remark})
+	p.hanging(span{t, title + ": "}, span{plain, remark})
 }
 
 // rows prints each meaning once, under the run of keys that share it.
 func (p *Printer) rows(rows []compare.Row) {
 	for i, row := range rows {
-		if i == 0 || rows[i-1].Meaning != row.Meaning {
-			p.hanging(span{plain, "  "}, span{faint, row.Meaning})
-		}
 		values := valuesPhrase(row.Change)
-		if row.Kind == inicfg.Changed && !p.fits(row.Label, values) {
-			before, after, _ := strings.Cut(values, " -> ")
+		if before, after, both := strings.Cut(values, " -> "); both && !p.fits(row.Label, values) {
 			p.twoSides(row.Label, before, after)
-			continue
+		} else {
+			p.entry(signOf(row.Kind), row.Label, values)
 		}
-		p.entry(signOf(row.Kind), row.Label, values)
+		if i == len(rows)-1 || rows[i+1].Meaning != row.Meaning {
+			p.hanging(span{plain, entryIndent + "    "}, span{faint, row.Meaning})
+		}
 	}
 }
 
-const entryIndent = "    "
+const entryIndent = "  "
 
 func (p *Printer) fits(label, value string) bool {
 	return len(entryIndent)+2+columns(pad(label, keyWidth))+columns(value) <= p.width

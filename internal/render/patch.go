@@ -46,11 +46,11 @@ func (p *Printer) keyResults(keys []profiles.KeyResult, effect profiles.Effect) 
 	}
 	for _, reason := range reasons {
 		if reason != "" {
-			p.hanging(span{plain, "  "}, span{faint, reason})
+			p.hanging(span{plain, "  "}, span{faint, reason + ":"})
 		}
 		for _, key := range byReason[reason] {
 			values := choose(key.Old == key.New, shown(key.New), shown(key.Old)+" -> "+shown(key.New))
-			p.hanging(span{plain, entryIndent + pad(key.Key, keyWidth)}, span{plain, values})
+			p.hanging(span{plain, "    " + pad(key.Key, keyWidth)}, span{plain, values})
 		}
 	}
 }

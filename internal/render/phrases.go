@@ -157,7 +157,7 @@ func caveats(label string, side compare.Side) []string {
 
 func categoryPhrase(category inicfg.Category) string {
 	if category == inicfg.Other {
-		return "no known danger"
+		return "no danger that we know of"
 	}
 	return "if wrong, " + category.Risk()
 }
@@ -228,7 +228,7 @@ func bitsPhrase(mask uint32) string {
 
 func wordsPhrase(images *compare.Images) string {
 	if n := len(images.UnexplainedWords()); n > 0 {
-		return fmt.Sprintf("%d with bits that no change in the text is known to explain", n)
+		return fmt.Sprintf("%d with bits that the INI changes do not explain", n)
 	}
 	return "all follow from the changed keys"
 }

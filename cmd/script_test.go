@@ -1,0 +1,119 @@
+package cmd_test
+
+import (
+	"errors"
+	"flag"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"fwkit/cmd"
+	"fwkit/fwimage"
+	"fwkit/internal/judge"
+	"fwkit/internal/samples"
+	"fwkit/internal/testimage"
+)
+
+var update = flag.Bool("update", false, "rewrite the scripts' expected output")
+
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){
+		"fwkit": func() { os.Exit(cmd.Run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr)) },
+	})
+}
+
+func TestScripts(t *testing.T) { runScripts(t, "scripts", samples.All()) }
+
+// These scripts have the vendor's image as real.bin, and the real mstflint.
+func TestScriptsWithJudges(t *testing.T) {
+	judge.Program(t, "mstflint")
+	judge.Program(t, "patch")
+	files := samples.All()
+	files["real.bin"] = judge.RealImage(t)
+	for _, name := range []string{"dell-mcx384a", "mcx354a-fcc", "mcx353a-fcc"} {
+		files[name+".ini"] = judge.Read(t, "ini/"+name+".ini")
+	}
+	runScripts(t, "judged", files)
+}
+
+func runScripts(t *testing.T, folder string, files map[string][]byte) {
+	testscript.Run(t, testscript.Params{
+		Dir: filepath.Join(judge.Root(), "testdata", folder), UpdateScripts: *update, RequireExplicitExec: true,
+		Setup: func(env *testscript.Env) error {
+			env.Setenv("ESC", "\x1b")
+			for name, data := range files {
+				if err := os.WriteFile(filepath.Join(env.WorkDir, name), data, 0o666); err != nil {
+					return err
+				}
+			}
+			return nil
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"exits": exits, "narrow": narrow, "flip": flip, "cut": cut, "retext": retext, "build": build,
+		},
+	})
+}
+
+func number(text string) int { return int(judge.Must(strconv.ParseInt(text, 0, 64))) }
+
+// exits CODE PROGRAM ARGS...
+func exits(ts *testscript.TestScript, _ bool, args []string) {
+	code, err := 0, ts.Exec(args[1], args[2:]...)
+	if exit := new(exec.ExitError); errors.As(err, &exit) {
+		code = exit.ExitCode()
+	} else {
+		ts.Check(err)
+	}
+	if code != number(args[0]) {
+		ts.Fatalf("exit %d, want %s", code, args[0])
+	}
+}
+
+// narrow checks that the last output fits 80 columns.
+func narrow(ts *testscript.TestScript, _ bool, _ []string) {
+	for line := range strings.SplitSeq(ts.ReadFile("stdout"), "\n") {
+		if utf8.RuneCountInString(line) > 80 {
+			ts.Fatalf("too wide: %s", line)
+		}
+	}
+}
+
+func store(ts *testscript.TestScript, name string, data []byte) {
+	ts.Check(os.WriteFile(ts.MkAbs(name), data, 0o666))
+}
+
+// flip IN OFFSET OUT
+func flip(ts *testscript.TestScript, _ bool, args []string) {
+	data := []byte(ts.ReadFile(args[0]))
+	data[number(args[1])] ^= 1
+	store(ts, args[2], data)
+}
+
+// cut IN LENGTH OUT
+func cut(ts *testscript.TestScript, _ bool, args []string) {
+	store(ts, args[2], []byte(ts.ReadFile(args[0]))[:number(args[1])])
+}
+
+// retext IN OLD NEW OUT edits the text alone and leaves the size word stale, as
+// the community script does.
+func retext(ts *testscript.TestScript, _ bool, args []string) {
+	image := judge.Must(fwimage.Parse([]byte(ts.ReadFile(args[0]))))
+	text := strings.Replace(string(judge.Must(image.INI())), args[1], args[2], 1)
+	data := judge.Must(image.WithINI([]byte(text))).Bytes()
+	copy(data[0x30:0x34], image.Bytes()[0x30:])
+	data[0x22], data[0x23] = 0xff, 0xff
+	crc := testimage.CRC(data)
+	data[0x22], data[0x23] = byte(crc>>8), byte(crc)
+	store(ts, args[3], data)
+}
+
+// build INI OUT makes an image that is no sample.
+func build(ts *testscript.TestScript, _ bool, args []string) {
+	store(ts, args[1], testimage.OfINI([]byte(ts.ReadFile(args[0]))).Build())
+}

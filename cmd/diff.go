@@ -33,6 +33,7 @@ one, with it. Exits 1 if there is a difference.`,
 	}
 	command.Flags().BoolVar(&o.all, "all", false, "fold nothing: list SerDes keys and each port")
 	command.Flags().BoolVarP(&o.unified, "unified", "u", false, "print a line diff of the texts, for patch(1)")
+	a.mapFlag(command)
 	a.formatFlag(command)
 	command.MarkFlagsMutuallyExclusive("unified", "format")
 	return command

@@ -77,6 +77,10 @@ func (a *app) formatFlag(command *cobra.Command, others ...format) {
 	completeFlag(command, "format", cobra.FixedCompletions(words(allowed), cobra.ShellCompDirectiveNoFileComp))
 }
 
+func (a *app) mapFlag(command *cobra.Command) {
+	command.Flags().StringArrayVar(&a.mapFiles, "map", nil, "use a field map `file` from fwkit learn")
+}
+
 // report prints value as JSON if that was asked for, and calls text otherwise.
 func report[T any](a *app, value T, text func()) error {
 	if a.format == formatJSON {

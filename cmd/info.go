@@ -26,6 +26,7 @@ func (a *app) infoCommand() *cobra.Command {
 			return err
 		},
 	}
+	a.mapFlag(command)
 	a.formatFlag(command)
 	return command
 }

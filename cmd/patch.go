@@ -9,11 +9,10 @@ import (
 
 	"fwkit/inicfg"
 	"fwkit/internal/patchfile"
-	"fwkit/internal/render"
+	"fwkit/internal/references"
 	"fwkit/internal/safefile"
-	"fwkit/internal/source"
 	"fwkit/profiles"
-	"fwkit/psid"
+	"fwkit/profiles/fieldmap"
 )
 
 type patchOptions struct {
@@ -30,14 +29,18 @@ func (a *app) patchCommand() *cobra.Command {
 runs on, and write a new image beside the input. Given an INI, write an INI.
 
 Each key is reported as compiled, unchanged or text-only. A text-only key has
-no known place in the compiled settings, and the card will not act on it.`,
+no known place in the compiled settings, and the card will not act on it.
+--reference learns places from the vendor's images of the same release: for
+InfiniBand, from an Ethernet board's and its VPI twin's.`,
 		Example: `  fwkit patch --profile vpi dell.bin
   fwkit patch --profile 56gbe --strict -o fast.bin mcx354a.bin
-  fwkit patch --set port1_802_3ap_kr4_enable=false --dry-run mcx354a.bin`,
+  fwkit patch --set port1_802_3ap_kr4_enable=false --dry-run mcx354a.bin
+  fwkit patch --profile vpi --reference vendor/ --allow wiring oem.bin
+  fwkit patch --wiring-from oem.bin --reference vendor/ stock.bin`,
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: completeSources,
 		RunE: func(_ *cobra.Command, args []string) error {
-			o.Input = args[0]
+			o.Input, o.MapFiles = args[0], a.mapFiles
 			return withPatchHints(a.patch(o))
 		},
 	}
@@ -47,6 +50,9 @@ no known place in the compiled settings, and the card will not act on it.`,
 	flags.StringArrayVar(&o.Set, "set", nil, "set `KEY=VALUE` or SECTION.KEY=VALUE")
 	flags.StringArrayVar(&o.Unset, "unset", nil, "remove a `KEY`")
 	flags.StringVar(&o.INI, "ini", "", "take the changes in an edited INI `file`")
+	flags.StringVar(&o.WiringFrom, "wiring-from", "", "take the wiring keys of another `SOURCE`")
+	flags.StringArrayVarP(&o.References, "reference", "r", nil, "learn from a vendor image or folder at `path`")
+	a.mapFlag(command)
 	choicesFlag(command, &o.Allow, "allow", "let wiring, clock or flash keys change", inicfg.Wiring, inicfg.Clock, inicfg.Flash)
 	flags.StringVarP(&o.Output, "output", "o", "", "write this `file`, not IMAGE.PROFILE.bin")
 	flags.BoolVar(&o.Force, "force", false, "overwrite the output file")
@@ -54,6 +60,7 @@ no known place in the compiled settings, and the card will not act on it.`,
 	flags.BoolVarP(&o.dryRun, "dry-run", "n", false, "report, but write nothing")
 	a.formatFlag(command)
 	completeFlag(command, "profile", offer(cobra.ShellCompDirectiveDefault, patchNames))
+	completeFlag(command, "wiring-from", completeSources)
 	completeFlag(command, "set", offer(cobra.ShellCompDirectiveNoFileComp|cobra.ShellCompDirectiveNoSpace, assignments))
 	completeFlag(command, "unset", offer(cobra.ShellCompDirectiveNoFileComp, inicfg.KnownKeys))
 	return command
@@ -61,10 +68,16 @@ no known place in the compiled settings, and the card will not act on it.`,
 
 func (a *app) patch(o patchOptions) error {
 	job, err := patchfile.Prepare(a.loader, o.Order)
+	if job != nil {
+		a.notes(job.Input)
+		a.noteSetAside(job.References)
+	}
+	if wiring := new(profiles.WiringError); errors.As(err, &wiring) {
+		return a.refuseWiring(wiring, job)
+	}
 	if err != nil {
 		return err
 	}
-	a.notes(job.Input)
 	textOnly := job.Count(profiles.TextOnly)
 	refused := o.strict && textOnly > 0
 	outcome := struct {
@@ -72,7 +85,8 @@ func (a *app) patch(o patchOptions) error {
 		Written bool   `json:"written"`
 		Sample  bool   `json:"sample"`
 		*profiles.Result
-	}{job.Output, !o.dryRun && !refused, job.Image != nil && job.Image.Info().Sample(), job.Result}
+		SetAside []references.SetAside `json:"set_aside"`
+	}{job.Output, !o.dryRun && !refused, job.Image != nil && job.Image.Info().Sample(), job.Result, job.References.Rejected()}
 	if outcome.Written {
 		if err := job.Write(); err != nil {
 			return err
@@ -87,25 +101,27 @@ func (a *app) patch(o patchOptions) error {
 	}
 	switch {
 	case refused:
-		return fmt.Errorf("nothing was written, because of --strict: %s", textOnlyAdvice(job.Input, textOnly))
+		return fmt.Errorf("nothing was written, because of --strict: %s", job.TextOnlyAdvice())
 	case textOnly > 0:
-		a.errOut.Warning(textOnlyAdvice(job.Input, textOnly))
+		a.errOut.Warning(job.TextOnlyAdvice())
 	}
 	return err
 }
 
-func textOnlyAdvice(input *source.Source, keys int) string {
-	warning := "the card will not act on the " + render.Plural(keys, "text-only key") + ". "
-	if input.Image == nil {
-		return warning + "An INI file is only a record. Next: run the same command on the card's image."
+func (a *app) refuseWiring(refusal *profiles.WiringError, job *patchfile.Job) error {
+	outcome := struct {
+		Written   bool                `json:"written"`
+		Obstacles []fieldmap.Obstacle `json:"obstacles"`
+		Warnings  []string            `json:"warnings"`
+	}{Obstacles: refusal.Obstacles, Warnings: append([]string{}, refusal.Warnings...)}
+	if err := report(a, outcome, func() { a.out.Obstacles("Wiring keys that cannot be compiled", refusal.Obstacles) }); err != nil {
+		return err
 	}
-	chip := input.Image.Info().Chip()
-	pair := "no such pair is known for the " + string(chip)
-	if ethernet, vpi, ok := psid.Twins(psid.Chip(chip)); ok {
-		pair = fmt.Sprintf("for InfiniBand on the %s, %s and %s", chip, ethernet.Part, vpi.Part)
+	for _, warning := range refusal.Warnings {
+		a.errOut.Warning(warning)
 	}
-	return warning + fmt.Sprintf("Next: download vendor images of firmware %s for two boards that differ in those keys (%s), "+
-		"and give each with --reference.", input.Firmware(), pair)
+	return fmt.Errorf("nothing was written: %w. Vendor images of firmware %s that differ in those keys, given with --reference, may place them",
+		refusal, job.Input.Firmware())
 }
 
 // withPatchHints names the flag that answers a refusal.

@@ -42,6 +42,7 @@ type app struct {
 	out, errOut *render.Printer
 	loader      source.Loader
 	format      format
+	mapFiles    []string
 	started     bool // past parsing, so that an error is no longer one of usage
 }
 
@@ -86,10 +87,14 @@ A SOURCE is an image, an INI file, - for standard input, or a built-in board's
 name or PSID.`,
 		Example: `  fwkit diff dell.bin mcx354a.bin
   fwkit patch --profile vpi dell.bin`,
-		Version:          version(),
-		SilenceErrors:    true,
-		SilenceUsage:     true,
-		PersistentPreRun: func(*cobra.Command, []string) { a.started = true },
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		PersistentPreRunE: func(*cobra.Command, []string) (err error) {
+			a.started = true
+			a.loader.Maps, err = a.loader.LoadMaps(a.mapFiles)
+			return err
+		},
 	}
 	group := func(title string, commands ...*cobra.Command) {
 		root.AddGroup(&cobra.Group{ID: title, Title: title})
@@ -99,8 +104,8 @@ name or PSID.`,
 		}
 	}
 	group("Look at firmware:", a.infoCommand(), a.verifyCommand(), a.iniCommand(), a.diffCommand())
-	group("Change it:", a.patchCommand())
-	group("Look things up:", a.profilesCommand(), a.psidCommand())
+	group("Change it:", a.patchCommand(), a.learnCommand())
+	group("Look things up:", a.profilesCommand(), a.psidCommand(), a.explainCommand())
 	return root
 }
 

@@ -21,6 +21,7 @@ Damage exits 1. A stale size word, drift and text-only edits are warnings.`,
 		RunE: func(_ *cobra.Command, args []string) error { return a.verify(args, strict) },
 	}
 	command.Flags().BoolVar(&strict, "strict", false, "exit 1 on warnings too")
+	a.mapFlag(command)
 	a.formatFlag(command)
 	return command
 }

@@ -130,7 +130,7 @@ func TestCategories(t *testing.T) {
 }
 
 func TestSuggest(t *testing.T) {
-	for typo, want := range map[string]string{"gpio_mdoe1": "gpio_mode1", "dpdp_enn": "dpdp_en", "DO_SENCE": "do_sense", "banana": ""} {
+	for typo, want := range map[string]string{"gpio_mdoe1": "gpio_mode1", "dpdp_enn": "dpdp_en", "DO_SENSS": "do_sense", "banana": ""} {
 		if got, _ := inicfg.Suggest(typo); got != want {
 			t.Errorf("%s: %q, want %q", typo, got, want)
 		}

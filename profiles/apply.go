@@ -16,16 +16,21 @@ import (
 	"fwkit/profiles/fieldmap"
 )
 
-// Request is a set of changes. Where two touch one key, the later field wins.
+// Request is a set of changes. Where they touch one key, Edits win over Patches,
+// those over Text, and that over Wiring.
 type Request struct {
 	// Text is an edited copy of the INI text; its differences by key are made.
 	Text    *inicfg.Document
 	Patches []Patch
 	// Edits may leave Section empty for a key that fwkit or the text knows.
 	Edits []inicfg.Edit
+	// Wiring is another board's configuration. Its wiring keys are compiled into
+	// the image, all of them or, with a *WiringError, none.
+	Wiring *inicfg.Document
 	// Allow lists the guarded categories whose keys may change.
 	Allow []inicfg.Category
-	// Maps are used beside the built-in ones.
+	// Maps are used beside the built-in ones. Of those that were learnt from the
+	// image's build, the last one says what varies together.
 	Maps []*fieldmap.Map
 }
 
@@ -49,6 +54,9 @@ type KeyResult struct {
 	New     inicfg.Value `json:"new"`
 	// Reason says why a key is text-only.
 	Reason string `json:"reason,omitempty"`
+	// Along says that the key was not asked for, but could not be told apart from
+	// those that were.
+	Along bool `json:"came_along,omitempty"`
 }
 
 // Result is a patched image or text.
@@ -57,6 +65,10 @@ type Result struct {
 	Config   *inicfg.Document `json:"-"`
 	Keys     []KeyResult      `json:"keys"`
 	Warnings []string         `json:"warnings"`
+	// Obstacles names the keys that kept references from being used.
+	Obstacles []fieldmap.Obstacle `json:"obstacles"`
+	// Assumptions are what the bits that were learnt from references rest on.
+	Assumptions []string `json:"assumptions"`
 }
 
 // Count returns the number of keys with an effect.
@@ -92,6 +104,9 @@ func Apply(image *fwimage.Image, request Request) (*Result, error) {
 	if err != nil {
 		return nil, fmt.Errorf("its INI text: %w", err)
 	}
+	if other := TraitsOf(request.Wiring, nil).Chip; other != fwimage.UnknownChip && other != image.Info().Chip() {
+		return nil, fmt.Errorf("the image is for %s, and the board whose wiring it is to take has %s", image.Info().Chip(), other)
+	}
 	job := &job{request: request, config: config, view: fieldmap.Bind(image, config, request.Maps...)}
 	job.warnOfDoctoring(image)
 	result, err := job.run()
@@ -116,108 +131,4 @@ func Apply(image *fwimage.Image, request Request) (*Result, error) {
 // so every changed key is text-only.
 func ApplyToText(config *inicfg.Document, request Request) (*Result, error) {
 	return (&job{request: request, config: config}).run()
-}
-
-// job is one Apply under way. config stays the input's, while view advances.
-type job struct {
-	request  Request
-	config   *inicfg.Document
-	view     *fieldmap.View // nil for a bare text
-	edits    []inicfg.Edit
-	reasons  map[string]string
-	warnings []string
-}
-
-func (j *job) run() (*Result, error) {
-	units, err := j.units()
-	if err != nil {
-		return nil, err
-	}
-	before := j.view
-	j.reasons = map[string]string{}
-	for _, u := range units {
-		if err := j.compile(u); err != nil {
-			return nil, err
-		}
-	}
-	config, err := j.config.Apply(j.edits)
-	if err != nil {
-		return nil, err
-	}
-	keys := j.keyResults(config, before)
-	if err := checkAllowed(keys, j.request.Allow); err != nil {
-		return nil, err
-	}
-	return &Result{Config: config, Keys: keys, Warnings: append([]string{}, j.warnings...)}, nil
-}
-
-func (j *job) compile(u unit) error {
-	if j.view == nil {
-		j.leaveInText(u, nil, "an INI file has no compiled settings")
-		return nil
-	}
-	compilation, err := j.view.Compile(u.wishes)
-	if err != nil {
-		return err
-	}
-	if compilation.View == nil {
-		j.leaveInText(u, compilation.Obstacles, u.name+" is compiled whole or not at all")
-		return nil
-	}
-	j.view = compilation.View
-	j.edits = append(j.edits, compilation.Edits...)
-	return nil
-}
-
-func (j *job) leaveInText(u unit, obstacles []fieldmap.Obstacle, otherwise string) {
-	for _, wish := range u.wishes {
-		if _, stated := j.config.Lookup(wish.Key); !stated && wish.DefaultWillDo {
-			wish.Unset = true
-		}
-		wish.TextOnly = true
-		j.edits = append(j.edits, wish.Edit)
-		j.reasons[wish.Key] = otherwise
-	}
-	for _, obstacle := range obstacles {
-		j.reasons[obstacle.Key] = obstacle.Reason
-	}
-}
-
-// keyResults judges each edited key by the outcome, not by the plan.
-func (j *job) keyResults(after *inicfg.Document, before *fieldmap.View) []KeyResult {
-	keys := []KeyResult{}
-	seen := map[string]bool{}
-	for _, e := range j.edits {
-		if seen[e.Section+"."+e.Key] {
-			continue
-		}
-		seen[e.Section+"."+e.Key] = true
-		old, wasSet := j.config.LookupIn(e.Section, e.Key)
-		now, isSet := after.LookupIn(e.Section, e.Key)
-		heldBefore, _ := before.Read(e.Key)
-		heldNow, _ := j.view.Read(e.Key)
-		key := KeyResult{Section: e.Section, Key: e.Key, Effect: Compiled, Old: old.Value, New: now.Value}
-		switch {
-		case after.TextOnly(e.Key) || (e.TextOnly && j.view.Drifts(e.Key)):
-			key.Effect, key.Reason = TextOnly, j.reasons[e.Key]
-		case wasSet == isSet && old.Value == now.Value && heldBefore == heldNow && !j.config.TextOnly(e.Key):
-			key.Effect = Unchanged
-		}
-		keys = append(keys, key)
-	}
-	return keys
-}
-
-func (j *job) warnOfDoctoring(image *fwimage.Image) {
-	if drift := j.view.Drift(); len(drift) > 0 {
-		j.warn("the input's text and compiled settings disagree on %d of its keys, such as %s", len(drift), drift[0].Key)
-	}
-	if slices.ContainsFunc(image.Check(), func(p fwimage.Problem) bool { return p.Kind == fwimage.StaleSize }) {
-		j.warn("the input's size word is stale, as a tool that edits only the text leaves it: the card may not " +
-			"act on keys that are reported as unchanged. Start from the vendor's image if you can")
-	}
-}
-
-func (j *job) warn(format string, values ...any) {
-	j.warnings = append(j.warnings, fmt.Sprintf(format, values...))
 }

@@ -123,7 +123,7 @@ func TestDriftingKeyIsNotUnchanged(t *testing.T) {
 func TestBadEditsAreRefused(t *testing.T) {
 	image := boardSpec("dell-mcx384a").Image()
 	for edit, want := range map[inicfg.Edit]string{
-		{Key: "do_sence", Value: "1"}: "did you mean do_sense", {Key: "banana", Value: "1"}: "give its section",
+		{Key: "do_senss", Value: "1"}: "did you mean do_sense", {Key: "banana", Value: "1"}: "give its section",
 		{Key: "do_sense", Value: "maybe"}: "true or false", {Key: "force_tx7_ob_bias", Value: "16"}: "4-bit",
 		{Section: "HCA", Key: "do_sense", Value: "1"}: "belongs in [IB]", {Key: "banana", Unset: true}: "unknown key",
 	} {

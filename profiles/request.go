@@ -18,14 +18,19 @@ const maxEdits = 2000
 type unit struct {
 	name   string
 	wishes []fieldmap.Wish
+	// wiring marks Request.Wiring, which is never left half done or text-only.
+	wiring bool
 }
 
 // units turns the request into checked units, in which each key has one value.
 func (j *job) units() ([]unit, error) {
 	var units []unit
+	if j.request.Wiring != nil {
+		units = append(units, j.wiringUnit())
+	}
 	if j.request.Text != nil {
 		for _, change := range inicfg.Diff(j.config, j.request.Text) {
-			units = append(units, unit{change.Key, []fieldmap.Wish{{Edit: change.Edit()}}})
+			units = append(units, unitOf(change.Edit()))
 		}
 	}
 	fromText := len(units)
@@ -34,10 +39,10 @@ func (j *job) units() ([]unit, error) {
 		if !patch.suits(traits.Connector) {
 			j.warn("%s suits boards with %s ports, and this one has %s", patch.Name, strings.Join(patch.Connectors, " or "), traits.Connector)
 		}
-		units = append(units, unit{patch.Name, patch.wishes(traits.Ports)})
+		units = append(units, unit{name: patch.Name, wishes: patch.wishes(traits.Ports)})
 	}
 	for _, e := range j.request.Edits {
-		units = append(units, unit{e.Key, []fieldmap.Wish{{Edit: e}}})
+		units = append(units, unitOf(e))
 	}
 	count := 0
 	for i, u := range units {
@@ -53,6 +58,8 @@ func (j *job) units() ([]unit, error) {
 	dropOverridden(units)
 	return units, nil
 }
+
+func unitOf(e inicfg.Edit) unit { return unit{name: e.Key, wishes: []fieldmap.Wish{{Edit: e}}} }
 
 func dropOverridden(units []unit) {
 	final := map[string]inicfg.Edit{}
@@ -74,10 +81,13 @@ func dropOverridden(units []unit) {
 func (j *job) resolve(e *inicfg.Edit, anyKey bool) error {
 	e.Key, e.Section = inicfg.KeyName(e.Key), strings.ToUpper(e.Section)
 	info := inicfg.Describe(e.Section, e.Key)
-	stated, isStated := j.config.Lookup(e.Key)
-	mark, isMarked := j.config.Mark(e.Key)
+	stated, _ := j.config.Lookup(e.Key)
+	mark, _ := j.config.Mark(e.Key)
 	home := cmp.Or(stated.Section, mark.Section, info.Section)
-	if !info.Known && !isStated && !isMarked {
+	if home == "" {
+		home = j.sectionInMaps(e.Key)
+	}
+	if home == "" {
 		suggestion, near := inicfg.Suggest(e.Key)
 		switch {
 		case near && anyKey:
@@ -103,6 +113,16 @@ func (j *job) resolve(e *inicfg.Edit, anyKey bool) error {
 	return CheckValue(e.Key, e.Value)
 }
 
+// sectionInMaps finds a key that only references have shown.
+func (j *job) sectionInMaps(key string) string {
+	for _, m := range j.view.Maps() {
+		if section := m.SectionOf(key); section != "" {
+			return section
+		}
+	}
+	return ""
+}
+
 // CheckValue reports a value that is of the wrong type for its key, or too wide.
 func CheckValue(key string, value inicfg.Value) error {
 	info := inicfg.Describe("", key)
@@ -118,36 +138,4 @@ func CheckValue(key string, value inicfg.Value) error {
 		return fmt.Errorf("%s = %s does not fit its %d-bit field, which holds 0 to %#x", key, value, info.Bits, uint64(1)<<info.Bits-1)
 	}
 	return nil
-}
-
-// GuardError reports clock, flash or wiring keys that would change without leave.
-type GuardError struct {
-	Categories []inicfg.Category
-	Keys       []string
-}
-
-func (e *GuardError) Error() string {
-	risks := make([]string, len(e.Categories))
-	for i, category := range e.Categories {
-		risks[i] = fmt.Sprintf("with a wrong %s key %s", category, category.Risk())
-	}
-	return fmt.Sprintf("this would change %s; %s", strings.Join(e.Keys, ", "), strings.Join(risks, "; "))
-}
-
-func checkAllowed(keys []KeyResult, allowed []inicfg.Category) error {
-	var refused GuardError
-	for _, key := range keys {
-		category := inicfg.Describe(key.Section, key.Key).Category
-		if key.Effect == Unchanged || !category.Guarded() || slices.Contains(allowed, category) {
-			continue
-		}
-		refused.Keys = append(refused.Keys, key.Key)
-		if !slices.Contains(refused.Categories, category) {
-			refused.Categories = append(refused.Categories, category)
-		}
-	}
-	if refused.Keys == nil {
-		return nil
-	}
-	return &refused
 }

@@ -84,6 +84,19 @@ func explain(words map[wordID]*WordChange, a, b *source.Source) {
 			w.Unexplained &^= field.Bits()
 		}
 	}
+	for _, change := range inicfg.Diff(oldText, newText) {
+		before, after := a.View.Expected(change.Key), b.View.Expected(change.Key)
+		for i := 0; i < len(before) && len(before) == len(after); i++ {
+			w, bit := words[wordID{before[i].Table, before[i].Address}], before[i].Bit
+			if w == nil {
+				continue
+			}
+			asLearnt := before[i].Bits() & (w.Old ^ w.New) &^ (w.Old ^ before[i].Value<<bit) &^ (w.New ^ after[i].Value<<bit)
+			if w.Unexplained &^= asLearnt; asLearnt != 0 && !slices.Contains(w.Keys, change.Key) {
+				w.Keys = append(w.Keys, change.Key)
+			}
+		}
+	}
 }
 
 // follows reports whether the text changed to the value that the field now

@@ -9,13 +9,16 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"fwkit/fwimage"
 	"fwkit/inicfg"
+	"fwkit/internal/references"
 	"fwkit/internal/safefile"
 	"fwkit/internal/source"
 	"fwkit/profiles"
+	"fwkit/profiles/fieldmap"
 )
 
 // Order is a patch as the user typed it.
@@ -25,7 +28,13 @@ type Order struct {
 	Set      []string
 	Unset    []string
 	INI      string
-	Allow    []inicfg.Category
+	// WiringFrom names the source whose wiring the image is to take.
+	WiringFrom string
+	// References are images, or folders of them, to learn from.
+	References []string
+	Allow      []inicfg.Category
+	// MapFiles are already loaded, and only kept from being overwritten.
+	MapFiles []string
 	Output   string
 	Force    bool
 }
@@ -35,13 +44,16 @@ type Job struct {
 	*profiles.Result
 	Input   *source.Source
 	Patches []profiles.Patch
-	Output  string
-	write   safefile.Options
+	// References is nil when none were given.
+	References *references.Set
+	Output     string
+	write      safefile.Options
 }
 
-// Prepare loads the inputs and patches them in memory.
+// Prepare loads the inputs and patches them in memory. If the patch itself
+// fails, the job is returned too, for what it says about the references.
 func Prepare(loader source.Loader, order Order) (*Job, error) {
-	if len(order.Profiles)+len(order.Set)+len(order.Unset) == 0 && order.INI == "" {
+	if len(order.Profiles)+len(order.Set)+len(order.Unset) == 0 && order.INI+order.WiringFrom == "" {
 		return nil, errors.New("nothing to change; give --profile, --set, --unset or --ini (`fwkit profiles` lists the patches)")
 	}
 	input, err := loader.LoadConfig(order.Input)
@@ -53,7 +65,12 @@ func Prepare(loader source.Loader, order Order) (*Job, error) {
 		return nil, err
 	}
 	job := &Job{Input: input, Patches: request.Patches, Output: order.Output}
-	job.write = safefile.Options{Overwrite: order.Force, Check: job.check, Inputs: append([]string{order.Input, order.INI}, order.Profiles...)}
+	job.write = safefile.Options{Overwrite: order.Force, Check: job.check, Inputs: order.files()}
+	if len(order.References) > 0 {
+		if err := job.learn(loader, order.References, &request); err != nil {
+			return nil, err
+		}
+	}
 	if input.Image == nil {
 		job.Result, err = profiles.ApplyToText(input.Config, request)
 	} else if err = input.Image.Damage(); err != nil {
@@ -62,12 +79,31 @@ func Prepare(loader source.Loader, order Order) (*Job, error) {
 		job.Result, err = profiles.Apply(input.Image, request)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", input.Name, err)
+		return job, fmt.Errorf("%s: %w", input.Name, err)
 	}
 	if job.Output == "" {
 		job.Output, err = defaultOutput(input, request.Patches)
 	}
 	return job, err
+}
+
+func (j *Job) learn(loader source.Loader, paths []string, request *profiles.Request) (err error) {
+	if err := j.Input.NeedImage(); err != nil {
+		return fmt.Errorf("references compile keys into an image, and %w", err)
+	}
+	if j.References, err = references.Load(loader, paths); err != nil {
+		return err
+	}
+	j.write.Inputs = append(j.write.Inputs, j.References.Files...)
+	j.References.KeepBuildOf(j.Input.Image)
+	for _, build := range j.References.Builds {
+		learnt, err := fieldmap.Learn(build.References, slices.Concat(fieldmap.Builtin(), loader.Maps)...)
+		if err != nil {
+			return err
+		}
+		request.Maps = append(slices.Clone(request.Maps), learnt)
+	}
+	return nil
 }
 
 // Write stores the result, once it has been read back and found sound.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"fwkit/inicfg"
@@ -22,20 +23,35 @@ func (o Order) request(loader source.Loader) (profiles.Request, error) {
 		request.Patches = append(request.Patches, patch)
 	}
 	var err error
-	if request.Edits, err = o.edits(); err != nil || o.INI == "" {
+	if request.Edits, err = o.edits(); err != nil {
 		return request, err
 	}
-	request.Text, err = loadConfig(loader, o.INI)
+	if request.Text, err = loadConfig(loader, o.INI); err != nil {
+		return request, err
+	}
+	request.Wiring, err = loadConfig(loader, o.WiringFrom)
 	return request, err
 }
 
+// files lists what the order reads.
+func (o Order) files() []string {
+	return slices.Concat([]string{o.Input, o.INI, o.WiringFrom}, o.Profiles, o.MapFiles)
+}
+
+// loadConfig returns nil for no name.
 func loadConfig(loader source.Loader, name string) (*inicfg.Document, error) {
+	if name == "" {
+		return nil, nil
+	}
 	s, err := loader.LoadConfig(name)
 	if err != nil {
 		return nil, err
 	}
 	if s.Config == nil {
 		return nil, fmt.Errorf("%s has no INI text", name)
+	}
+	if drift := s.View.Drift(); len(drift) > 0 {
+		return nil, fmt.Errorf("%s: its text cannot be relied on, as %s; use the card's original image", name, drift[0])
 	}
 	return s.Config, nil
 }

@@ -2,8 +2,10 @@ package render
 
 import (
 	"fmt"
+	"slices"
 
 	"fwkit/profiles"
+	"fwkit/profiles/fieldmap"
 )
 
 // Patched prints what became of each key, grouped by effect.
@@ -17,28 +19,53 @@ func (p *Printer) Patched(patches []profiles.Patch, result *profiles.Result) {
 	}
 	for _, group := range []struct {
 		effect profiles.Effect
+		along  bool
 		tone   tone
 		remark string
 	}{
-		{profiles.Compiled, good, "in the text and in the settings that the card runs on"},
-		{profiles.Unchanged, strong, "the input had these already"},
-		{profiles.TextOnly, danger, "in the INI text alone, which the card never reads"},
+		{profiles.Compiled, false, good, "in the text and in the settings that the card runs on"},
+		{profiles.Compiled, true, caution, "compiled too, as the references do not tell them apart"},
+		{profiles.Unchanged, false, strong, "the input had these already"},
+		{profiles.TextOnly, false, danger, "in the INI text alone, which the card never reads"},
 	} {
-		if n := result.Count(group.effect); n > 0 {
-			p.hanging(span{group.tone, fmt.Sprintf("%s, %s: ", group.effect, Plural(n, "key"))}, span{plain, group.remark})
-			p.keyResults(result.Keys, group.effect)
+		keys := slices.DeleteFunc(slices.Clone(result.Keys), func(k profiles.KeyResult) bool {
+			return k.Effect != group.effect || k.Along != group.along
+		})
+		if len(keys) > 0 {
+			title := fmt.Sprintf("%s, %s: ", choose(group.along, "came along", string(group.effect)), Plural(len(keys), "key"))
+			p.hanging(span{group.tone, title}, span{plain, group.remark})
+			p.keyResults(keys)
 			p.Blank()
 		}
 	}
+	if len(result.Obstacles) > 0 {
+		p.Obstacles("In the way", result.Obstacles)
+	}
+	if len(result.Assumptions) > 0 {
+		p.line(span{caution, "The result assumes:"})
+		for _, assumption := range result.Assumptions {
+			p.hanging(span{plain, "  - "}, span{plain, assumption})
+		}
+		p.Blank()
+	}
 }
 
-func (p *Printer) keyResults(keys []profiles.KeyResult, effect profiles.Effect) {
+// Obstacles lists keys, each with why it keeps a patch from being compiled.
+func (p *Printer) Obstacles(title string, obstacles []fieldmap.Obstacle) {
+	p.line(span{danger, title + ":"})
+	for i, obstacle := range obstacles {
+		p.line(span{plain, "  " + obstacle.Key})
+		if i == len(obstacles)-1 || obstacles[i+1].Reason != obstacle.Reason {
+			p.hanging(span{plain, "      "}, span{faint, obstacle.Reason})
+		}
+	}
+	p.Blank()
+}
+
+func (p *Printer) keyResults(keys []profiles.KeyResult) {
 	var reasons []string
 	byReason := map[string][]profiles.KeyResult{}
 	for _, key := range keys {
-		if key.Effect != effect {
-			continue
-		}
 		if byReason[key.Reason] == nil {
 			reasons = append(reasons, key.Reason)
 		}

@@ -61,6 +61,21 @@ func (l Loader) LoadConfig(name string) (*Source, error) {
 	return s, s.NeedReadableConfig()
 }
 
+// LoadMaps reads field map files.
+func (l Loader) LoadMaps(names []string) ([]*fieldmap.Map, error) {
+	maps := make([]*fieldmap.Map, len(names))
+	for i, name := range names {
+		text, err := l.Read(name, fieldmap.MaxSize)
+		if err != nil {
+			return nil, err
+		}
+		if maps[i], err = fieldmap.Parse(text); err != nil {
+			return nil, fmt.Errorf("%s: %w", name, err)
+		}
+	}
+	return maps, nil
+}
+
 // Decode loads a file's content.
 func (l Loader) Decode(name string, data []byte) (*Source, error) {
 	image, err := fwimage.Parse(data)

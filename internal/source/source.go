@@ -7,6 +7,7 @@ package source
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"fwkit/fwimage"
 	"fwkit/inicfg"
@@ -126,6 +127,11 @@ func OfImage(name string, image *fwimage.Image, maps ...*fieldmap.Map) *Source {
 		s.Config, s.ConfigErr = inicfg.Parse(s.Text)
 	}
 	s.View = fieldmap.Bind(image, s.Config, maps...)
+	for _, m := range maps {
+		if !slices.Contains(s.View.Maps(), m) {
+			s.Notes = append(s.Notes, fmt.Sprintf("the map %q is not used: the image is of another build, and does not confirm it", m.Name()))
+		}
+	}
 	return s
 }
 

@@ -2,7 +2,9 @@ package fieldmap
 
 import (
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 
 	"fwkit/inicfg"
 )
@@ -15,13 +17,11 @@ type Wish struct {
 	DefaultWillDo bool
 }
 
-// GrantedBy reports whether a text already says what is wished.
-func (w Wish) GrantedBy(text *inicfg.Document) bool {
-	setting, stated := text.LookupIn(w.Section, w.Key)
-	if !stated {
+func (w Wish) grantedBy(c cell) bool {
+	if !c.stated {
 		return w.Unset || w.DefaultWillDo
 	}
-	return !w.Unset && inicfg.Equal(w.Key, setting.Value, w.Value)
+	return !w.Unset && inicfg.Equal(w.Key, c.value, w.Value)
 }
 
 // Obstacle says why a key keeps a set of wishes from being compiled.
@@ -35,74 +35,152 @@ type Compilation struct {
 	// View has the new tables. It is nil when there are Obstacles.
 	View      *View
 	Obstacles []Obstacle
-	// Edits bring the text into line with the new tables.
-	Edits []inicfg.Edit
+	// Edits bring the text into line with the new tables, and so do the Along
+	// edits, of keys that a merge could not tell apart from the wished ones.
+	Edits, Along []inicfg.Edit
+	// Assumptions are what the new tables rest on, beyond the map's evidence.
+	Assumptions []string
 }
 
-// Check reports a value that does not fit its key's field.
-func (v *View) Check(e inicfg.Edit) error {
-	reading, located := v.Read(e.Key)
-	if !located || e.Unset {
-		return nil
+// Compile writes all of the wishes into the compiled settings, or none, and
+// changes no other key. It fails only on a value that does not fit its field.
+func (v *View) Compile(wishes []Wish) (Compilation, error) {
+	edits := make([]inicfg.Edit, len(wishes))
+	for i, wish := range wishes {
+		wish.Key = inicfg.KeyName(wish.Key)
+		if err := v.checkFit(wish.Edit); err != nil {
+			return Compilation{}, err
+		}
+		edits[i] = wish.Edit
+		now := cellOf(v.text, wish.Key)
+		_, valueSeen := v.columns[wish.Key].find(cell{wish.Value, true})
+		_, defaultSeen := v.columns[wish.Key].find(cell{})
+		if wish.DefaultWillDo && (!now.stated || (!wish.grantedBy(now) && !valueSeen && defaultSeen)) {
+			edits[i].Unset = true
+		}
 	}
-	if n, ok := e.Value.Number(); !ok || n > uint64(reading.largest()) {
-		return fmt.Errorf("%s = %s does not fit its %d-bit field, which holds 0 to %#x", e.Key, e.Value, reading.Width, reading.largest())
+	return v.compileEdits(edits)
+}
+
+func (v *View) checkFit(e inicfg.Edit) error {
+	for _, field := range v.fields[e.Key] {
+		if n, ok := e.Value.Number(); !e.Unset && (!ok || (n > uint64(field.largest()) && !field.mayBeWider())) {
+			return fmt.Errorf("%s = %s does not fit its %d-bit field, which holds 0 to %#x", e.Key, e.Value, field.Width, field.largest())
+		}
 	}
 	return nil
 }
 
-// Compile writes all of the wishes into the compiled settings, or none.
-func (v *View) Compile(wishes []Wish) (Compilation, error) {
-	next := *v
-	next.tables = v.Tables()
-	var result Compilation
-	for _, wish := range wishes {
-		if err := v.Check(wish.Edit); err != nil {
-			return Compilation{}, err
-		}
-		granted := wish.GrantedBy(v.text)
-		reason := v.whyNot(wish.Edit)
-		_, stated := v.text.Lookup(wish.Key)
-		switch {
-		case granted && !stated:
-			wish.Unset = true
-		case reason == "":
-			next.write(wish.Edit)
-		case !granted || v.Drifts(wish.Key):
-			result.Obstacles = append(result.Obstacles, Obstacle{wish.Key, reason})
-		}
-		result.Edits = append(result.Edits, wish.Edit)
-	}
-	if len(result.Obstacles) > 0 {
-		return Compilation{Obstacles: result.Obstacles}, nil
-	}
-	var err error
-	next.text, err = v.text.Apply(result.Edits)
-	result.View = &next
-	return result, err
+// draft is a compilation under way: from is read, and to is written.
+type draft struct {
+	from, to  *View
+	obstacles []Obstacle
+	// changes names, for each key that moves learnt bits, a reference with its new value.
+	changes map[string]int
 }
 
-// whyNot says why an edit cannot be written to its fields, or "" if it can.
-func (v *View) whyNot(e inicfg.Edit) string {
-	fields := v.fields[inicfg.KeyName(e.Key)]
+func (v *View) compileEdits(edits []inicfg.Edit) (Compilation, error) {
+	next := *v
+	next.tables = v.Tables()
+	d := draft{from: v, to: &next, changes: map[string]int{}}
+	for _, e := range edits {
+		if reason := d.add(e); reason != "" {
+			d.block(e.Key, reason)
+		}
+	}
+	d.moveLearntBits()
+	if len(d.obstacles) > 0 {
+		return Compilation{Obstacles: d.obstacles}, nil
+	}
+	var err error
+	next.text, err = v.text.Apply(edits)
+	return Compilation{View: &next, Edits: edits, Assumptions: d.assumptions()}, err
+}
+
+func (d *draft) block(key, reason string) {
+	if !slices.ContainsFunc(d.obstacles, func(o Obstacle) bool { return o.Key == key }) {
+		d.obstacles = append(d.obstacles, Obstacle{key, reason})
+	}
+}
+
+// add takes in one edit, or says why it cannot.
+func (d *draft) add(e inicfg.Edit) string {
+	v, now := d.from, cellOf(d.from.text, e.Key)
+	unchanged := Wish{Edit: e}.grantedBy(now)
+	fields, column := v.fields[e.Key], v.columns[e.Key]
 	switch {
+	case unchanged && (!now.stated || !v.Contradicts(e.Key)):
+		return ""
+	case unchanged && fields == nil:
+		return "the text states it, but the bits are those of references that do not"
 	case len(v.maps) == 0:
 		return "no field map is confirmed by this image"
-	case len(fields) == 0:
+	case fields == nil && len(v.references) < 2:
 		return "no place in the compiled settings is known"
-	case e.Unset:
-		return "the vendor's default is unknown"
-	case slices.ContainsFunc(fields, func(f Field) bool { return f.Evidence == Inferred && !v.confirmsField(f) }):
-		return "the place is inferred, and this image does not confirm it"
+	}
+	if fields != nil {
+		if reason := d.writeFields(e); reason != "" || unchanged || column == nil || column.groups == nil {
+			return reason
+		}
+	}
+	target, newSeen := column.find(cell{e.Value, true})
+	if e.Unset {
+		target, newSeen = column.find(cell{})
+	}
+	_, oldSeen := column.find(now)
+	switch {
+	case column == nil:
+		return "the references do not differ in it"
+	case column.beyond:
+		return "it may set header words or Image Info, which differ among the references and are never written"
+	case !newSeen:
+		return "no reference has the new value"
+	case !oldSeen:
+		return "no reference has the value that the image has now"
+	}
+	d.changes[e.Key] = target
+	return ""
+}
+
+func (d *draft) writeFields(e inicfg.Edit) string {
+	v := d.from
+	value, _ := e.Value.Number()
+	if e.Unset {
+		byDefault, known := v.defaults[e.Key]
+		if !known {
+			return "the vendor's default is unknown"
+		}
+		value = uint64(byDefault)
+	}
+	for _, field := range v.fields[e.Key] {
+		switch {
+		case field.Evidence == Inferred && !v.confirmsInferred(field):
+			return "the place is inferred, and this image does not confirm it"
+		case value > uint64(field.largest()):
+			return "the value is wider than any that the field was learnt from"
+		case field.mayBeWider() && !v.holdsItsValue(field):
+			return "the field's width is not known, and this image does not confirm it"
+		}
+		d.to.set(field.Place, uint32(value))
 	}
 	return ""
 }
 
-// confirmsField reports whether the text's value stands in the field and could
-// not as well be a neighbour's. A zero or a single bit agrees too easily.
-func (v *View) confirmsField(field Field) bool {
+func (v *View) holdsItsValue(field Field) bool {
 	held := v.read(field.Place)
-	if stated, ok := v.text.Value(field.Key).Number(); !ok || stated != uint64(held) || held == 0 || field.Width == 1 {
+	if now := cellOf(v.text, field.Key); now.stated {
+		stated, ok := now.value.Number()
+		return ok && stated == uint64(held)
+	}
+	byDefault, known := v.defaults[field.Key]
+	return known && byDefault == held
+}
+
+// confirmsInferred reports whether the text's value stands in the field and could
+// not as well be a neighbour's. A zero or a single bit agrees too easily.
+func (v *View) confirmsInferred(field Field) bool {
+	held := v.read(field.Place)
+	if !cellOf(v.text, field.Key).stated || !v.holdsItsValue(field) || held == 0 || field.Width == 1 {
 		return false
 	}
 	for _, fields := range v.fields {
@@ -115,11 +193,57 @@ func (v *View) confirmsField(field Field) bool {
 	return true
 }
 
-func (v *View) write(e inicfg.Edit) {
-	n, _ := e.Value.Number()
-	for _, field := range v.fields[inicfg.KeyName(e.Key)] {
-		v.set(field.Place, uint32(n))
+// moveLearntBits flips each bit on which all its possible owners agree.
+func (d *draft) moveLearntBits() {
+	v, touched := d.from, false
+	for _, g := range v.groups {
+		changed := slices.DeleteFunc(slices.Clone(g.keys), func(key string) bool { _, ok := d.changes[key]; return !ok })
+		if len(changed) == 0 {
+			continue
+		}
+		touched = true
+		for _, r := range g.runs {
+			b := v.vote(g, r, d.changes)
+			if b.orphans != 0 {
+				d.block(changed[0], fmt.Sprintf("the image differs from the references at %s, which its text does not explain", r.Place))
+			}
+			d.blockDispute(g, changed, b)
+			d.to.set(r.Place, v.read(r.Place)^b.flip)
+		}
 	}
+	if !touched {
+		for _, key := range slices.Sorted(maps.Keys(d.changes)) {
+			d.block(key, "no bit of the references changes with it")
+		}
+	}
+}
+
+func (d *draft) blockDispute(g *group, changed []string, b ballot) {
+	disputed := b.flip & b.keep
+	if disputed == 0 {
+		return
+	}
+	rivals := slices.DeleteFunc(slices.Clone(g.keys), func(key string) bool { return b.keepers[key]&disputed == 0 })
+	names := strings.Join(rivals[:min(3, len(rivals))], ", ")
+	if len(rivals) > 3 {
+		names += fmt.Sprintf(" and %d more", len(rivals)-3)
+	}
+	for _, key := range changed {
+		if b.flippers[key]&disputed != 0 {
+			d.block(key, "the references do not tell it apart from "+names)
+		}
+	}
+}
+
+func (d *draft) assumptions() []string {
+	if len(d.changes) == 0 {
+		return nil
+	}
+	all := []string{"No bit that moves with these keys also depends on a key outside the group."}
+	if n := len(d.from.unexplained()); n > 0 {
+		all = append(all, fmt.Sprintf("The bits that follow no single key among the references (at %d places) do not depend on these keys. They were left alone.", n))
+	}
+	return all
 }
 
 func (v *View) set(p Place, value uint32) {

@@ -1,8 +1,9 @@
 // Package fieldmap knows where INI keys land in an image's compiled settings.
 //
 // A Map holds those places with their evidence: Builtin has the published ones,
-// and Parse reads a map file. Bind lays the maps that an image confirms over it,
-// and the View that it returns reads fields, finds drift and compiles edits.
+// Parse reads a map file, and Learn derives a map from vendor images. Bind lays
+// the maps that an image confirms over it, and the View that it returns reads
+// fields, finds drift and compiles edits.
 package fieldmap
 
 import (
@@ -25,7 +26,13 @@ const (
 	Hardware Evidence = "hardware" // others burnt an edit of it and reported that it works
 	Vendor   Evidence = "vendor"   // named in the vendor's symbol table
 	Observed Evidence = "observed" // a vendor image's INI value stands there, in a unique word
-	Inferred Evidence = "inferred" // follows from the layout around it
+	// ByValue is learnt: the references' values stand there. The field may be
+	// wider than the values have shown.
+	ByValue Evidence = "by-value"
+	// ByVariation is learnt: the bits change with the key and with no other. They
+	// need not spell the value, so only values that a reference has can be written.
+	ByVariation Evidence = "by-variation"
+	Inferred    Evidence = "inferred" // follows from the layout around it
 )
 
 // Place is a run of bits in one word of the compiled settings.
@@ -70,6 +77,9 @@ type Map struct {
 	chip   fwimage.Chip
 	build  string
 	fields []Field
+	// defaults holds what a located key's fields hold when a text leaves it out.
+	defaults map[string]uint32
+	variation
 }
 
 // Name returns the name that the map's file gives it.
@@ -78,8 +88,18 @@ func (m *Map) Name() string { return m.name }
 // Chip returns the chip that the map is for.
 func (m *Map) Chip() fwimage.Chip { return m.chip }
 
-// Fields returns the places of all keys. A key can have several.
-func (m *Map) Fields() []Field { return append([]Field{}, m.fields...) }
+// Fields returns the places that belong to one key each. A key can have several.
+func (m *Map) Fields() []Field {
+	fields := append([]Field{}, m.fields...)
+	for _, g := range m.groups {
+		for _, r := range g.runs {
+			if len(g.keys) == 1 {
+				fields = append(fields, Field{g.keys[0], r.Place, ByVariation})
+			}
+		}
+	}
+	return fields
+}
 
 //go:embed maps/*.map
 var mapFiles embed.FS
@@ -118,3 +138,13 @@ func BuildOf(image *fwimage.Image) string {
 func comparePlaces(a, b Place) int {
 	return cmp.Or(a.Table-b.Table, cmp.Compare(a.Address, b.Address), a.Bit-b.Bit)
 }
+
+func newMap() *Map {
+	return &Map{defaults: map[string]uint32{}, variation: variation{columns: map[string]*column{}}}
+}
+
+// mayBeWider reports a learnt field whose upper end has not been seen.
+func (f Field) mayBeWider() bool { return f.Evidence == ByValue && f.Width < 32 }
+
+// outgrownBy reports a value about which a learnt field says nothing.
+func (f Field) outgrownBy(value uint64) bool { return f.mayBeWider() && value > uint64(f.largest()) }

@@ -10,7 +10,6 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"fwkit/fwimage"
 	"fwkit/inicfg"
 )
 
@@ -18,8 +17,10 @@ const (
 	signature     = "fwkit-map"
 	formatVersion = "1"
 	// MaxSize is the longest map file that Parse takes, in bytes.
-	MaxSize   = 4 << 20
+	MaxSize   = 16 << 20
 	maxFields = 100_000
+	// maxCells bounds references times rows, which a short file can make huge.
+	maxCells = 16 << 20
 )
 
 // Parse reads a map file. docs/formats.md describes it.
@@ -31,7 +32,7 @@ func Parse(text []byte) (*Map, error) {
 	if err != nil {
 		return nil, fmt.Errorf("decoding the map: %w", err)
 	}
-	p := mapParser{m: &Map{}, layouts: map[string][]Field{}, taken: map[wordID]uint32{}}
+	p := mapParser{m: newMap(), layouts: map[string][]Field{}, taken: map[wordID]uint32{}}
 	number := 0
 	for line := range strings.Lines(decoded) {
 		number++
@@ -48,6 +49,11 @@ func Parse(text []byte) (*Map, error) {
 	if p.m.chip == "" {
 		return nil, errors.New(`the map has no "chip" line`)
 	}
+	for _, field := range p.m.fields {
+		if p.m.defaults[field.Key] > field.largest() {
+			return nil, fmt.Errorf("the default of %s does not fit its field", field.Key)
+		}
+	}
 	return p.m, nil
 }
 
@@ -58,6 +64,7 @@ type mapParser struct {
 	signed  bool
 	layouts map[string][]Field // members, with Address as the offset in an element
 	taken   map[wordID]uint32
+	cells   int
 }
 
 func (p *mapParser) statement(keyword string, args *arguments) error {
@@ -87,8 +94,11 @@ func (p *mapParser) statement(keyword string, args *arguments) error {
 		p.layouts[layout] = append(p.layouts[layout], member)
 	case "array":
 		p.array(args)
+	case "default":
+		key := inicfg.KeyName(args.word())
+		p.m.defaults[key] = args.number()
 	default:
-		return fmt.Errorf("unknown statement %.30q", keyword)
+		p.variationStatement(keyword, args)
 	}
 	return args.finish()
 }
@@ -132,79 +142,4 @@ func (p *mapParser) claim(place Place, args *arguments) {
 		args.fail("%s overlaps an earlier place", place)
 	}
 	p.taken[place.word()] |= place.Bits()
-}
-
-// arguments reads a statement's words in turn, and keeps the first error.
-type arguments struct {
-	words []string
-	err   error
-}
-
-func (a *arguments) fail(format string, values ...any) {
-	if a.err == nil {
-		a.err = fmt.Errorf(format, values...)
-	}
-}
-
-func (a *arguments) word() string {
-	if len(a.words) == 0 {
-		a.fail("the line ends too early")
-		return ""
-	}
-	word := a.words[0]
-	a.words = a.words[1:]
-	return word
-}
-
-func (a *arguments) rest() string {
-	text := strings.Join(a.words, " ")
-	a.words = nil
-	return text
-}
-
-func (a *arguments) number() uint32 {
-	word := a.word()
-	n, ok := inicfg.Value(word).Number()
-	if !ok || n>>32 != 0 {
-		a.fail("%.30q is no 32-bit number", word)
-	}
-	return uint32(n)
-}
-
-func (a *arguments) place(table uint32) Place {
-	address, mask, bit, width := a.number(), a.number(), a.number(), a.number()
-	if bit > 31 || width == 0 || width > 32-bit {
-		a.fail("%d bits from bit %d do not fit a word", width, bit)
-		return Place{}
-	}
-	place := Place{Table: int(table), Address: address, Mask: mask, Bit: int(bit), Width: int(width)}
-	if place.Bits()&^mask != 0 {
-		a.fail("%s lies outside the mask %#x", place, mask)
-	}
-	return place
-}
-
-func (a *arguments) evidence() Evidence {
-	return oneOf(a, a.word(), Hardware, Vendor, Observed, Inferred)
-}
-
-func (a *arguments) chip() fwimage.Chip {
-	return oneOf(a, a.rest(), fwimage.ConnectX2, fwimage.ConnectX3, fwimage.ConnectX3Pro, fwimage.UnknownChip)
-}
-
-func oneOf[T ~string](a *arguments, word string, choices ...T) T {
-	for _, choice := range choices {
-		if strings.EqualFold(word, string(choice)) {
-			return choice
-		}
-	}
-	a.fail("%.30q is none of %q", word, choices)
-	return ""
-}
-
-func (a *arguments) finish() error {
-	if len(a.words) > 0 {
-		a.fail("unexpected %.30q", a.words[0])
-	}
-	return a.err
 }

@@ -1,9 +1,9 @@
 package fieldmap
 
 import (
-	"fmt"
 	"math/bits"
 	"slices"
+	"sync"
 
 	"fwkit/fwimage"
 	"fwkit/inicfg"
@@ -24,25 +24,41 @@ type View struct {
 	text   *inicfg.Document // without text-only edits
 	maps   []*Map
 	fields map[string][]Field
+	// defaults and variation come only from maps of the image's own build.
+	defaults map[string]uint32
+	variation
 }
 
 // Bind lays the built-in maps, and then those given, over an image and its INI
 // text. It leaves out a map that the image does not confirm, and a field whose
 // word the image lacks or masks differently.
 func Bind(image *fwimage.Image, text *inicfg.Document, extra ...*Map) *View {
-	return bind(image, text, append(Builtin(), extra...))
+	v := newView(image.Tables(), text.Compiled())
+	v.useConfirmed(append(Builtin(), extra...), image.Info().Chip(), sync.OnceValue(func() string { return BuildOf(image) }))
+	return v
 }
 
-func bind(image *fwimage.Image, text *inicfg.Document, maps []*Map) *View {
-	v := &View{tables: image.Tables(), text: text.Compiled()}
-	v.index = indexWords(v.tables)
-	chip := image.Info().Chip()
+func newView(tables []fwimage.Table, text *inicfg.Document) *View {
+	return &View{tables: tables, text: text, index: indexWords(tables)}
+}
+
+// useConfirmed asks for the build only if it must: that hashes all the code.
+func (v *View) useConfirmed(maps []*Map, chip fwimage.Chip, build func() string) {
 	for _, m := range maps {
-		if m.chip == chip && (v.confirms(m) || m.build == BuildOf(image)) {
-			v.use(m)
+		if m.chip != chip || (!v.confirms(m) && m.build != build()) {
+			continue
+		}
+		v.use(m)
+		if len(m.references) > 0 && m.build == build() && v.hasPlacesOf(m) {
+			v.defaults, v.variation = m.defaults, m.variation
 		}
 	}
-	return v
+}
+
+func (v *View) hasPlacesOf(m *Map) bool {
+	return !slices.ContainsFunc(m.groups, func(g *group) bool {
+		return slices.ContainsFunc(g.runs, func(r run) bool { return v.word(r.Place) == nil })
+	})
 }
 
 func indexWords(tables []fwimage.Table) map[wordID]int {
@@ -59,7 +75,7 @@ func indexWords(tables []fwimage.Table) map[wordID]int {
 	return index
 }
 
-// use adds a map's fields, but for keys and bits that an earlier map has placed.
+// use adds a map's fields, but for bits that an earlier map has placed.
 func (v *View) use(m *Map) {
 	earlier, taken := v.fields, map[wordID]uint32{}
 	v.fields = make(map[string][]Field, len(earlier)+len(m.fields))
@@ -98,7 +114,7 @@ func (v *View) confirms(m *Map) bool {
 	significant, wrong := map[wordID]int{}, map[wordID]bool{}
 	for _, field := range m.fields {
 		stated, ok := v.text.Value(field.Key).Number()
-		if !ok || v.word(field.Place) == nil {
+		if !ok || v.word(field.Place) == nil || field.outgrownBy(stated) {
 			continue
 		}
 		if stated == uint64(v.read(field.Place)) {
@@ -139,7 +155,7 @@ type Reading struct {
 	Value uint32 `json:"value"`
 }
 
-// Read returns what the compiled settings hold for a key, if it is located.
+// Read returns what the compiled settings hold for a key, if a field holds its value.
 func (v *View) Read(key string) (Reading, bool) {
 	if v == nil {
 		return Reading{}, false
@@ -151,7 +167,7 @@ func (v *View) Read(key string) (Reading, bool) {
 	return Reading{fields[0], v.read(fields[0].Place)}, true
 }
 
-// Fields returns the fields that can be used on the image, in table order.
+// Fields returns the fields that hold a value in this image, in table order.
 func (v *View) Fields() []Field {
 	if v == nil {
 		return nil
@@ -171,57 +187,9 @@ func (v *View) Located() int {
 	}
 	count := 0
 	for _, setting := range v.text.Settings() {
-		if v.fields[setting.Key] != nil {
+		if v.fields[setting.Key] != nil || v.ownsBits(setting.Key) {
 			count++
 		}
 	}
 	return count
-}
-
-// Drift is a key for which the text and the compiled settings disagree, with no
-// text-only mark to say so.
-type Drift struct {
-	Reading
-	Text inicfg.Value `json:"text"`
-}
-
-// String says what each layer holds.
-func (d Drift) String() string {
-	text := fmt.Sprintf("the text says %s = %s, but %s holds %#x", d.Key, d.Text, d.Place, d.Value)
-	if d.Evidence == Inferred {
-		text += " (the place is inferred)"
-	}
-	return text
-}
-
-// Drift returns the keys that disagree, in the order of the text.
-func (v *View) Drift() []Drift {
-	if v == nil {
-		return nil
-	}
-	var drift []Drift
-	for _, setting := range v.text.Settings() {
-		drift = append(drift, v.driftOf(setting)...)
-	}
-	return drift
-}
-
-// Drifts reports whether the compiled settings contradict the text on a key.
-func (v *View) Drifts(key string) bool {
-	if v == nil {
-		return false
-	}
-	setting, stated := v.text.Lookup(key)
-	return stated && len(v.driftOf(setting)) > 0
-}
-
-func (v *View) driftOf(setting inicfg.Setting) []Drift {
-	var drift []Drift
-	stated, isNumber := setting.Value.Number()
-	for _, field := range v.fields[setting.Key] {
-		if held := v.read(field.Place); !isNumber || stated != uint64(held) {
-			drift = append(drift, Drift{Reading{field, held}, setting.Value})
-		}
-	}
-	return drift
 }

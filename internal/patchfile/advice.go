@@ -1,0 +1,30 @@
+package patchfile
+
+import (
+	"fmt"
+
+	"fwkit/profiles"
+	"fwkit/psid"
+)
+
+// TextOnlyAdvice says that the card will not act on the text-only keys, and what
+// to do next.
+func (j *Job) TextOnlyAdvice() string {
+	warning := fmt.Sprintf("the card will not act on the %d text-only keys. ", j.Count(profiles.TextOnly))
+	if j.Count(profiles.TextOnly) == 1 {
+		warning = "the card will not act on the text-only key. "
+	}
+	switch {
+	case j.Image == nil:
+		return warning + "An INI file is only a record. Next: run the same command on the card's image."
+	case len(j.Obstacles) > 0:
+		return warning + "Next: add references that differ in the keys in the way; `fwkit learn` says which kind of image would help."
+	}
+	chip := j.Image.Info().Chip()
+	pair := "no such pair is known for InfiniBand on the " + string(chip)
+	if ethernet, vpi, ok := psid.Twins(psid.Chip(chip)); ok {
+		pair = fmt.Sprintf("for InfiniBand on the %s, %s and %s", chip, ethernet.Part, vpi.Part)
+	}
+	return warning + fmt.Sprintf("Next: download vendor images of firmware %s for two boards that differ in those keys (%s), "+
+		"and give each with --reference.", j.Input.Firmware(), pair)
+}

@@ -1,0 +1,42 @@
+package references
+
+import (
+	"fwkit/fwimage"
+	"fwkit/profiles/fieldmap"
+)
+
+// Study is what was learnt from one build.
+type Study struct {
+	Build       string            `json:"build"`
+	Firmware    string            `json:"firmware_version"`
+	Chip        fwimage.Chip      `json:"chip"`
+	Images      []string          `json:"images"`
+	Coverage    fieldmap.Coverage `json:"coverage"`
+	Fields      []fieldmap.Field  `json:"fields"`
+	Groups      []fieldmap.Group  `json:"groups"`
+	Unexplained []fieldmap.Place  `json:"unexplained"`
+	SelfTest    []Trial           `json:"self_test"`
+	Map         *fieldmap.Map     `json:"-"`
+}
+
+// Trial is one image, predicted from the others.
+type Trial struct {
+	Image string `json:"image"`
+	fieldmap.Prediction
+}
+
+// Study learns a map, on top of the known ones, and tests it.
+func (b *Build) Study(known []*fieldmap.Map) (Study, error) {
+	m, err := fieldmap.Learn(b.References, known...)
+	if err != nil {
+		return Study{}, err
+	}
+	study := Study{
+		Build: b.ID, Firmware: b.Firmware, Chip: b.Chip, Images: b.Names, Map: m, Coverage: m.Coverage(b.References),
+		Fields: m.Fields(), Groups: m.Groups(), Unexplained: m.Unexplained(), SelfTest: []Trial{},
+	}
+	for i, prediction := range m.SelfTest(b.References, known...) {
+		study.SelfTest = append(study.SelfTest, Trial{b.Names[i], prediction})
+	}
+	return study, nil
+}

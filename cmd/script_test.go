@@ -15,9 +15,11 @@ import (
 
 	"fwkit/cmd"
 	"fwkit/fwimage"
+	"fwkit/inicfg"
 	"fwkit/internal/judge"
 	"fwkit/internal/samples"
 	"fwkit/internal/testimage"
+	"fwkit/profiles"
 )
 
 var update = flag.Bool("update", false, "rewrite the scripts' expected output")
@@ -55,7 +57,7 @@ func runScripts(t *testing.T, folder string, files map[string][]byte) {
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"exits": exits, "narrow": narrow, "flip": flip, "cut": cut, "retext": retext, "build": build,
+			"exits": exits, "narrow": narrow, "flip": flip, "cut": cut, "retext": retext, "build": build, "compile": compile,
 		},
 	})
 }
@@ -116,4 +118,22 @@ func retext(ts *testscript.TestScript, _ bool, args []string) {
 // build INI OUT makes an image that is no sample.
 func build(ts *testscript.TestScript, _ bool, args []string) {
 	store(ts, args[1], testimage.OfINI([]byte(ts.ReadFile(args[0]))).Build())
+}
+
+// compile INI OUT builds an image as the vendor would, with a few more keys at
+// places that fwkit does not know. Each gets a byte, of which 0 is the default.
+func compile(ts *testscript.TestScript, _ bool, args []string) {
+	board, _ := profiles.LookupBoard("dell-mcx384a")
+	var edits []inicfg.Edit
+	for _, s := range judge.Must(inicfg.Parse([]byte(ts.ReadFile(args[0])))).Settings() {
+		edits = append(edits, inicfg.Edit{Section: s.Section, Key: s.Key, Value: s.Value, Unset: s.Value == "-"})
+	}
+	config := judge.Must(board.Config.Apply(edits))
+	spec := testimage.OfINI(config.Bytes())
+	for i, key := range strings.Fields(`mellanox_qdr_ib_support cx3_spec1_2_ib_support_port1 dpdp_en gen_guids_from_mac
+		tx_lane_polarity_port1 ref_clk_to_use port_swap_en module_power_level_supported_port0`) {
+		n, _ := config.Value(key).Number()
+		spec.Tables[1] = append(spec.Tables[1], fwimage.Word{Address: 0x70000 + 4*uint32(i), Value: uint32(n), Mask: 0xff})
+	}
+	store(ts, args[1], spec.Build())
 }

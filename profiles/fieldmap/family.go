@@ -16,7 +16,7 @@ const (
 	narrowestMember = 3
 	memberEvidence  = 16
 	// layoutEvidence is what a layout must have left after its freedom is paid for.
-	layoutEvidence = 16
+	layoutEvidence = 12
 	// A layout within this many bits of the best one is its rival.
 	rivalMargin = 8
 	// searchSteps ends a search that is too open to settle anything.

@@ -9,8 +9,8 @@ import (
 	"fwkit/inicfg"
 )
 
-// basesTried bounds the pairs of references, which would else be quadratic.
-const basesTried = 8
+// Only this many bases, and as many donors, are tried: those nearest to the image.
+const nearestTried = 8
 
 // Merge is Compile, except that where the references do not tell the wished keys
 // apart from others it makes a three-way merge. It finds a base reference that
@@ -21,82 +21,114 @@ func (v *View) Merge(wishes, pinned []Wish) (Compilation, error) {
 	if err != nil || direct.View != nil {
 		return direct, err
 	}
-	plans := v.mergePlans(wishes, pinned)
+	m := newMerger(v, slices.Concat(pinned, wishes))
+	plans := m.plans(wishes)
 	if len(plans) == 0 {
 		return direct, nil
 	}
 	best := slices.MinFunc(plans, func(a, b mergePlan) int {
-		return cmp.Or(len(a.obstacles)-len(b.obstacles), a.guarded-b.guarded, len(a.along)-len(b.along))
+		return cmp.Or(len(a.objections)-len(b.objections), a.guarded-b.guarded, len(a.along)-len(b.along))
 	})
-	merged, err := v.compileEdits(slices.Concat(best.edits, best.along))
-	if len(best.obstacles) > 0 {
-		named := func(o Obstacle) bool {
-			return slices.ContainsFunc(best.obstacles, func(b Obstacle) bool { return b.Key == o.Key })
-		}
-		return Compilation{Obstacles: append(best.obstacles, slices.DeleteFunc(merged.Obstacles, named)...)}, nil
+	along := m.alongEdits(best)
+	merged, err := v.compileEdits(slices.Concat(best.edits, along))
+	if len(best.objections) > 0 {
+		others := slices.DeleteFunc(merged.Obstacles, func(o Obstacle) bool { return best.objections[o.Key] != none })
+		return Compilation{Obstacles: append(m.obstacles(best), others...)}, nil
 	}
 	if merged.View != nil {
-		merged.Edits, merged.Along = best.edits, best.along
+		merged.Edits, merged.Along = best.edits, along
 		twins := fmt.Sprintf("The references %s and %s share a circuit board.", v.references[best.base], v.references[best.donor])
 		merged.Assumptions = append([]string{twins}, merged.Assumptions...)
 	}
 	return merged, err
 }
 
-type mergePlan struct {
-	base, donor  int
-	edits, along []inicfg.Edit
-	guarded      int
-	obstacles    []Obstacle
+type merger struct {
+	*View
+	wished map[string]Wish
+	// own gives for each key the first reference with the image's value, or -1.
+	own map[string]int
 }
 
-func (v *View) mergePlans(wishes, pinned []Wish) []mergePlan {
-	wished := map[string]Wish{}
-	for _, wish := range slices.Concat(pinned, wishes) {
-		wished[inicfg.KeyName(wish.Key)] = wish
+func newMerger(v *View, wishes []Wish) merger {
+	m := merger{v, map[string]Wish{}, make(map[string]int, len(v.columns))}
+	for _, wish := range wishes {
+		m.wished[inicfg.KeyName(wish.Key)] = wish
 	}
+	for key, column := range v.columns {
+		if r, seen := column.find(cellOf(v.text, key)); seen {
+			m.own[key] = r
+		} else {
+			m.own[key] = -1
+		}
+	}
+	return m
+}
+
+type objection int
+
+const (
+	none objection = iota
+	otherBoard
+	imageDiffers
+	unwanted
+)
+
+type mergePlan struct {
+	base, donor int
+	edits       []inicfg.Edit
+	along       []string
+	guarded     int // how many of along
+	objections  map[string]objection
+}
+
+func (m merger) plans(wishes []Wish) []mergePlan {
 	var plans []mergePlan
-	bases := v.nearestReferences()
-	for donor := range v.references {
-		edits, seeds := v.editsToward(donor, wishes)
-		for _, base := range bases {
-			if base != donor && len(seeds) > 0 {
-				plan := mergePlan{base: base, donor: donor, edits: edits}
-				v.complete(&plan, seeds, wished)
-				plans = append(plans, plan)
+	nearest, donors := m.byDistance(), 0
+	for _, donor := range nearest {
+		edits, seeds := m.editsToward(donor, wishes)
+		if len(seeds) == 0 {
+			continue
+		}
+		for _, base := range nearest[:min(len(nearest), nearestTried)] {
+			if base != donor {
+				plans = append(plans, m.plan(base, donor, edits, seeds))
 			}
+		}
+		if donors++; donors == nearestTried {
+			break
 		}
 	}
 	return plans
 }
 
-func (v *View) nearestReferences() []int {
-	order, distance := make([]int, len(v.references)), make([]int, len(v.references))
-	for key, column := range v.columns {
-		own, seen := column.find(cellOf(v.text, key))
-		for r := range order {
-			if !seen || column.like[r] != own {
+func (m merger) byDistance() []int {
+	order, distance := make([]int, len(m.references)), make([]int, len(m.references))
+	for r := range order {
+		order[r] = r
+	}
+	for key, column := range m.columns {
+		own := m.own[key]
+		for r, like := range column.like {
+			if like != own {
 				distance[r]++
 			}
 		}
 	}
-	for r := range order {
-		order[r] = r
-	}
 	slices.SortStableFunc(order, func(a, b int) int { return distance[a] - distance[b] })
-	return order[:min(len(order), basesTried)]
+	return order
 }
 
 // editsToward spells the wishes as the donor has them. The seeds are the keys
 // among them that move learnt bits; there are none if the donor lacks a wish.
-func (v *View) editsToward(donor int, wishes []Wish) (edits []inicfg.Edit, seeds []string) {
+func (m merger) editsToward(donor int, wishes []Wish) (edits []inicfg.Edit, seeds []string) {
 	for _, wish := range wishes {
 		wish.Key = inicfg.KeyName(wish.Key)
-		now, column := cellOf(v.text, wish.Key), v.columns[wish.Key]
+		now, column := cellOf(m.text, wish.Key), m.columns[wish.Key]
 		switch {
 		case wish.grantedBy(now):
 			wish.Unset = !now.stated
-		case column == nil || (column.groups == nil && v.fields[wish.Key] != nil):
+		case column == nil || (column.groups == nil && m.fields[wish.Key] != nil):
 		case !wish.grantedBy(column.cells[donor]):
 			return nil, nil
 		default:
@@ -108,52 +140,68 @@ func (v *View) editsToward(donor int, wishes []Wish) (edits []inicfg.Edit, seeds
 	return edits, seeds
 }
 
-// complete adds the keys that come along, and what speaks against the plan.
-func (v *View) complete(plan *mergePlan, seeds []string, wished map[string]Wish) {
-	base, donor := v.references[plan.base], v.references[plan.donor]
-	for _, key := range v.entangled(seeds, plan.base, plan.donor) {
-		column := v.columns[key]
-		from, to, own := column.cells[plan.base], column.cells[plan.donor], cellOf(v.text, key)
-		wish, isWished := wished[key]
-		category := inicfg.Describe(column.section, key).Category
-		block := func(format string, values ...any) {
-			plan.obstacles = append(plan.obstacles, Obstacle{key, fmt.Sprintf(format, values...)})
-		}
+func (m merger) plan(base, donor int, edits []inicfg.Edit, seeds []string) mergePlan {
+	plan := mergePlan{base: base, donor: donor, edits: edits, objections: map[string]objection{}}
+	for key := range m.entangled(seeds, base, donor) {
+		column := m.columns[key]
+		wish, isWished := m.wished[key]
 		switch {
-		case !isWished && category.Guarded() && from.stated && to.stated:
-			block("a %s key that is %s in %s and %s in %s, so they may not share a circuit board", category, from, base, to, donor)
-		case own.normal(key) != from.normal(key):
-			block("it is %s in the image and %s in the reference %s", own, from, base)
-		case isWished && !wish.grantedBy(to):
-			block("it would come along as %s, against the request", to)
+		case !isWished && column.guarded && column.cells[base].stated && column.cells[donor].stated:
+			plan.objections[key] = otherBoard
+		case m.own[key] != column.like[base]:
+			plan.objections[key] = imageDiffers
+		case isWished && !wish.grantedBy(column.cells[donor]):
+			plan.objections[key] = unwanted
 		}
 		if !slices.Contains(seeds, key) {
-			section := column.section
-			if setting, stated := v.text.Lookup(key); stated {
-				section = setting.Section
-			}
-			plan.along = append(plan.along, inicfg.Edit{Section: section, Key: key, Value: to.value, Unset: !to.stated})
-			if category.Guarded() {
+			if plan.along = append(plan.along, key); column.guarded {
 				plan.guarded++
 			}
 		}
 	}
+	return plan
 }
 
 // entangled returns the seeds and every key that shares a changing bit with them.
-func (v *View) entangled(seeds []string, base, donor int) []string {
+func (m merger) entangled(seeds []string, base, donor int) map[string]bool {
 	keys, visited := map[string]bool{}, map[*group]bool{}
 	for queue := slices.Clone(seeds); len(queue) > 0; queue = queue[1:] {
 		if keys[queue[0]] {
 			continue
 		}
 		keys[queue[0]] = true
-		for _, g := range v.columns[queue[0]].groups {
-			if !visited[g] && g.differs(base, donor) {
-				queue = append(queue, g.keys...)
+		for _, g := range m.columns[queue[0]].groups {
+			if g.differs(base, donor) && !visited[g] {
+				queue, visited[g] = append(queue, g.keys...), true
 			}
-			visited[g] = true
 		}
 	}
-	return slices.Sorted(maps.Keys(keys))
+	return keys
+}
+
+func (m merger) alongEdits(plan mergePlan) []inicfg.Edit {
+	var edits []inicfg.Edit
+	for _, key := range slices.Sorted(slices.Values(plan.along)) {
+		own, _ := m.text.Lookup(key)
+		to := m.columns[key].cells[plan.donor]
+		edits = append(edits, inicfg.Edit{Section: cmp.Or(own.Section, m.columns[key].section), Key: key, Value: to.value, Unset: !to.stated})
+	}
+	return edits
+}
+
+func (m merger) obstacles(plan mergePlan) []Obstacle {
+	var obstacles []Obstacle
+	base, donor := m.references[plan.base], m.references[plan.donor]
+	for _, key := range slices.Sorted(maps.Keys(plan.objections)) {
+		from, to := m.columns[key].cells[plan.base], m.columns[key].cells[plan.donor]
+		reason := fmt.Sprintf("it would come along as %s, against the request", to)
+		switch plan.objections[key] {
+		case otherBoard:
+			reason = fmt.Sprintf("it is %s in %s and %s in %s, so the two may not share a circuit board", from, base, to, donor)
+		case imageDiffers:
+			reason = fmt.Sprintf("it is %s in the image and %s in the reference %s", cellOf(m.text, key), from, base)
+		}
+		obstacles = append(obstacles, Obstacle{key, reason})
+	}
+	return obstacles
 }

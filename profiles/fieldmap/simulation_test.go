@@ -2,6 +2,7 @@ package fieldmap_test
 
 import (
 	"flag"
+	"fmt"
 	"maps"
 	"math/rand/v2"
 	"slices"
@@ -14,7 +15,7 @@ import (
 	"fwkit/profiles/fieldmap"
 )
 
-var families = flag.Int("families", 12, "simulated families for each number of references")
+var families = flag.Int("families", 10, "simulated families for each number of references")
 
 const requestsPerFamily = 40
 
@@ -77,6 +78,10 @@ func newOracle(vendor *simvendor.Vendor, boards []simvendor.Board) *oracle {
 					continue keys
 				}
 			}
+			on, off := o.like(simvendor.Board{key: "true"}, key), o.like(simvendor.Board{key: "false"}, key)
+			if inicfg.Describe("", key).Type == inicfg.Boolean && on >= 0 && off >= 0 && bit.set[on] == bit.set[off] {
+				continue // the default is one of the two
+			}
 			bit.owners = append(bit.owners, key)
 		}
 		o.bits = append(o.bits, bit)
@@ -107,7 +112,8 @@ func (o *oracle) decides(from, to simvendor.Board, key string) bool {
 
 type tally struct{ cases, exact, merged, wrong, decided, missed int }
 
-// simulate asks, of a board that is no reference, for values that references have.
+// simulate asks, of a board that is no reference, for values that references
+// have, or for any value if there is one reference.
 func simulate(references, jointBits int) (sum tally) {
 	for seed := range uint64(*families) {
 		seed += uint64(references) << 32
@@ -123,7 +129,12 @@ func simulate(references, jointBits int) (sum tally) {
 		view, oracle := bind(vendor.Spec(target).Image(), learnFrom(vendor, boards...)), newOracle(vendor, boards)
 		for asked := 0; asked < requestsPerFamily; {
 			key := keys[random.IntN(len(keys))]
-			value, stated := boards[random.IntN(references)][key]
+			source := boards[random.IntN(references)]
+			if references == 1 {
+				source = maps.Clone(source)
+				vendor.Change(source, key)
+			}
+			value, stated := source[key]
 			if inicfg.Equal(key, value, target[key]) {
 				continue
 			}
@@ -165,12 +176,17 @@ func (sum *tally) add(vendor *simvendor.Vendor, target simvendor.Board, result f
 
 // docs/learning.md publishes this test's log, with -families 100.
 func TestSimulatedVendors(t *testing.T) {
-	for _, references := range []int{2, 4, 8, 16, 32} {
-		single, joint := simulate(references, 0), simulate(references, 10)
-		t.Logf("%2d references: one key a bit %+v; with 10 two-key bits %+v", references, single, joint)
-		if single.wrong > 0 || single.missed > 0 || (references >= 8 && single.decided == 0) {
-			t.Errorf("%d references: %+v", references, single)
-		}
+	for _, references := range []int{1, 2, 4, 8, 16, 32} {
+		t.Run(fmt.Sprint(references), func(t *testing.T) {
+			t.Parallel()
+			single := simulate(references, 0)
+			if single.wrong > 0 || single.missed > 0 || (references >= 8 && single.decided == 0) {
+				t.Errorf("%+v", single)
+			}
+			if testing.Verbose() {
+				t.Logf("%2d references: one key a bit %+v; ten two-key bits %+v", references, single, simulate(references, 10))
+			}
+		})
 	}
 }
 

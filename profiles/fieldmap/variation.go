@@ -47,12 +47,19 @@ type column struct {
 	like         []int        // for each reference, the first with the same value
 	// beyond says that the key may also set bytes outside the tables.
 	beyond bool
-	groups []*group
+	// guarded says that it is a wiring, clock or flash key.
+	guarded bool
+	groups  []*group
 }
 
 func newColumn(section, key string, cells []cell) *column {
 	c := &column{section: section, key: key, cells: cells, first: map[cell]int{}, like: make([]int, len(cells))}
+	c.guarded = inicfg.Describe(section, key).Category.Guarded()
 	for r, value := range cells {
+		if r > 0 && value == cells[r-1] {
+			c.like[r] = c.like[r-1]
+			continue
+		}
 		value = value.normal(key)
 		if _, seen := c.first[value]; !seen {
 			c.first[value] = r

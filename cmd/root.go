@@ -15,9 +15,11 @@ import (
 
 // Exit codes.
 const (
-	exitDone     = 0
-	exitFindings = 1
-	exitFailed   = 2
+	exitDone       = 0
+	exitFindings   = 1
+	exitFailed     = 2
+	exitRefused    = 3
+	exitUnverified = 4
 )
 
 // exitError ends a command with a code. Without a cause it prints nothing.
@@ -43,6 +45,7 @@ type app struct {
 	loader      source.Loader
 	format      format
 	mapFiles    []string
+	burnt       bool // the exit code must tell the card's state, even if the output is lost
 	started     bool // past parsing, so that an error is no longer one of usage
 }
 
@@ -64,7 +67,7 @@ func (a *app) finish(command *cobra.Command, err error) int {
 		exit.code = exitDone
 	}
 	errors.As(err, &exit)
-	if exit.code < exitFailed && a.out.Err() != nil {
+	if exit.code < exitFailed && a.out.Err() != nil && !a.burnt {
 		exit = exitError{exitFailed, fmt.Errorf("writing the output: %w", a.out.Err())}
 	}
 	if exit.cause != nil {
@@ -105,6 +108,7 @@ name or PSID.`,
 	}
 	group("Look at firmware:", a.infoCommand(), a.verifyCommand(), a.iniCommand(), a.diffCommand())
 	group("Change it:", a.patchCommand(), a.learnCommand())
+	group("Work on a card:", a.devicesCommand(), a.doctorCommand(), a.backupCommand(), a.flashCommand(), a.restoreCommand())
 	group("Look things up:", a.profilesCommand(), a.psidCommand(), a.explainCommand())
 	return root
 }

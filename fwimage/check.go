@@ -42,6 +42,11 @@ func (p Problem) Fatal() bool {
 // holds a wrong full-image CRC to be fatal, and checks pointers and content.
 func (im *Image) Check() []Problem { return slices.Clone(im.problems()) }
 
+// Has reports whether Check finds a problem of this kind.
+func (im *Image) Has(kind ProblemKind) bool {
+	return slices.ContainsFunc(im.problems(), func(p Problem) bool { return p.Kind == kind })
+}
+
 // Damage returns an error that names a fatal problem, or nil if there is none.
 func (im *Image) Damage() error {
 	fatal := slices.DeleteFunc(im.Check(), func(p Problem) bool { return !p.Fatal() })

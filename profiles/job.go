@@ -173,7 +173,7 @@ func (j *job) warnOfDoctoring(image *fwimage.Image) {
 	if drift := j.view.Drift(); len(drift) > 0 {
 		j.warn("the input's text and compiled settings disagree on %d of its keys, such as %s", len(drift), drift[0].Key)
 	}
-	if slices.ContainsFunc(image.Check(), func(p fwimage.Problem) bool { return p.Kind == fwimage.StaleSize }) {
+	if image.Has(fwimage.StaleSize) {
 		j.warn("the input's size word is stale, as a tool that edits only the text leaves it: the card may not " +
 			"act on keys that are reported as unchanged. Start from the vendor's image if you can")
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"fwkit/fwimage"
+	"fwkit/internal/prose"
 )
 
 // Part is a kind of content in an image, beside its keys and compiled words.
@@ -44,7 +45,7 @@ func Inventory(image *fwimage.Image) []Item {
 	info, identity, data := image.Info(), image.Identity(), image.Bytes()
 	macs := ""
 	if identity.HasMACs {
-		macs = join(identity.MACs[:], " ")
+		macs = prose.Join(identity.MACs[:], " ")
 	}
 	items := []Item{
 		{Labels, "firmware version", info.Version.String()},
@@ -56,7 +57,7 @@ func Inventory(image *fwimage.Image) []Item {
 		{Header, HeaderItem, strings.Trim(fmt.Sprintf("%08x", image.HeaderWords()), "[]")},
 		{Header, "failsafe", describeFailsafe(image)},
 		{Header, "header flags", fmt.Sprintf("%x %x %x", data[0x20:0x22], data[0x24:0x28], data[0x29:0x2c])},
-		{Identity, "GUIDs", join(identity.GUIDs[:], " ")},
+		{Identity, "GUIDs", prose.Join(identity.GUIDs[:], " ")},
 		{Identity, "MACs", macs},
 	}
 	items = append(items, tagItems(image)...)
@@ -69,7 +70,7 @@ func describeROM(image *fwimage.Image) string {
 	}
 	digest := digestOf(image, func(t fwimage.SectionType) bool { return t == fwimage.ROM })
 	if versions := fwimage.ROMVersions(image.ROM()); len(versions) > 0 {
-		return join(versions, ", ") + ", " + digest
+		return prose.Join(versions, ", ") + ", " + digest
 	}
 	return digest
 }
@@ -170,12 +171,4 @@ func describeBytes(data []byte) string {
 // describeDigest keeps 160 bits: a stranger must not be able to match it.
 func describeDigest(size int, sum []byte) string {
 	return fmt.Sprintf("%d bytes, sha256 %x", size, sum[:20])
-}
-
-func join[T fmt.Stringer](values []T, separator string) string {
-	texts := make([]string, len(values))
-	for i, value := range values {
-		texts[i] = value.String()
-	}
-	return strings.Join(texts, separator)
 }

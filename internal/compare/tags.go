@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"fwkit/fwimage"
+	"fwkit/internal/prose"
 )
 
 // tagItems lists Image Info for the inventory. A tag whose usual form is already
@@ -18,7 +19,7 @@ func tagItems(image *fwimage.Image) []Item {
 		{Labels, "product version", info.ProductVersion},
 		{Labels, "PRS name", info.PRSName},
 		{Labels, "MIC version", info.MICVersion},
-		{Header, "silicon", join(info.Hardware, ", ")},
+		{Header, "silicon", prose.Join(info.Hardware, ", ")},
 		{Header, "settings area", fmt.Sprintf("%d sectors of %d bytes, pad %d", info.ConfigSectors, info.ConfigSectorSize, info.ConfigPad)},
 	}
 	// Blank what the items above and in Inventory show; the rest is the residue.

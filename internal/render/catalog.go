@@ -8,6 +8,7 @@ import (
 
 	"fwkit/inicfg"
 	"fwkit/internal/compare"
+	"fwkit/internal/prose"
 	"fwkit/profiles"
 	"fwkit/psid"
 )
@@ -16,7 +17,7 @@ func entryPhrase(e psid.Entry) string {
 	protocol := map[psid.Protocol]string{psid.VPI: "VPI", psid.Ethernet: "Ethernet"}[e.Protocol]
 	facts := []string{string(e.Chip), protocol, "", e.Speed, e.FormFactor, ""}
 	if e.Ports != 0 {
-		facts[2] = choose(e.Connector == "", Plural(e.Ports, "port"), fmt.Sprintf("%d x %s", e.Ports, e.Connector))
+		facts[2] = choose(e.Connector == "", prose.Plural(e.Ports, "port"), fmt.Sprintf("%d x %s", e.Ports, e.Connector))
 	}
 	if e.LatestFirmware != "" {
 		facts[5] = "firmware " + e.LatestFirmware + " seen"
@@ -74,7 +75,7 @@ func (p *Printer) Board(board compare.Side, keys int) {
 	p.field(labelWidth, "Ports", portsPhrase(board.Traits))
 	p.field(labelWidth, "InfiniBand", infiniBandPhrase(board))
 	p.field(labelWidth, "Ethernet", ethernetPhrase(board.Traits))
-	p.field(labelWidth, "Settings", fmt.Sprintf("%s, from firmware %s; `fwkit ini %s` prints them", Plural(keys, "key"), board.Firmware, board.Name))
+	p.field(labelWidth, "Settings", fmt.Sprintf("%s, from firmware %s; `fwkit ini %s` prints them", prose.Plural(keys, "key"), board.Firmware, board.Name))
 }
 
 // PatchProfile prints a patch's description and settings.

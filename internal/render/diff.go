@@ -8,6 +8,7 @@ import (
 
 	"fwkit/inicfg"
 	"fwkit/internal/compare"
+	"fwkit/internal/prose"
 )
 
 const (
@@ -77,7 +78,7 @@ func reportCaveats(r *compare.Report, a, b string) []string {
 		all = append(all, "Both are samples, with no firmware code; they cannot be burnt.")
 	}
 	if len(r.Marked) > 0 {
-		all = append(all, "The texts agree, but the cards differ, in the text-only "+Some(r.Marked, 4)+".")
+		all = append(all, "The texts agree, but the cards differ, in the text-only "+prose.Some(r.Marked, 4)+".")
 	}
 	if r.Images != nil && r.Images.Recompressed {
 		all = append(all, "The same INI text is compressed differently.")
@@ -97,7 +98,7 @@ func (p *Printer) changes(r *compare.Report, all bool) {
 		if len(changes) == 0 {
 			continue
 		}
-		p.heading(toneOf(category), fmt.Sprintf("%s, %s", strings.ToUpper(string(category)), Plural(len(changes), "key")), categoryPhrase(category))
+		p.heading(toneOf(category), fmt.Sprintf("%s, %s", strings.ToUpper(string(category)), prose.Plural(len(changes), "key")), categoryPhrase(category))
 		if category == inicfg.SerDes && !all {
 			p.line(span{faint, "  Signal tuning: " + countsPhrase(changes) + ". --all lists them."})
 			continue
@@ -178,7 +179,7 @@ func (p *Printer) words(images *compare.Images, all bool) {
 	if len(images.Words) == 0 {
 		return
 	}
-	p.heading(strong, "COMPILED SETTINGS, "+Plural(len(images.Words), "word"), wordsPhrase(images))
+	p.heading(strong, "COMPILED SETTINGS, "+prose.Plural(len(images.Words), "word"), wordsPhrase(images))
 	shown, hidden := 0, 0
 	for _, w := range images.Words {
 		finding := images.SameCode && (w.Unexplained != 0 || w.Kind != inicfg.Changed)

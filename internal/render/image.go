@@ -8,6 +8,7 @@ import (
 	"fwkit/fwimage"
 	"fwkit/internal/describe"
 	"fwkit/internal/health"
+	"fwkit/internal/prose"
 )
 
 // Info prints what an image is.
@@ -40,7 +41,7 @@ func (p *Printer) Info(d describe.Image) {
 	row("VSD", cmp.Or(d.VSD, "(empty)"))
 	p.Blank()
 	row("Image", fmt.Sprintf("%s, %d bytes, %s", d.Format, d.Size, choose(d.Failsafe, "failsafe", "not failsafe")))
-	row("Silicon", Join(d.Hardware))
+	row("Silicon", prose.Join(d.Hardware, ", "))
 	row("MIC version", d.MICVersion)
 	row("Min FIT version", d.MinFITVersion)
 	row("Config sectors", fmt.Sprint(d.ConfigSectors)+choose(d.ConfigPad != 0, fmt.Sprint(", pad ", d.ConfigPad), ""))
@@ -49,11 +50,11 @@ func (p *Printer) Info(d describe.Image) {
 		row("HW access key", choose(*d.AccessKey, "enabled", "disabled"))
 	}
 	row("INI text", choose(d.HasText, locatedPhrase(d.Keys, d.Located), "none"))
-	row("Text-only", Some(d.TextOnly, 20))
+	row("Text-only", prose.Some(d.TextOnly, 20))
 }
 
 func romPhrase(d describe.Image) string {
-	return cmp.Or(Join(d.ROMs), choose(d.HasROM, "present, with no version record", "none"))
+	return cmp.Or(prose.Join(d.ROMs, ", "), choose(d.HasROM, "present, with no version record", "none"))
 }
 
 func (p *Printer) identity(width int, identity fwimage.Identity) {
@@ -77,7 +78,7 @@ func macsPhrase(identity fwimage.Identity) string {
 }
 
 func locatedPhrase(keys, located int) string {
-	return fmt.Sprintf("%s, %d located in the compiled settings", Plural(keys, "key"), located)
+	return fmt.Sprintf("%s, %d located in the compiled settings", prose.Plural(keys, "key"), located)
 }
 
 // Verdict prints the outcome of verifying one image.
@@ -95,10 +96,10 @@ func (p *Printer) Verdict(r health.Report) {
 	}
 	var details []string
 	if errors > 0 {
-		details = append(details, Plural(errors, "error"))
+		details = append(details, prose.Plural(errors, "error"))
 	}
 	if warnings := len(r.Problems) - errors; warnings > 0 {
-		details = append(details, Plural(warnings, "warning"))
+		details = append(details, prose.Plural(warnings, "warning"))
 	}
 	if errors == 0 && !drifts {
 		details = append(details, choose(r.Located > 0, fmt.Sprintf("%d of %d keys located, all agree", r.Located, r.Keys), "no key located"))
@@ -111,15 +112,6 @@ func (p *Printer) Verdict(r health.Report) {
 		lead := fmt.Sprintf("  %-7s 0x%06x  ", finding.Severity, finding.Offset)
 		p.hanging(span{choose(finding.Severity == health.Error, danger, caution), lead}, span{plain, finding.Message})
 	}
-}
-
-// Join lists values with commas.
-func Join[T fmt.Stringer](values []T) string {
-	texts := make([]string, len(values))
-	for i, value := range values {
-		texts[i] = value.String()
-	}
-	return strings.Join(texts, ", ")
 }
 
 func choose[T any](condition bool, yes, no T) T {

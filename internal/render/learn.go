@@ -8,6 +8,7 @@ import (
 
 	"fwkit/inicfg"
 	"fwkit/internal/describe"
+	"fwkit/internal/prose"
 	"fwkit/internal/references"
 	"fwkit/profiles/fieldmap"
 )
@@ -23,19 +24,19 @@ func (p *Printer) Study(s references.Study, all bool) {
 			p.line(span{faint, fmt.Sprintf("  %d more; --all lists them.", n-limit(n))})
 		}
 	}
-	p.line(span{strong, fmt.Sprintf("%s, firmware %s", s.Chip, s.Firmware)}, span{plain, fmt.Sprintf(", build %.12s, %s", s.Build, Plural(len(s.Images), "image"))})
+	p.line(span{strong, fmt.Sprintf("%s, firmware %s", s.Chip, s.Firmware)}, span{plain, fmt.Sprintf(", build %.12s, %s", s.Build, prose.Plural(len(s.Images), "image"))})
 	c := s.Coverage
 	p.field(labelWidth, "Located", fmt.Sprintf("%d of %d keys%s", c.Located, c.Keys, evidenceCounts(s.Fields)))
-	p.field(labelWidth, "Ambiguous", choose(c.Grouped > 0, fmt.Sprintf("%s, in %s", Plural(c.Grouped, "key"), Plural(len(s.Groups), "group")), ""))
-	p.field(labelWidth, "No effect", choose(len(c.Idle) > 0, "no bit varies with "+Some(c.Idle, limit(len(c.Idle))), ""))
-	p.field(labelWidth, "Unknown", choose(c.Constant > 0, Plural(c.Constant, "key")+" never vary; images of other boards would show more", ""))
+	p.field(labelWidth, "Ambiguous", choose(c.Grouped > 0, fmt.Sprintf("%s, in %s", prose.Plural(c.Grouped, "key"), prose.Plural(len(s.Groups), "group")), ""))
+	p.field(labelWidth, "No effect", choose(len(c.Idle) > 0, "no bit varies with "+prose.Some(c.Idle, limit(len(c.Idle))), ""))
+	p.field(labelWidth, "Unknown", choose(c.Constant > 0, prose.Plural(c.Constant, "key")+" never vary; images of other boards would show more", ""))
 	p.field(labelWidth, "Self-test", selfTestPhrase(s.SelfTest))
 
 	learnt := slices.DeleteFunc(slices.Clone(s.Fields), func(f fieldmap.Field) bool {
 		return f.Evidence != fieldmap.ByValue && f.Evidence != fieldmap.ByVariation
 	})
 	if len(learnt) > 0 {
-		p.heading(good, "LEARNT", Plural(len(learnt), "place"))
+		p.heading(good, "LEARNT", prose.Plural(len(learnt), "place"))
 		for _, field := range learnt[:limit(len(learnt))] {
 			p.line(span{plain, "  " + pad(field.Key, 34) + pad(field.Place.String(), 30)}, span{faint, string(field.Evidence)})
 		}
@@ -44,7 +45,7 @@ func (p *Printer) Study(s references.Study, all bool) {
 	if len(s.Groups) > 0 {
 		p.heading(caution, "AMBIGUOUS", "bits that any key of a group could own")
 		for _, group := range s.Groups[:limit(len(s.Groups))] {
-			p.hanging(span{plain, "  - "}, span{plain, Some(group.Keys, limit(len(group.Keys)))})
+			p.hanging(span{plain, "  - "}, span{plain, prose.Some(group.Keys, limit(len(group.Keys)))})
 			p.hanging(span{faint, "    at: "}, span{faint, placesPhrase(group.Places, choose(all, len(group.Places), 2))})
 			p.hanging(span{faint, "    to settle: "}, span{faint, group.Settle})
 		}
@@ -98,7 +99,7 @@ func selfTestPhrase(trials []references.Trial) string {
 	}
 	text := fmt.Sprintf("each image, predicted from others: %d bits right, %d wrong, %d not decided", sum.Right, sum.Wrong, sum.Unknown)
 	if missed != nil {
-		text += ". The wrong ones are in " + Some(missed, 3) + ": some bits depend on several keys, or an image was edited"
+		text += ". The wrong ones are in " + prose.Some(missed, 3) + ": some bits depend on several keys, or an image was edited"
 	}
 	return text
 }
@@ -114,7 +115,7 @@ func (p *Printer) Key(d describe.Key) {
 		inicfg.Undocumented: "undocumented",
 	}[d.Certainty])
 	p.field(width, "Category", fmt.Sprintf("%s: %s", d.Category, categoryPhrase(d.Category)))
-	p.field(width, "Type", string(d.Type)+choose(d.Bits > 0, ", "+Plural(d.Bits, "bit"), ""))
+	p.field(width, "Type", string(d.Type)+choose(d.Bits > 0, ", "+prose.Plural(d.Bits, "bit"), ""))
 	p.field(width, "Port", choose(d.Port > 0, fmt.Sprintf("%d; the other port has %s", d.Port, d.Sibling), ""))
 	if len(d.Places) == 0 {
 		p.field(width, "Place", "unknown, so an edit is text-only; `fwkit learn` may find it in vendor images")
@@ -132,7 +133,7 @@ func (p *Printer) Key(d describe.Key) {
 
 func evidencePhrase(place describe.KeyPlace) string {
 	if len(place.Others) > 0 {
-		return "ambiguous: these bits may as well belong to " + Some(place.Others, 2)
+		return "ambiguous: these bits may as well belong to " + prose.Some(place.Others, 2)
 	}
 	return string(place.Evidence) + ": " + map[fieldmap.Evidence]string{
 		fieldmap.Hardware:    "others burnt an edit of it and reported that it works",

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"fwkit/internal/prose"
 	"fwkit/profiles"
 	"fwkit/profiles/fieldmap"
 )
@@ -32,7 +33,7 @@ func (p *Printer) Patched(patches []profiles.Patch, result *profiles.Result) {
 			return k.Effect != group.effect || k.Along != group.along
 		})
 		if len(keys) > 0 {
-			title := fmt.Sprintf("%s, %s: ", choose(group.along, "came along", string(group.effect)), Plural(len(keys), "key"))
+			title := fmt.Sprintf("%s, %s: ", choose(group.along, "came along", string(group.effect)), prose.Plural(len(keys), "key"))
 			p.hanging(span{group.tone, title}, span{plain, group.remark})
 			p.keyResults(keys)
 			p.Blank()

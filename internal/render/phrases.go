@@ -9,6 +9,7 @@ import (
 
 	"fwkit/inicfg"
 	"fwkit/internal/compare"
+	"fwkit/internal/prose"
 	"fwkit/profiles"
 )
 
@@ -75,7 +76,7 @@ func boardAnswer(r *compare.Report) span {
 	wiring := compare.Of(r.Circuit, inicfg.Wiring)
 	for _, category := range []inicfg.Category{inicfg.Wiring, inicfg.Clock} {
 		if n := len(compare.Of(r.Circuit, category)); n > 0 {
-			counts = append(counts, Plural(n, string(category)+" key"))
+			counts = append(counts, prose.Plural(n, string(category)+" key"))
 		}
 	}
 	keys := strings.Join(counts, " and ")
@@ -141,7 +142,7 @@ func caveats(label string, side compare.Side) []string {
 	}
 	if len(side.TextOnly) > 0 {
 		all = append(all, fmt.Sprintf("%s has %s, on which a card will not act: %s.",
-			label, Plural(len(side.TextOnly), "text-only key"), Some(side.TextOnly, 2)))
+			label, prose.Plural(len(side.TextOnly), "text-only key"), prose.Some(side.TextOnly, 2)))
 	}
 	for _, drift := range side.Drift[:min(len(side.Drift), 5)] {
 		all = append(all, fmt.Sprintf("%s has drift: %s.", label, drift))
@@ -201,7 +202,7 @@ func wordPhrase(w compare.WordChange) string {
 }
 
 func wordCause(w compare.WordChange, keys int) string {
-	cause := Some(w.Keys, keys)
+	cause := prose.Some(w.Keys, keys)
 	if w.Unexplained == 0 || w.Kind != inicfg.Changed {
 		return cause
 	}

@@ -217,19 +217,3 @@ func columns(text string) int { return lipgloss.Width(safe(text)) }
 func pad(text string, width int) string {
 	return text + strings.Repeat(" ", max(1, width-columns(text)))
 }
-
-// Plural gives "1 key" or "2 keys".
-func Plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
-// Some lists the first few names, and counts the rest.
-func Some(names []string, few int) string {
-	if len(names) <= few+1 {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:few], ", "), len(names)-few)
-}

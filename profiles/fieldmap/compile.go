@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"fwkit/inicfg"
+	"fwkit/internal/prose"
 )
 
 // Wish is an edit to compile.
@@ -224,13 +224,9 @@ func (d *draft) blockDispute(g *group, changed []string, b ballot) {
 		return
 	}
 	rivals := slices.DeleteFunc(slices.Clone(g.keys), func(key string) bool { return b.keepers[key]&disputed == 0 })
-	names := strings.Join(rivals[:min(3, len(rivals))], ", ")
-	if len(rivals) > 3 {
-		names += fmt.Sprintf(" and %d more", len(rivals)-3)
-	}
 	for _, key := range changed {
 		if b.flippers[key]&disputed != 0 {
-			d.block(key, "the references do not tell it apart from "+names)
+			d.block(key, "the references do not tell it apart from "+prose.Some(rivals, 3))
 		}
 	}
 }

@@ -42,7 +42,7 @@ func NewReference(image *fwimage.Image, extra ...*Map) (*Reference, error) {
 	if len(text.Marks()) > 0 {
 		return nil, errors.New("it is doctored: it has text-only keys")
 	}
-	if slices.ContainsFunc(image.Check(), func(p fwimage.Problem) bool { return p.Kind == fwimage.StaleSize }) {
+	if image.Has(fwimage.StaleSize) {
 		return nil, errors.New("it is doctored: its size word is stale, as after an edit of the text alone")
 	}
 	view := Bind(image, text, extra...)

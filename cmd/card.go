@@ -1,0 +1,78 @@
+package cmd
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"fwkit/internal/backup"
+	"fwkit/internal/flash"
+	"fwkit/internal/host"
+	"fwkit/internal/mstflint"
+)
+
+// cardOptions are the flags of every command that reaches a card.
+type cardOptions struct{ device, mstflint, backupDir string }
+
+func (o *cardOptions) toolFlag(command *cobra.Command) {
+	command.Flags().StringVar(&o.mstflint, "mstflint", "", "run the mstflint or flint at this `path`")
+}
+
+func (o *cardOptions) addFlags(command *cobra.Command) {
+	command.Flags().SortFlags = false
+	command.Flags().StringVarP(&o.device, "device", "d", "", "the card, by any `name` that mstflint takes")
+	o.toolFlag(command)
+	command.Flags().StringVar(&o.backupDir, "backup-dir", "", "keep backups in this `folder`")
+	completeFlag(command, "device", offer(cobra.ShellCompDirectiveDefault, func() (addresses []string) {
+		for _, adapter := range host.Local().Adapters() {
+			if adapter.Ours {
+				addresses = append(addresses, adapter.Address)
+			}
+		}
+		return addresses
+	}))
+}
+
+// repeated returns the flags that another command needs to reach the same things.
+func (o cardOptions) repeated() (flags []string) {
+	if o.mstflint != "" {
+		flags = append(flags, "--mstflint", o.mstflint)
+	}
+	if o.backupDir != "" {
+		flags = append(flags, "--backup-dir", o.backupDir)
+	}
+	return flags
+}
+
+// bench is usable, without its Tool, when the error is mstflint.ErrMissing.
+func (o cardOptions) bench() (bench flash.Bench, err error) {
+	bench.Host = host.Local()
+	if bench.Store, err = backup.In(o.backupDir); err != nil {
+		return bench, err
+	}
+	if bench.Tool, err = mstflint.Find(o.mstflint); err != nil {
+		return bench, err
+	}
+	if limit := os.Getenv("FWKIT_TIMEOUT"); limit != "" {
+		if bench.Tool.Timeout, err = time.ParseDuration(limit); err != nil {
+			return bench, fmt.Errorf("FWKIT_TIMEOUT takes a time such as 90s: %w", err)
+		}
+	}
+	return bench, nil
+}
+
+// interruptible turns the signals that would end fwkit into the end of a context.
+// Reads stop on it and clean up; a burn does not look at it.
+func interruptible() (context.Context, context.CancelFunc) {
+	return signal.NotifyContext(context.Background(), mstflint.Signals()...)
+}
+
+func required(command *cobra.Command, flag string) {
+	if err := command.MarkFlagRequired(flag); err != nil {
+		panic(err) // the flag's name is mistyped
+	}
+}

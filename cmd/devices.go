@@ -1,0 +1,37 @@
+package cmd
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"fwkit/internal/doctor"
+	"fwkit/internal/host"
+	"fwkit/internal/mstflint"
+)
+
+func (a *app) devicesCommand() *cobra.Command {
+	var o cardOptions
+	command := &cobra.Command{
+		Use:   "devices",
+		Short: "List the adapters in this machine",
+		Example: `  fwkit devices
+  fwkit devices --format json`,
+		Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			bench, err := o.bench()
+			if err != nil && !errors.Is(err, mstflint.ErrMissing) {
+				return err
+			}
+			ctx, stop := interruptible()
+			defer stop()
+			list := struct {
+				Devices []host.Adapter `json:"devices"`
+			}{doctor.Devices(ctx, bench)}
+			return report(a, list, func() { a.out.Adapters(list.Devices) })
+		},
+	}
+	o.toolFlag(command)
+	a.formatFlag(command)
+	return command
+}

@@ -32,8 +32,7 @@ func (a *app) backup(o cardOptions) error {
 	if err != nil {
 		return err
 	}
-	ctx, stop := interruptible()
-	defer stop()
+	ctx := a.interruptible()
 	card, err := bench.Open(ctx, o.device)
 	if err != nil {
 		return err

@@ -51,8 +51,7 @@ func (a *app) burn(o burnOptions, makePlan func(context.Context, *flash.Card) (*
 	if err != nil {
 		return err
 	}
-	ctx, stop := interruptible()
-	defer stop()
+	ctx := a.interruptible()
 	card, err := bench.Open(ctx, o.device)
 	if err != nil {
 		return untouched(err)

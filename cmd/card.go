@@ -66,9 +66,12 @@ func (o cardOptions) bench() (bench flash.Bench, err error) {
 }
 
 // interruptible turns the signals that would end fwkit into the end of a context.
-// Reads stop on it and clean up; a burn does not look at it.
-func interruptible() (context.Context, context.CancelFunc) {
-	return signal.NotifyContext(context.Background(), mstflint.Signals()...)
+// Reads stop on it and clean up; a burn does not look at it. It lasts until Run
+// returns, so that printing to a closed pipe cannot replace the exit code.
+func (a *app) interruptible() context.Context {
+	ctx, stop := signal.NotifyContext(context.Background(), mstflint.Signals()...)
+	a.stopSignals = stop
+	return ctx
 }
 
 func required(command *cobra.Command, flag string) {

@@ -23,8 +23,7 @@ func (a *app) devicesCommand() *cobra.Command {
 			if err != nil && !errors.Is(err, mstflint.ErrMissing) {
 				return err
 			}
-			ctx, stop := interruptible()
-			defer stop()
+			ctx := a.interruptible()
 			list := struct {
 				Devices []host.Adapter `json:"devices"`
 			}{doctor.Devices(ctx, bench)}

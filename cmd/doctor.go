@@ -45,8 +45,7 @@ func (a *app) doctor(o cardOptions, board string) error {
 			return fmt.Errorf("%s has no INI text", board)
 		}
 	}
-	ctx, stop := interruptible()
-	defer stop()
+	ctx := a.interruptible()
 	diagnosis := doctor.Examine(ctx, visit)
 	if err := report(a, diagnosis, func() { a.out.Diagnosis(diagnosis) }); err != nil {
 		return err

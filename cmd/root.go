@@ -44,6 +44,7 @@ type app struct {
 	out, errOut *render.Printer
 	loader      source.Loader
 	format      format
+	stopSignals func()
 	mapFiles    []string
 	burnt       bool // the exit code must tell the card's state, even if the output is lost
 	started     bool // past parsing, so that an error is no longer one of usage
@@ -53,6 +54,8 @@ type app struct {
 // exit code.
 func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	a := &app{stdin: stdin, out: render.New(stdout), errOut: render.New(stderr), loader: source.Loader{Stdin: stdin}}
+	a.stopSignals = func() {}
+	defer func() { a.stopSignals() }()
 	root := a.rootCommand()
 	root.SetArgs(append([]string{}, args...)) // cobra takes nil for os.Args
 	root.SetOut(stdout)

@@ -18,6 +18,7 @@ import (
 	"fwkit/inicfg"
 	"fwkit/internal/judge"
 	"fwkit/internal/samples"
+	"fwkit/internal/simcard"
 	"fwkit/internal/testimage"
 	"fwkit/profiles"
 )
@@ -26,7 +27,8 @@ var update = flag.Bool("update", false, "rewrite the scripts' expected output")
 
 func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){
-		"fwkit": func() { os.Exit(cmd.Run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr)) },
+		"fwkit":    func() { os.Exit(cmd.Run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr)) },
+		"simflint": simcard.Mstflint, "mstconfig": simcard.Mstconfig,
 	})
 }
 

@@ -122,7 +122,7 @@ func failureOf(output string, err error) error {
 	switch {
 	case strings.Contains(output, "Flash semaphore"):
 		failure.Cause = Locked
-	case strings.Contains(output, "Cannot open Device"):
+	case strings.Contains(output, "Cannot open Device"), strings.Contains(output, "Failed to open Device"): // hw query says the latter
 		failure.Cause = CannotOpen
 	}
 	return failure

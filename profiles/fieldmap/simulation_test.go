@@ -142,7 +142,8 @@ func simulate(references, jointBits int) (sum tally) {
 			wish := set(key, value)
 			wish.Unset = !stated
 			result := judge.Must(view.Merge([]fieldmap.Wish{wish}, nil))
-			decided := oracle.decides(target, edited(target, wish.Edit), key)
+			// A key without effect has no bit to solve, though it may vary with another's.
+			decided := len(vendor.Words(key)) > 0 && oracle.decides(target, edited(target, wish.Edit), key)
 			sum.add(vendor, target, result, decided)
 		}
 	}

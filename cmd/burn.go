@@ -14,6 +14,7 @@ import (
 
 	"fwkit/internal/flash"
 	"fwkit/internal/gate"
+	"fwkit/internal/prose"
 )
 
 // burnOptions are the flags that flash and restore share.
@@ -119,9 +120,9 @@ func (a *app) carryOut(ctx context.Context, o burnOptions, result *burnResult) e
 
 func refusal(blocking []gate.Name) error {
 	if slices.ContainsFunc(blocking, func(name gate.Name) bool { return !slices.Contains(gate.Overridable(), name) }) {
-		return fmt.Errorf("the gate refuses this burn (%s), and not all of that can be overridden", strings.Join(words(blocking), ", "))
+		return fmt.Errorf("the gate refuses this burn (%s), and not all of that can be overridden", strings.Join(prose.Words(blocking), ", "))
 	}
-	return fmt.Errorf("the gate refuses this burn; if you accept each consequence, add --allow %s", strings.Join(words(blocking), ","))
+	return fmt.Errorf("the gate refuses this burn; if you accept each consequence, add --allow %s", strings.Join(prose.Words(blocking), ","))
 }
 
 // confirm has the user name the image, so that no burn starts on a reflex.

@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -11,7 +12,10 @@ import (
 	"fwkit/internal/source"
 )
 
-type diffOptions struct{ all, unified bool }
+type diffOptions struct {
+	all, unified bool
+	policy       compare.Policy
+}
 
 func (a *app) diffCommand() *cobra.Command {
 	var o diffOptions
@@ -23,7 +27,11 @@ spacing, comments and the spelling of a value are no difference. Two images are
 also compared in code, ROM, identity, header words and compiled settings.
 
 With one operand, compare the built-in board of its PSID, or else the nearest
-one, with it. Exits 1 if there is a difference.`,
+one, with it.
+
+Exits 1 if there is a difference. --fail-on limits that to keys of some
+categories; code, rom, header, unexplained and drift still fail, unless --allow
+names them.`,
 		Example: `  fwkit diff dell.bin mcx354a.bin
   fwkit diff --all dell.bin mcx353a-fcc
   fwkit diff --unified dell.bin mcx354a.bin`,
@@ -31,11 +39,15 @@ one, with it. Exits 1 if there is a difference.`,
 		ValidArgsFunction: completeSources,
 		RunE:              func(_ *cobra.Command, args []string) error { return a.diff(args, o) },
 	}
-	command.Flags().BoolVar(&o.all, "all", false, "fold nothing: list SerDes keys and each port")
+	allFlag(command, &o.all)
 	command.Flags().BoolVarP(&o.unified, "unified", "u", false, "print a line diff of the texts, for patch(1)")
+	policyFlags(command, &o.policy)
 	a.mapFlag(command)
-	a.formatFlag(command)
-	command.MarkFlagsMutuallyExclusive("unified", "format")
+	a.psidFlag(command)
+	a.formatFlag(command, formatMarkdown, formatGitHub)
+	for _, byKey := range []string{"format", "fail-on", "allow"} {
+		command.MarkFlagsMutuallyExclusive("unified", byKey)
+	}
 	return command
 }
 
@@ -53,10 +65,19 @@ func (a *app) diff(names []string, o diffOptions) error {
 		return findings(len(lines) > 0)
 	}
 	r := compare.Sources(from, to)
-	if err := report(a, r, func() { a.out.Diff(r, o.all) }); err != nil {
-		return err
-	}
-	return findings(r.Differs)
+	result := struct {
+		*compare.Report
+		Failures []string `json:"failures"`
+	}{r, o.policy.Judge(r)}
+	err = reportAs(a, result, printers{
+		formatText: func() {
+			a.out.Diff(r, o.all)
+			a.out.Outcome(result.Failures, o.policy)
+		},
+		formatMarkdown: func() { a.out.DiffMarkdown(r, o.policy, o.all) },
+		formatGitHub:   func() { a.out.DiffGitHub(r, o.policy) },
+	})
+	return cmp.Or(err, findings(len(result.Failures) > 0))
 }
 
 func (a *app) diffOperands(names []string) (from, to *source.Source, err error) {

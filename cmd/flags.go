@@ -7,6 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"fwkit/inicfg"
+	"fwkit/internal/compare"
+	"fwkit/internal/prose"
 	"fwkit/internal/render"
 )
 
@@ -14,8 +17,10 @@ import (
 type format string
 
 const (
-	formatText format = "text"
-	formatJSON format = "json"
+	formatText     format = "text"
+	formatJSON     format = "json"
+	formatMarkdown format = "markdown"
+	formatGitHub   format = "github"
 )
 
 // choice is a flag that takes one of a few words, in any letter case.
@@ -30,7 +35,7 @@ func (c choice[T]) Type() string   { return "name" }
 func (c choice[T]) Set(text string) error {
 	value := T(strings.ToLower(strings.TrimSpace(text)))
 	if !slices.Contains(c.allowed, value) {
-		return fmt.Errorf("choose from %s", strings.Join(words(c.allowed), ", "))
+		return fmt.Errorf("choose from %s", strings.Join(prose.Words(c.allowed), ", "))
 	}
 	*c.target = value
 	return nil
@@ -42,7 +47,7 @@ type choices[T ~string] struct {
 	allowed []T
 }
 
-func (c choices[T]) String() string { return strings.Join(words(*c.target), ",") }
+func (c choices[T]) String() string { return strings.Join(prose.Words(*c.target), ",") }
 func (c choices[T]) Type() string   { return "name" }
 
 func (c choices[T]) Set(text string) error {
@@ -56,36 +61,54 @@ func (c choices[T]) Set(text string) error {
 	return nil
 }
 
-func words[T ~string](values []T) []string {
-	texts := make([]string, len(values))
-	for i, value := range values {
-		texts[i] = string(value)
-	}
-	return texts
-}
-
 func choicesFlag[T ~string](command *cobra.Command, target *[]T, name, usage string, allowed ...T) {
 	command.Flags().Var(choices[T]{target, allowed}, name, usage)
-	completeFlag(command, name, cobra.FixedCompletions(words(allowed), cobra.ShellCompDirectiveNoFileComp))
+	completeFlag(command, name, cobra.FixedCompletions(prose.Words(allowed), cobra.ShellCompDirectiveNoFileComp))
 }
 
 // formatFlag adds --format with text, json and any others.
 func (a *app) formatFlag(command *cobra.Command, others ...format) {
 	allowed := append([]format{formatText, formatJSON}, others...)
 	a.format = formatText
-	command.Flags().Var(choice[format]{&a.format, allowed}, "format", strings.Join(words(allowed), ", "))
-	completeFlag(command, "format", cobra.FixedCompletions(words(allowed), cobra.ShellCompDirectiveNoFileComp))
+	command.Flags().Var(choice[format]{&a.format, allowed}, "format", strings.Join(prose.Words(allowed), ", "))
+	completeFlag(command, "format", cobra.FixedCompletions(prose.Words(allowed), cobra.ShellCompDirectiveNoFileComp))
 }
 
 func (a *app) mapFlag(command *cobra.Command) {
 	command.Flags().StringArrayVar(&a.mapFiles, "map", nil, "use a field map `file` from fwkit learn")
 }
 
-// report prints value as JSON if that was asked for, and calls text otherwise.
-func report[T any](a *app, value T, text func()) error {
+func (a *app) psidFlag(command *cobra.Command) {
+	command.Flags().StringVar(&a.loader.PSID, "psid", "", "take the image with this `PSID` from an archive")
+	completeFlag(command, "psid", offer(cobra.ShellCompDirectiveNoFileComp, psids))
+}
+
+func allFlag(command *cobra.Command, all *bool) {
+	command.Flags().BoolVar(all, "all", false, "fold nothing: list SerDes keys and each port")
+}
+
+func failOnFlag(command *cobra.Command, policy *compare.Policy) {
+	choicesFlag(command, &policy.FailOn, "fail-on", "exit 1 only for keys of these categories", inicfg.Categories()...)
+}
+
+func policyFlags(command *cobra.Command, policy *compare.Policy) {
+	failOnFlag(command, policy)
+	choicesFlag(command, &policy.Allow, "allow", "waive code, rom, header, unexplained or drift", compare.Waivable()...)
+}
+
+// printers has a way to print a result for each format but JSON.
+type printers map[format]func()
+
+// reportAs prints value in the format that was asked for.
+func reportAs[T any](a *app, value T, ways printers) error {
 	if a.format == formatJSON {
 		return render.JSON(a.out, value)
 	}
-	text()
+	ways[a.format]()
 	return nil
+}
+
+// report is reportAs for a command with text and JSON alone.
+func report[T any](a *app, value T, text func()) error {
+	return reportAs(a, value, printers{formatText: text})
 }

@@ -9,6 +9,7 @@ import (
 
 	"fwkit/inicfg"
 	"fwkit/internal/patchfile"
+	"fwkit/internal/prose"
 	"fwkit/internal/references"
 	"fwkit/internal/safefile"
 	"fwkit/profiles"
@@ -127,7 +128,7 @@ func (a *app) refuseWiring(refusal *profiles.WiringError, job *patchfile.Job) er
 // withPatchHints names the flag that answers a refusal.
 func withPatchHints(err error) error {
 	if guard := new(profiles.GuardError); errors.As(err, &guard) {
-		return fmt.Errorf("%w. If you are sure, add --allow %s", err, strings.Join(words(guard.Categories), " --allow "))
+		return fmt.Errorf("%w. If you are sure, add --allow %s", err, strings.Join(prose.Words(guard.Categories), " --allow "))
 	}
 	return withForceHint(err)
 }

@@ -110,6 +110,7 @@ name or PSID.`,
 		}
 	}
 	group("Look at firmware:", a.infoCommand(), a.verifyCommand(), a.iniCommand(), a.diffCommand())
+	group("Audit it:", a.lintCommand(), a.reviewCommand())
 	group("Change it:", a.patchCommand(), a.learnCommand())
 	group("Work on a card:", a.devicesCommand(), a.doctorCommand(), a.backupCommand(), a.flashCommand(), a.restoreCommand())
 	group("Look things up:", a.profilesCommand(), a.psidCommand(), a.explainCommand())

@@ -4,6 +4,7 @@ package compare
 
 import (
 	"slices"
+	"sync"
 
 	"fwkit/fwimage"
 	"fwkit/inicfg"
@@ -71,6 +72,7 @@ type Report struct {
 
 	// Circuit holds the changes on which SameBoard rests.
 	Circuit []inicfg.Change `json:"-"`
+	lines   func() map[keyID]int
 }
 
 // Sources compares two sources.
@@ -79,9 +81,10 @@ func Sources(a, b *source.Source) *Report {
 	if r.A.Chip != fwimage.UnknownChip && r.B.Chip != fwimage.UnknownChip {
 		r.SameChip = answer(r.A.Chip == r.B.Chip)
 	}
+	var compiled []inicfg.Change
 	if r.A.HasText && r.B.HasText {
 		r.Changes = inicfg.Diff(a.Config, b.Config)
-		compiled := r.Changes
+		compiled = r.Changes
 		if len(r.A.TextOnly)+len(r.B.TextOnly) > 0 {
 			compiled = inicfg.Diff(a.Config.Compiled(), b.Config.Compiled())
 			r.Marked = keysOnlyIn(compiled, r.Changes)
@@ -90,8 +93,13 @@ func Sources(a, b *source.Source) *Report {
 		r.Cosmetic = len(r.Changes)+len(r.Marked) == 0 && string(a.Text) != string(b.Text)
 	}
 	if a.Image != nil && b.Image != nil {
-		r.Images = compareImages(a, b)
+		r.Images = compareImages(a, b, r.Changes, compiled)
 	}
+	var from, to *inicfg.Document
+	if b.Kind == source.INI {
+		from, to = a.Config, b.Config
+	}
+	r.lines = sync.OnceValue(func() map[keyID]int { return linesOf(from, to) })
 	r.Differs = len(r.Changes)+len(r.Marked) > 0 || r.A.HasText != r.B.HasText || r.Images.differ() ||
 		(r.Images == nil && len(r.A.Drift)+len(r.B.Drift) > 0)
 	return r

@@ -14,15 +14,15 @@ type Row struct {
 
 // Rows turns changes into rows, with port pairs folded if fold is set.
 func Rows(changes []inicfg.Change, fold bool) []Row {
-	byKey := make(map[[2]string]inicfg.Change, len(changes))
+	byKey := make(map[keyID]inicfg.Change, len(changes))
 	for _, change := range changes {
-		byKey[[2]string{change.Section, change.Key}] = change
+		byKey[keyID{change.Section, change.Key}] = change
 	}
 	var rows []Row
 	for _, change := range changes {
 		info := inicfg.Describe(change.Section, change.Key)
 		row := Row{Change: change, Label: change.Key, Meaning: info.Meaning}
-		if sibling, ok := byKey[[2]string{change.Section, info.Sibling}]; fold && ok && alike(change, sibling) {
+		if sibling, ok := byKey[keyID{change.Section, info.Sibling}]; fold && ok && alike(change, sibling) {
 			if info.Port == 2 {
 				continue
 			}

@@ -27,21 +27,28 @@ type Images struct {
 	Words     []WordChange `json:"words"`
 	// Recompressed says that the same text is stored in different bytes.
 	Recompressed bool `json:"recompressed"`
+	// Reformatted says that beside changed keys the texts differ in their form.
+	Reformatted bool `json:"reformatted"`
+	// Inert lists keys that change in the text, with no mark, and in no compiled bit.
+	Inert []string `json:"inert_keys"`
 }
 
-func compareImages(a, b *source.Source) *Images {
+func compareImages(a, b *source.Source, changes, compiled []inicfg.Change) *Images {
 	images := &Images{Identical: bytes.Equal(a.Image.Bytes(), b.Image.Bytes()), Facts: []Fact{}, Words: []WordChange{}}
 	if !images.Identical {
 		images.Facts = compareItems(Inventory(a.Image), Inventory(b.Image))
 		images.Words = compareWords(a, b)
-		images.Recompressed = bytes.Equal(a.Text, b.Text) && !bytes.Equal(iniSection(a), iniSection(b))
+		images.Recompressed = bytes.Equal(a.Text, b.Text) && !bytes.Equal(INISection(a.Image), INISection(b.Image))
+		images.Reformatted = len(changes) > 0 && reformatted(a.Config, b.Config, changes)
 	}
 	images.SameCode, images.SameBoot, images.SameROM = !images.has(CodeItem), !images.has(BootItem), !images.has(ROMItem)
+	images.Inert = images.inertKeys(b, compiled)
 	return images
 }
 
-func iniSection(s *source.Source) []byte {
-	for _, section := range s.Image.Sections() {
+// INISection returns an image's text as it is stored, or nil.
+func INISection(image *fwimage.Image) []byte {
+	for _, section := range image.Sections() {
 		if section.Type == fwimage.FWConfiguration {
 			return section.Payload
 		}
@@ -68,5 +75,5 @@ func (i *Images) differ() bool { return i != nil && len(i.Facts)+len(i.Words) > 
 // UnexplainedWords returns the words with bits that no change in the text is
 // known to cause, and those that only one image has.
 func (i *Images) UnexplainedWords() []WordChange {
-	return slices.DeleteFunc(slices.Clone(i.Words), func(w WordChange) bool { return w.Unexplained == 0 && w.Kind == inicfg.Changed })
+	return slices.DeleteFunc(slices.Clone(i.Words), WordChange.Explained)
 }

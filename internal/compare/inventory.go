@@ -35,6 +35,9 @@ const (
 	BootItem   = "boot blocks"
 	ROMItem    = "ROM"
 	HeaderItem = "header words"
+
+	sectionsItem = "sections"
+	problemsItem = "problems"
 )
 
 // Inventory lists all that an image holds beside its INI text and the values of
@@ -109,12 +112,12 @@ func layoutItems(image *fwimage.Image) []Item {
 		}
 	}
 	return []Item{
-		{Layout, "sections", countRuns(order)},
+		{Layout, sectionsItem, countRuns(order)},
 		{Layout, "order of compiled words", describeWordOrder(image)},
-		{Layout, "bytes after the INI text", describeBytes(image.AfterINI())},
-		{Layout, "unused bytes", describeBytes(loose)},
-		{Layout, "trailing bytes", describeBytes(data[end:])},
-		{Layout, "problems", strings.Join(problems, "; ")},
+		{Layout, "bytes after the INI text", Digest(image.AfterINI())},
+		{Layout, "unused bytes", Digest(loose)},
+		{Layout, "trailing bytes", Digest(data[end:])},
+		{Layout, problemsItem, strings.Join(problems, "; ")},
 	}
 }
 
@@ -160,7 +163,8 @@ func digestOf(image *fwimage.Image, chosen func(fwimage.SectionType) bool) strin
 	return describeDigest(size, hash.Sum(nil))
 }
 
-func describeBytes(data []byte) string {
+// Digest gives the size and hash of some bytes, or nothing for none.
+func Digest(data []byte) string {
 	if len(data) == 0 {
 		return ""
 	}

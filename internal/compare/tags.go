@@ -42,6 +42,6 @@ func tagItems(image *fwimage.Image) []Item {
 			residue = append(residue, s.Payload[max(0, len(s.Payload)-4):]...)
 		}
 	}
-	_, digest, _ := strings.Cut(describeBytes(residue), ", ")
+	_, digest, _ := strings.Cut(Digest(residue), ", ")
 	return append(items, Item{Header, "rest of Image Info", digest})
 }

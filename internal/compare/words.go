@@ -26,6 +26,9 @@ type WordChange struct {
 	Unexplained uint32 `json:"unexplained_bits"`
 }
 
+// Explained reports a word whose every changed bit follows from the text.
+func (w WordChange) Explained() bool { return w.Unexplained == 0 && w.Kind == inicfg.Changed }
+
 type wordID struct {
 	table   int
 	address uint32
@@ -45,7 +48,7 @@ func compareWords(a, b *source.Source) []WordChange {
 	})
 	for id, w := range words {
 		w.Keys, w.Unexplained = []string{}, (w.Old^w.New)|(w.OldMask^w.NewMask)
-		if w.Unexplained == 0 && w.Kind == inicfg.Changed {
+		if w.Explained() {
 			delete(words, id)
 		}
 	}

@@ -1,4 +1,4 @@
-// Package prose words counts and lists: Plural, Some and Join.
+// Package prose words counts and lists: Plural, Some, Join and Words.
 package prose
 
 import (
@@ -29,4 +29,13 @@ func Join[T fmt.Stringer](values []T, separator string) string {
 		texts[i] = value.String()
 	}
 	return strings.Join(texts, separator)
+}
+
+// Words turns names of one type into plain strings.
+func Words[T ~string](values []T) []string {
+	texts := make([]string, len(values))
+	for i, value := range values {
+		texts[i] = string(value)
+	}
+	return texts
 }

@@ -26,7 +26,7 @@ func (p *Printer) Diff(r *compare.Report, all bool) {
 	for _, a := range answers(r) {
 		p.hanging(span{strong, pad(a.question, labelWidth)}, a.span)
 	}
-	p.caveats(r, "A", "B")
+	p.remarks(reportCaveats(r, "A", "B"))
 	p.changes(r, all)
 	if !r.Differs {
 		p.Blank()
@@ -80,14 +80,21 @@ func reportCaveats(r *compare.Report, a, b string) []string {
 	if len(r.Marked) > 0 {
 		all = append(all, "The texts agree, but the cards differ, in the text-only "+prose.Some(r.Marked, 4)+".")
 	}
-	if r.Images != nil && r.Images.Recompressed {
+	switch i := r.Images; {
+	case i == nil:
+	case i.Recompressed:
 		all = append(all, "The same INI text is compressed differently.")
+	case i.Reformatted && i.SameCode:
+		all = append(all, "The texts differ in comments, order or spelling too.")
+	}
+	if r.Images != nil && len(r.Images.Inert) > 0 {
+		all = append(all, "Text and compiled settings disagree: no compiled bit changes with "+prose.Some(r.Images.Inert, 3)+", so the card will behave as before.")
 	}
 	return all
 }
 
-func (p *Printer) caveats(r *compare.Report, a, b string) {
-	for _, text := range reportCaveats(r, a, b) {
+func (p *Printer) remarks(notes []string) {
+	for _, text := range notes {
 		p.hanging(span{caution, pad("Note", labelWidth)}, span{plain, text})
 	}
 }
@@ -98,7 +105,7 @@ func (p *Printer) changes(r *compare.Report, all bool) {
 		if len(changes) == 0 {
 			continue
 		}
-		p.heading(toneOf(category), fmt.Sprintf("%s, %s", strings.ToUpper(string(category)), prose.Plural(len(changes), "key")), categoryPhrase(category))
+		p.heading(toneOf(category), categoryTitle(category, len(changes)), categoryPhrase(category))
 		if category == inicfg.SerDes && !all {
 			p.line(span{faint, "  Signal tuning: " + countsPhrase(changes) + ". --all lists them."})
 			continue
@@ -161,10 +168,10 @@ func (p *Printer) twoSides(label, before, after string) {
 
 func (p *Printer) facts(facts []compare.Fact) {
 	if len(facts) > 0 {
-		p.heading(strong, "IMAGE", "what differs beside the settings")
+		p.heading(strong, "IMAGE", factsRemark)
 	}
 	for _, fact := range facts {
-		before, after := cmp.Or(fact.Old, "none"), cmp.Or(fact.New, "none")
+		before, after := factSides(fact)
 		if values := before + " -> " + after; p.fits(fact.Name, values) {
 			p.entry(signOf(inicfg.Changed), fact.Name, values)
 		} else {
@@ -179,10 +186,10 @@ func (p *Printer) words(images *compare.Images, all bool) {
 	if len(images.Words) == 0 {
 		return
 	}
-	p.heading(strong, "COMPILED SETTINGS, "+prose.Plural(len(images.Words), "word"), wordsPhrase(images))
+	p.heading(strong, wordsTitle(images), wordsPhrase(images))
 	shown, hidden := 0, 0
 	for _, w := range images.Words {
-		finding := images.SameCode && (w.Unexplained != 0 || w.Kind != inicfg.Changed)
+		finding := images.SameCode && !w.Explained()
 		if !all && !finding && shown >= fewWords {
 			hidden++
 			continue
@@ -192,7 +199,7 @@ func (p *Printer) words(images *compare.Images, all bool) {
 		if all {
 			keys = len(w.Keys)
 		}
-		lead, cause := fmt.Sprintf("table %d %#x  %s", w.Table, w.Address, wordPhrase(w)), wordCause(w, keys)
+		lead, cause := wordPlace(w)+"  "+wordPhrase(w), wordCause(w, keys)
 		p.entry(signOf(w.Kind), lead, cause)
 	}
 	if hidden > 0 {

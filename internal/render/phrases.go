@@ -156,6 +156,10 @@ func caveats(label string, side compare.Side) []string {
 	return all
 }
 
+func categoryTitle(category inicfg.Category, keys int) string {
+	return strings.ToUpper(string(category)) + ", " + prose.Plural(keys, "key")
+}
+
 func categoryPhrase(category inicfg.Category) string {
 	if category == inicfg.Other {
 		return "no danger that we know of"
@@ -188,6 +192,18 @@ func valuesPhrase(c inicfg.Change) string {
 	}
 	return mark(c.Old, c.OldTextOnly) + " -> " + mark(c.New, c.NewTextOnly)
 }
+
+const factsRemark = "what differs beside the settings"
+
+func factSides(fact compare.Fact) (before, after string) {
+	return cmp.Or(fact.Old, "none"), cmp.Or(fact.New, "none")
+}
+
+func wordsTitle(images *compare.Images) string {
+	return "COMPILED SETTINGS, " + prose.Plural(len(images.Words), "word")
+}
+
+func wordPlace(w compare.WordChange) string { return fmt.Sprintf("table %d %#x", w.Table, w.Address) }
 
 func wordPhrase(w compare.WordChange) string {
 	switch {

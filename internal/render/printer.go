@@ -104,7 +104,15 @@ func (p *Printer) line(spans ...span) {
 	for _, s := range spans {
 		text.WriteString(p.paint(s))
 	}
-	p.write(strings.TrimRight(text.String(), " ") + "\n")
+	p.write(noRunnerCommand(strings.TrimRight(text.String(), " ")) + "\n")
+}
+
+// noRunnerCommand keeps GitHub Actions from acting on a line of its log.
+func noRunnerCommand(line string) string {
+	if strings.HasPrefix(strings.TrimSpace(line), "::") {
+		line = strings.Replace(line, ":", `\x3a`, 1)
+	}
+	return strings.ReplaceAll(line, "##[", `##\x5b`)
 }
 
 // hanging prints body after lead, wrapped, with later lines indented past lead.

@@ -1,7 +1,6 @@
 package source
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -23,6 +22,8 @@ type Loader struct {
 	Stdin io.Reader
 	// Maps are laid over each image beside the built-in ones.
 	Maps []*fieldmap.Map
+	// PSID picks an image from an archive that has several.
+	PSID string
 }
 
 // Load reads the file of that name, or else the built-in board.
@@ -82,7 +83,7 @@ func (l Loader) Decode(name string, data []byte) (*Source, error) {
 	if err == nil {
 		return OfImage(name, image, l.Maps...), nil
 	}
-	if errors.Is(err, fwimage.ErrForeign) && isText(data) {
+	if errors.Is(err, fwimage.ErrForeign) && IsText(data) {
 		config, configErr := inicfg.Parse(data)
 		if config != nil {
 			return &Source{Name: name, Kind: INI, Text: data, Config: config, ConfigErr: configErr}, nil
@@ -92,16 +93,6 @@ func (l Loader) Decode(name string, data []byte) (*Source, error) {
 		}
 	}
 	return nil, fmt.Errorf("%s: %w", name, err)
-}
-
-// isText tells text from binary data as git does, by a NUL near the start.
-// UTF-16 has them throughout, and text read from a flash ends in them.
-func isText(data []byte) bool {
-	if bytes.HasPrefix(data, []byte{0xff, 0xfe}) || bytes.HasPrefix(data, []byte{0xfe, 0xff}) {
-		return true
-	}
-	data = bytes.TrimRight(data, "\x00\r\n")
-	return bytes.IndexByte(data[:min(len(data), 8000)], 0) < 0
 }
 
 // Read returns a file, or standard input, of at most limit bytes.

@@ -1,0 +1,72 @@
+package compare
+
+import (
+	"slices"
+	"strings"
+
+	"fwkit/inicfg"
+	"fwkit/internal/source"
+)
+
+// LineOf returns the line of B's INI file at which a change shows, or 0 if B is
+// no such file. A removed key shows at the key before it that B still has.
+func (r *Report) LineOf(change inicfg.Change) int {
+	return r.lines()[keyID{change.Section, change.Key}]
+}
+
+type keyID struct{ section, key string }
+
+func linesOf(from, to *inicfg.Document) map[keyID]int {
+	lines, last := map[keyID]int{}, 1
+	for _, s := range to.Settings() {
+		lines[keyID{s.Section, s.Key}] = s.Line
+	}
+	for _, s := range from.Settings() {
+		if line, kept := lines[keyID{s.Section, s.Key}]; kept {
+			last = line
+		}
+		lines[keyID{s.Section, s.Key}] = last
+	}
+	return lines
+}
+
+// reformatted reports texts that differ in more than the lines of the changed
+// keys and their marks.
+func reformatted(a, b *inicfg.Document, changes []inicfg.Change) bool {
+	rest := func(d *inicfg.Document) []string {
+		lines := strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(d.Text())), "\n")
+		blank := func(line int) { lines[line-1] = "" }
+		for _, change := range changes {
+			if s, stated := d.LookupIn(change.Section, change.Key); stated {
+				blank(s.Line)
+			}
+		}
+		for _, mark := range d.Marks() {
+			blank(mark.Line)
+		}
+		return slices.DeleteFunc(lines, func(line string) bool { return strings.TrimSpace(line) == "" })
+	}
+	return !slices.Equal(rest(a), rest(b))
+}
+
+// inertKeys lists keys that change in the text, unmarked, where every changed bit
+// is another key's. A tool that edits only the text leaves such an image.
+func (i *Images) inertKeys(b *source.Source, compiled []inicfg.Change) []string {
+	keys := []string{}
+	if !i.SameCode || i.has(HeaderItem) || len(i.UnexplainedWords()) > 0 {
+		return keys
+	}
+	moved := map[string]bool{}
+	for _, word := range i.Words {
+		for _, key := range word.Keys {
+			moved[key] = true
+		}
+	}
+	for _, change := range compiled {
+		_, located := b.View.Read(change.Key)
+		if !located && !moved[change.Key] && change.Category != inicfg.Identity {
+			keys = append(keys, change.Key)
+		}
+	}
+	return keys
+}

@@ -145,3 +145,20 @@ func TestPlaceholdersFindNoBackup(t *testing.T) {
 		t.Error(r.card.Boots().Identity())
 	}
 }
+
+func TestOnlyARecordedBackupIsWavedThrough(t *testing.T) {
+	r := stockRig(t)
+	dell := onCard(boardSpec("dell-mcx384a"))
+	r.write("dell.bin", dell.Build())
+	r.says(r.run(3, "restore", "--confirm", dell.PSID, "dell.bin"), "No record", "--allow psid-change")
+	simcard.Create(r.card.Dir, nil)
+	r.says(r.run(3, "restore", "--confirm", stockPSID, "update.bin"), "vendor's file")
+}
+
+func TestBackupsFollowACardToItsNewMAC(t *testing.T) {
+	dell := onCard(boardSpec("dell-mcx384a"))
+	r := newRig(t, dell.Build())
+	r.run(0, "flash", "--mac", "248a07999990", "--confirm", stockPSID, "--allow", "psid-change,wiring,clock,flash", "update.bin")
+	r.says(r.run(0, "restore", "--confirm", dell.PSID), "own backup")
+	r.mustHold(dell)
+}

@@ -26,7 +26,10 @@ import (
 	"fwkit/internal/source"
 )
 
-const recordFormat = 1
+const (
+	recordFormat = 1
+	maxRecord    = 1 << 20
+)
 
 // Record describes a backup.
 type Record struct {
@@ -161,16 +164,38 @@ func (s Store) All() []Backup {
 	return all
 }
 
-// Of returns a card's backups, the oldest first and each content once. A
-// placeholder MAC finds none.
+// Of returns a card's backups, those from before a change of its MAC too, the
+// oldest first and each content once. A placeholder MAC finds none.
 func (s Store) Of(card fwimage.Identity) []Backup {
 	mac, own := identity.OwnMAC(card)
+	all, renames, macs := s.All(), s.renames(), map[fwimage.MAC]bool{mac: own}
+	belongs := func(b Backup) bool {
+		return macs[b.Identity.MACs[0]] || slices.ContainsFunc(renames[b.SHA256], func(later fwimage.MAC) bool { return macs[later] })
+	}
+	for _, b := range slices.Backward(all) {
+		if earlier, own := identity.OwnMAC(b.Identity); own && belongs(b) {
+			macs[earlier] = true
+		}
+	}
 	seen := map[string]bool{}
-	return slices.DeleteFunc(s.All(), func(b Backup) bool {
+	return slices.DeleteFunc(all, func(b Backup) bool {
 		repeated := seen[b.SHA256]
 		seen[b.SHA256] = true
-		return !own || b.Identity.MACs[0] != mac || repeated
+		return !belongs(b) || repeated
 	})
+}
+
+// Holds reports whether one of the backups has this content.
+func Holds(backups []Backup, content []byte) bool {
+	sum := checksum(content)
+	return slices.ContainsFunc(backups, func(b Backup) bool { return b.SHA256 == sum })
+}
+
+// Recorded reports content that a record, beside path or in the store, shows to
+// have been read from a card.
+func (s Store) Recorded(path string, content []byte) bool {
+	beside, _ := readRecord(path)
+	return Holds(append(s.All(), Backup{path, beside}), content)
 }
 
 // Oldest returns a card's oldest backup that has a readable INI text: the best
@@ -186,7 +211,7 @@ func (s Store) Oldest(card fwimage.Identity) *source.Source {
 
 func readRecord(image string) (Record, error) {
 	var record Record
-	text, err := source.Loader{}.Read(recordPath(image), 1<<20)
+	text, err := source.Loader{}.Read(recordPath(image), maxRecord)
 	if err != nil {
 		return record, err
 	}

@@ -26,6 +26,8 @@ type Side struct {
 	TextOnly []string         `json:"text_only"`
 	Drift    []fieldmap.Drift `json:"drift"`
 	Damage   string           `json:"damage,omitempty"`
+	// StaleSize is the trace of a tool that edits the text alone.
+	StaleSize bool `json:"stale_size"`
 }
 
 // SideOf describes a source.
@@ -35,7 +37,7 @@ func SideOf(s *source.Source) Side {
 		HasText: s.Config != nil, TextOnly: s.TextOnlyKeys(), Drift: append([]fieldmap.Drift{}, s.View.Drift()...),
 	}
 	if s.Image != nil {
-		side.Sample = s.Image.Info().Sample()
+		side.Sample, side.StaleSize = s.Image.Info().Sample(), s.Image.Has(fwimage.StaleSize)
 		if err := s.Image.Damage(); err != nil {
 			side.Damage = err.Error()
 		}
@@ -94,6 +96,9 @@ func Sources(a, b *source.Source) *Report {
 	}
 	if a.Image != nil && b.Image != nil {
 		r.Images = compareImages(a, b, r.Changes, compiled)
+		if r.Images.Unprompted && r.SameBoard == Yes {
+			r.SameBoard = Unknown
+		}
 	}
 	var from, to *inicfg.Document
 	if b.Kind == source.INI {

@@ -31,6 +31,8 @@ type Images struct {
 	Reformatted bool `json:"reformatted"`
 	// Inert lists keys that change in the text, with no mark, and in no compiled bit.
 	Inert []string `json:"inert_keys"`
+	// Unprompted says that no changed key could account for the unexplained words.
+	Unprompted bool `json:"unprompted_bits"`
 }
 
 func compareImages(a, b *source.Source, changes, compiled []inicfg.Change) *Images {
@@ -43,6 +45,11 @@ func compareImages(a, b *source.Source, changes, compiled []inicfg.Change) *Imag
 	}
 	images.SameCode, images.SameBoot, images.SameROM = !images.has(CodeItem), !images.has(BootItem), !images.has(ROMItem)
 	images.Inert = images.inertKeys(b, compiled)
+	images.Unprompted = images.SameCode && len(images.UnexplainedWords()) > 0 && a.Config != nil && b.Config != nil &&
+		!slices.ContainsFunc(compiled, func(c inicfg.Change) bool {
+			_, located := b.View.Read(c.Key)
+			return !located || c.Kind == inicfg.Removed
+		})
 	return images
 }
 

@@ -33,7 +33,7 @@ func (r *Report) Concerns() []Concern {
 	}
 	if i := r.Images; i != nil {
 		found[UnexplainedBits] = found[UnexplainedBits] || len(i.UnexplainedWords()) > 0
-		found[Drift] = found[Drift] || len(i.Inert) > 0
+		found[Drift] = found[Drift] || len(i.Inert) > 0 || (r.B.StaleSize && len(r.Changes) > 0)
 		for _, fact := range i.Facts {
 			found[i.concernOf(fact)] = true
 		}

@@ -8,6 +8,7 @@ import (
 
 	"al.essio.dev/pkg/shellescape"
 
+	"fwkit/internal/identity"
 	"fwkit/internal/mstflint"
 )
 
@@ -36,6 +37,11 @@ func (p *Plan) Burn(progress func(percent int), verifying func()) (Outcome, erro
 	}
 	if err := p.writeCopy(); err != nil {
 		return Outcome{}, err
+	}
+	if mac, own := identity.OwnMAC(p.Identity); own && p.Backup != "" && mac != p.saved.Identity.MACs[0] {
+		if err := p.card.Store.Rename(p.saved, mac); err != nil {
+			return Outcome{}, err
+		}
 	}
 	burning, err := p.card.Tool.Start(p.burn)
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 
 	"fwkit/fwimage"
+	"fwkit/internal/backup"
 	"fwkit/internal/compare"
 	"fwkit/internal/gate"
 	"fwkit/internal/identity"
@@ -43,6 +44,7 @@ type Plan struct {
 
 	card     *Card
 	image    *source.Source
+	saved    backup.Backup
 	burn     mstflint.Burn
 	file     []byte
 	expected []byte
@@ -148,7 +150,7 @@ func (p *Plan) backUp(ctx context.Context, recovering bool) error {
 	if err != nil {
 		return err
 	}
-	if p.Backup = saved.Path; saved.Damage != "" {
+	if p.saved, p.Backup = saved, saved.Path; saved.Damage != "" {
 		p.Note("The backup shows that on the card %s.", saved.Damage)
 	}
 	return nil

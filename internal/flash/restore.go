@@ -19,7 +19,7 @@ type ChoiceError struct {
 func (e *ChoiceError) Error() string { return e.Reason }
 
 // PlanRestore plans to burn a backup, identity and VSD included. With no path it
-// takes the card's only one. A card's own backup needs nothing to be allowed.
+// takes the card's only one. A card's own, recorded backup needs nothing allowed.
 func (c *Card) PlanRestore(ctx context.Context, path string, allow []gate.Name) (*Plan, error) {
 	_ = c.Read(ctx) // the gate reports it
 	id, known := c.Identity()
@@ -35,8 +35,9 @@ func (c *Card) PlanRestore(ctx context.Context, path string, allow []gate.Name) 
 		return nil, err
 	}
 	saved := image.Image.Identity()
-	own := hasOwnMAC && saved.MACs[0] == mac
-	if own || !known {
+	recorded, sameMAC := c.Store.Recorded(path, image.Image.Bytes()), hasOwnMAC && saved.MACs[0] == mac
+	own := (recorded && sameMAC) || backup.Holds(c.Store.Of(id), image.Image.Bytes())
+	if own || (recorded && !known) {
 		allow = gate.Overridable()
 	}
 	p, err := c.plan(ctx, Order{Image: image, Identity: identity.Choice{From: &saved}, Allow: allow, Recover: true, restore: true})
@@ -44,6 +45,11 @@ func (c *Card) PlanRestore(ctx context.Context, path string, allow []gate.Name) 
 	case err != nil || p.Done:
 	case own:
 		p.Note("This is the card's own backup, so it needs no --allow.")
+	case sameMAC:
+		p.Note("No record shows that this file was read from the card, so the whole gate applies.")
+	case !recorded && !hasOwnMAC && (identity.Placeholder(saved) || saved.Blank):
+		p.Add(gate.OtherCard, "this is a vendor's file, with placeholder GUIDs or MACs, and no backup",
+			"The card would have no identity of its own. Use `fwkit flash` with --guid and --mac, and --recover if it is unreadable.")
 	case hasOwnMAC:
 		p.Add(gate.OtherCard, fmt.Sprintf("this is another card's backup: it has the MAC %s, and the card %s", saved.MACs[0], mac),
 			"Two cards would share an identity. `fwkit flash` burns it and keeps the card's own.")

@@ -63,12 +63,17 @@ func (c checker) against(board *source.Source, name string) *Verdict {
 	return v
 }
 
+func sameRelease(a, b *source.Source) bool {
+	return a.Image.Info().Version == b.Image.Info().Version && a.Image.CodeDigest() == b.Image.CodeDigest()
+}
+
 func ifWrong(category inicfg.Category) string {
 	return fmt.Sprintf("If the image's values are wrong for this board, %s.", category.Risk())
 }
 
 func (c checker) compareKeys(v *Verdict, board *source.Source, name string) {
-	update := board.PSID() == c.info.PSID
+	// Within one release, a key that comes or goes with other bits is an edit.
+	update := board.PSID() == c.info.PSID && (!sameRelease(board, c.image) || slices.EqualFunc(board.Image.Tables(), c.image.Image.Tables(), slices.Equal))
 	differing := map[inicfg.Category][]string{}
 	var oneSided []string
 	for _, change := range inicfg.Diff(board.Config.Compiled(), c.image.Config.Compiled()) {

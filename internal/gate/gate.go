@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"fwkit/fwimage"
+	"fwkit/internal/compare"
 	"fwkit/internal/mstflint"
 	"fwkit/internal/prose"
 	"fwkit/internal/source"
@@ -109,7 +110,7 @@ func (v *Verdict) Blocking() []Name {
 func Check(card Card, image *source.Source) *Verdict {
 	c := checker{&Verdict{Findings: []Finding{}, Notes: []string{}}, card, image, image.Image.Info()}
 	for _, check := range []func(){
-		c.soundImage, c.chip, c.size, c.backup, c.psid, c.board, c.downgrade, c.failsafe, c.rom, c.textOnly,
+		c.soundImage, c.chip, c.pciID, c.size, c.backup, c.psid, c.board, c.downgrade, c.failsafe, c.rom, c.textOnly, c.hiddenDrift,
 	} {
 		check()
 	}
@@ -151,6 +152,20 @@ func (c checker) chip() {
 			c.Add(WrongChip, fmt.Sprintf("the image's %s ROM is for device %d, and its firmware for %d", rom.Type, rom.DeviceID, c.info.DeviceID),
 				"The host may hang in the ROM. Remove it with `fwkit patch --remove-rom`.")
 		}
+	}
+}
+
+// pciID guards the way back: mstflint opens only the ids that it knows.
+func (c checker) pciID() {
+	const key = "hca_header_device_id"
+	id, located := c.image.View.Read(key)
+	if c.card.Image != nil {
+		own, _ := c.card.Image.View.Read(key)
+		located = located && own.Value != id.Value
+	}
+	if located && fwimage.ChipOf(uint16(id.Value)) != c.info.Chip() {
+		c.Add(WrongChip, fmt.Sprintf("the image would give the card the PCI device id %#x, which is not that of a %s", id.Value, c.info.Chip()),
+			"Neither the driver nor mstflint might open the card again.")
 	}
 }
 
@@ -262,6 +277,26 @@ func (c checker) textOnly() {
 	}
 	if c.image.Image.Has(fwimage.StaleSize) {
 		c.Note("The image's size word is stale, as after an edit of the text alone, on which a card does not act. The copy to burn has it corrected.")
+	}
+}
+
+// hiddenDrift finds what no map shows, with the card's image as the witness.
+func (c checker) hiddenDrift() {
+	card := c.card.Image
+	if card == nil || card.PSID() != c.info.PSID || !sameRelease(card, c.image) {
+		return
+	}
+	// A doctored card is no witness, and the way back to stock must stay open.
+	if card.Image.Damage() != nil || card.Image.Has(fwimage.StaleSize) || len(card.View.Drift()) > 0 {
+		return
+	}
+	images := compare.Sources(card, c.image).Images
+	if len(images.Inert) > 0 {
+		c.Add(TextOnly, "the text differs from the card's in "+some(images.Inert)+", and no compiled bit does", "The card would behave as it does now.")
+	}
+	if images.Unprompted && len(c.image.View.Drift()) == 0 {
+		c.Add(TextOnly, "the image differs from the card in "+prose.Plural(len(images.UnexplainedWords()), "compiled word")+" that no key accounts for",
+			"One of the two was edited by hand, and the card would not do what the text says. The bits may be wiring.")
 	}
 }
 

@@ -66,11 +66,21 @@ func TestEachCheckFiresAlone(t *testing.T) {
 		"other ROM type": {ROMLoss, func(_ *Card, i *testimage.Spec) { i.ROM = testimage.ROM(4103, "UEFI") }},
 		"marked":         {TextOnly, edit(inicfg.Edit{Section: "IB", Key: "do_sense", Value: "true", TextOnly: true})},
 		"drift":          {TextOnly, func(_ *Card, i *testimage.Spec) { i.Tables[1][0].Value ^= 1 << 25 }},
-		"pad":            {SettingsLoss, func(_ *Card, i *testimage.Spec) { i.ConfigPad = 1 }},
-		"erase block":    {SettingsLoss, func(_ *Card, i *testimage.Spec) { i.Code[0] = make([]byte, 0xf0000) }},
+		"PCI id":         {WrongChip, edit(set("hca_header_device_id", "0x1234"))},
+		"unmarked text":  {TextOnly, edit(set("do_sense", "true"))},
+		"unknown bits":   {TextOnly, func(_ *Card, i *testimage.Spec) { i.Tables[1][0].Value ^= 1 << 5 }},
+		"added wiring": {Wiring, func(_ *Card, i *testimage.Spec) {
+			*i = stock(set("ref_clk_to_use", "1"))
+			i.Tables[1][0].Value ^= 1 << 5
+		}},
+		"pad":         {SettingsLoss, func(_ *Card, i *testimage.Spec) { i.ConfigPad = 1 }},
+		"erase block": {SettingsLoss, func(_ *Card, i *testimage.Spec) { i.Code[0] = make([]byte, 0xf0000) }},
 	} {
 		card, image := cardOf(stock()), stock()
 		c.change(&card, &image)
+		if slices.Contains([]string{"wiring", "clock", "flash", "ports"}, name) {
+			image.Version.Subminor++ // the test images compile no such key
+		}
 		verdict := Check(card, load(image))
 		if got := verdict.Blocking(); !slices.Equal(got, []Name{c.want}) {
 			t.Errorf("%s: %v", name, verdict.Findings)

@@ -2,7 +2,9 @@ package patchfile
 
 import (
 	"fmt"
+	"slices"
 
+	"fwkit/inicfg"
 	"fwkit/profiles"
 	"fwkit/psid"
 )
@@ -19,11 +21,18 @@ func (j *Job) TextOnlyAdvice() string {
 		return warning + "An INI file is only a record. Next: run the same command on the card's image."
 	case len(j.Obstacles) > 0:
 		return warning + "Next: add references that differ in the keys in the way; `fwkit learn` says which kind of image would help."
+	case j.References != nil && len(j.References.Builds) > 0 && len(j.References.Builds[0].References) > 1:
+		return warning + "Next: add references that differ in those keys; `fwkit learn` says which kind of image would help."
 	}
 	chip := j.Image.Info().Chip()
 	pair := "no such pair is known for InfiniBand on the " + string(chip)
 	if ethernet, vpi, ok := psid.Twins(psid.Chip(chip)); ok {
 		pair = fmt.Sprintf("for InfiniBand on the %s, %s and %s", chip, ethernet.Part, vpi.Part)
+	}
+	if !slices.ContainsFunc(j.Keys, func(k profiles.KeyResult) bool {
+		return k.Effect == profiles.TextOnly && inicfg.Describe(k.Section, k.Key).Category == inicfg.Protocol
+	}) {
+		pair = "no such pair is known; `fwkit explain KEY` has the value on the built-in boards"
 	}
 	return warning + fmt.Sprintf("Next: download vendor images of firmware %s for two boards that differ in those keys (%s), "+
 		"and give each with --reference.", j.Input.Firmware(), pair)

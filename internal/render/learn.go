@@ -26,7 +26,7 @@ func (p *Printer) Study(s references.Study, all bool) {
 	}
 	p.line(span{strong, fmt.Sprintf("%s, firmware %s", s.Chip, s.Firmware)}, span{plain, fmt.Sprintf(", build %.12s, %s", s.Build, prose.Plural(len(s.Images), "image"))})
 	c := s.Coverage
-	p.field(labelWidth, "Located", fmt.Sprintf("%d of %d keys%s", c.Located, c.Keys, evidenceCounts(s.Fields)))
+	p.field(labelWidth, "Located", fmt.Sprintf("%d of %d settings%s", c.Located, c.Keys, evidenceCounts(s.Fields)))
 	p.field(labelWidth, "Ambiguous", choose(c.Grouped > 0, fmt.Sprintf("%s, in %s", prose.Plural(c.Grouped, "key"), prose.Plural(len(s.Groups), "group")), ""))
 	p.field(labelWidth, "No effect", choose(len(c.Idle) > 0, "no bit varies with "+prose.Some(c.Idle, limit(len(c.Idle))), ""))
 	p.field(labelWidth, "Unknown", choose(c.Constant > 0, prose.Plural(c.Constant, "key")+" never vary; images of other boards would show more", ""))

@@ -35,6 +35,8 @@ func infiniBandPhrase(side compare.Side) string {
 	switch {
 	case !side.HasText:
 		return "unknown: no INI text"
+	case side.InfiniBand && side.StaleSize:
+		return "unknown: the text was edited"
 	case side.InfiniBand:
 		return cmp.Or(strings.Join(side.InfiniBandSpeeds, ", "), "yes")
 	case slices.ContainsFunc(side.TextOnly, isIB):
@@ -84,13 +86,15 @@ func boardAnswer(r *compare.Report) span {
 	case r.SameBoard == compare.Yes:
 		return span{good, "Yes, as far as the wiring and clock keys tell."}
 	case r.SameBoard == compare.No && len(wiring) > 0:
-		return span{danger, "No: wired differently, in " + keys + ". One's firmware may not link on the other's circuit board."}
+		return span{danger, "No: wired differently. One's firmware may not link on the other's circuit board."}
 	case r.SameBoard == compare.No && keys != "":
 		return span{danger, "No: they differ in " + keys + ". One's firmware may not boot on the other's circuit board."}
 	case r.SameBoard == compare.No:
 		return span{danger, "No: the chip or the number of ports differs."}
 	case keys != "":
 		return span{caution, "Unknown: only one side states " + keys + ", and the vendor's defaults are not known."}
+	case r.Images != nil && r.Images.Unprompted:
+		return span{caution, "Unknown: compiled bits differ that no key accounts for."}
 	}
 	return span{caution, "Unknown: there are no wiring keys to rely on."}
 }
@@ -149,6 +153,9 @@ func caveats(label string, side compare.Side) []string {
 	}
 	if more := len(side.Drift) - 5; more > 0 {
 		all = append(all, fmt.Sprintf("%s has drift in %d more; `fwkit verify` lists them.", label, more))
+	}
+	if side.StaleSize {
+		all = append(all, label+" has a stale size word, as after an edit of the text alone, on which a card does not act.")
 	}
 	if side.Sample {
 		all = append(all, label+" is "+SampleNote+".")

@@ -84,6 +84,7 @@ func (a *app) diffOperands(names []string) (from, to *source.Source, err error) 
 	if len(names) == 2 && names[0] == source.Stdin && names[1] == source.Stdin {
 		return nil, nil, errors.New("only one side can be standard input")
 	}
+	a.loader.Mixed = len(names) == 2
 	if from, err = a.loader.LoadConfig(names[0]); err != nil {
 		return nil, nil, err
 	}

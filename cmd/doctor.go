@@ -27,6 +27,7 @@ reads. Exits 1 if it finds a problem.`,
 	o.addFlags(command)
 	command.Flags().StringVar(&board, "board", "", "the card's original backup, INI or board `NAME`")
 	completeFlag(command, "board", completeSources)
+	a.psidFlag(command)
 	a.formatFlag(command)
 	return command
 }

@@ -51,5 +51,6 @@ verified. Flashing has been tested on a simulated card only.`,
 	id.addFlags(command)
 	command.Flags().BoolVar(&order.Recover, "recover", false, "burn an unreadable card with no backup")
 	a.mapFlag(command)
+	a.psidFlag(command)
 	return command
 }

@@ -8,6 +8,7 @@ import (
 
 	"fwkit/fwimage"
 	"fwkit/internal/identity"
+	"fwkit/internal/source"
 )
 
 // address is a flag for an optional GUID or MAC.
@@ -37,7 +38,7 @@ func (o *identityOptions) addFlags(command *cobra.Command) {
 
 func (a *app) chosenIdentity(o identityOptions) (identity.Choice, error) {
 	if o.from != "" {
-		s, err := a.loader.LoadImage(o.from)
+		s, err := source.Loader{Stdin: a.stdin}.LoadImage(o.from)
 		if err != nil {
 			return o.Choice, err
 		}

@@ -27,6 +27,7 @@ func (a *app) infoCommand() *cobra.Command {
 		},
 	}
 	a.mapFlag(command)
+	a.psidFlag(command)
 	a.formatFlag(command)
 	return command
 }

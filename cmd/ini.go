@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"fwkit/fwimage"
 	"fwkit/internal/canonical"
+	"fwkit/internal/source"
 )
 
 func (a *app) iniCommand() *cobra.Command {
@@ -55,7 +55,7 @@ func (a *app) ini(name string) error {
 }
 
 func (a *app) canonicalINI(name string) error {
-	data, err := a.loader.Read(name, fwimage.MaxSize)
+	data, err := a.loader.Read(name, source.MaxSize)
 	if errors.Is(err, fs.ErrNotExist) {
 		board, err := a.loader.Load(name)
 		if err == nil {

@@ -7,7 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"fwkit/fwimage"
 	"fwkit/inicfg"
+	"fwkit/internal/compare"
 	"fwkit/internal/patchfile"
 	"fwkit/internal/prose"
 	"fwkit/internal/references"
@@ -18,6 +20,7 @@ import (
 
 type patchOptions struct {
 	patchfile.Order
+	identity       identityOptions
 	dryRun, strict bool
 }
 
@@ -37,11 +40,15 @@ InfiniBand, from an Ethernet board's and its VPI twin's.`,
   fwkit patch --profile 56gbe --strict -o fast.bin mcx354a.bin
   fwkit patch --set port1_802_3ap_kr4_enable=false --dry-run mcx354a.bin
   fwkit patch --profile vpi --reference vendor/ --allow wiring oem.bin
-  fwkit patch --wiring-from oem.bin --reference vendor/ stock.bin`,
+  fwkit patch --wiring-from oem.bin --reference vendor/ stock.bin
+  fwkit patch --rom-from oem.bin --mac f4:52:14:aa:00:71 stock.bin`,
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: completeSources,
-		RunE: func(_ *cobra.Command, args []string) error {
-			o.Input, o.MapFiles = args[0], a.mapFiles
+		RunE: func(_ *cobra.Command, args []string) (err error) {
+			o.Input, o.Loaded = args[0], append([]string{o.identity.from}, a.mapFiles...)
+			if o.Offline.Identity, err = a.chosenIdentity(o.identity); err != nil {
+				return err
+			}
 			return withPatchHints(a.patch(o))
 		},
 	}
@@ -55,6 +62,8 @@ InfiniBand, from an Ethernet board's and its VPI twin's.`,
 	flags.StringArrayVarP(&o.References, "reference", "r", nil, "learn from a vendor image or folder at `path`")
 	a.mapFlag(command)
 	choicesFlag(command, &o.Allow, "allow", "let wiring, clock or flash keys change", inicfg.Wiring, inicfg.Clock, inicfg.Flash)
+	o.offlineFlags(command)
+	a.psidFlag(command)
 	flags.StringVarP(&o.Output, "output", "o", "", "write this `file`, not IMAGE.PROFILE.bin")
 	flags.BoolVar(&o.Force, "force", false, "overwrite the output file")
 	flags.BoolVar(&o.strict, "strict", false, "write nothing if a key would be text-only")
@@ -65,6 +74,22 @@ InfiniBand, from an Ethernet board's and its VPI twin's.`,
 	completeFlag(command, "set", offer(cobra.ShellCompDirectiveNoFileComp|cobra.ShellCompDirectiveNoSpace, assignments))
 	completeFlag(command, "unset", offer(cobra.ShellCompDirectiveNoFileComp, inicfg.KnownKeys))
 	return command
+}
+
+func (o *patchOptions) offlineFlags(command *cobra.Command) {
+	flags := command.Flags()
+	optional := func(target **string) func(string) error {
+		return func(text string) error { *target = &text; return nil }
+	}
+	flags.Func("set-psid", "set the `PSID`, in Image Info and the text", optional(&o.Offline.PSID))
+	o.identity.addFlags(command)
+	flags.BoolVar(&o.identity.GUIDsFromMAC, "guids-from-mac", false, "derive the GUIDs from port 1's MAC")
+	flags.Func("vsd", "set the vendor-specific `text`", optional(&o.Offline.VSD))
+	flags.BoolVar(&o.Offline.RemoveROM, "remove-rom", false, "remove the boot ROM")
+	flags.StringVar(&o.Offline.ROMFrom, "rom-from", "", "take the ROM from an image or ROM `file`")
+	flags.BoolVar(&o.Repair, "repair", false, "recompute CRCs and pointers after a hand edit")
+	command.MarkFlagsMutuallyExclusive("remove-rom", "rom-from")
+	command.MarkFlagsMutuallyExclusive("guid", "guids-from-mac")
 }
 
 func (a *app) patch(o patchOptions) error {
@@ -87,14 +112,22 @@ func (a *app) patch(o patchOptions) error {
 		Sample  bool   `json:"sample"`
 		*profiles.Result
 		SetAside []references.SetAside `json:"set_aside"`
-	}{job.Output, !o.dryRun && !refused, job.Image != nil && job.Image.Info().Sample(), job.Result, job.References.Rejected()}
+		Edits    []compare.Fact        `json:"edits"`
+		Repairs  []fwimage.Problem     `json:"repairs"`
+	}{job.Output, !o.dryRun && !refused, job.Image != nil && job.Image.Info().Sample(), job.Result, job.References.Rejected(), job.Edits, job.Repairs}
 	if outcome.Written {
 		if err := job.Write(); err != nil {
 			return err
 		}
 	}
 	err = report(a, outcome, func() {
+		if o.Repair {
+			a.out.Repairs(job.Repairs)
+		}
 		a.out.Patched(job.Patches, job.Result)
+		if o.Offline != (patchfile.Offline{}) {
+			a.out.Edits(job.Edits)
+		}
 		a.out.Written(job.Output, outcome.Written, outcome.Sample)
 	})
 	for _, warning := range job.Warnings {

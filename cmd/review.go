@@ -40,6 +40,7 @@ unless --allow names them.`,
 	allFlag(command, &o.all)
 	policyFlags(command, &o.Policy)
 	a.mapFlag(command)
+	a.psidFlag(command)
 	a.formatFlag(command, formatMarkdown, formatGitHub)
 	return command
 }
@@ -49,6 +50,7 @@ func (a *app) review(span string, o reviewOptions) error {
 	if o.Range.Staged = o.staged; o.staged && o.Range.Head != "" {
 		return errors.New("--staged compares the index, so give BASE without ..HEAD")
 	}
+	a.loader.Mixed = true
 	for _, name := range o.against {
 		vendor, err := a.loader.LoadConfig(name)
 		if err != nil {

@@ -89,8 +89,8 @@ func (a *app) rootCommand() *cobra.Command {
 		Long: `fwkit inspects, diffs, patches and flashes the firmware of Mellanox ConnectX-3
 and ConnectX-3 Pro adapters.
 
-A SOURCE is an image, an INI file, - for standard input, or a built-in board's
-name or PSID.`,
+An IMAGE may also be a .zip, .tgz or .mfa, or a raw flash dump. A SOURCE is an
+image, an INI file, - for standard input, or a built-in board's name or PSID.`,
 		Example: `  fwkit diff dell.bin mcx354a.bin
   fwkit patch --profile vpi dell.bin`,
 		Version:       version(),
@@ -111,7 +111,7 @@ name or PSID.`,
 	}
 	group("Look at firmware:", a.infoCommand(), a.verifyCommand(), a.iniCommand(), a.diffCommand())
 	group("Audit it:", a.lintCommand(), a.reviewCommand())
-	group("Change it:", a.patchCommand(), a.learnCommand())
+	group("Change it:", a.patchCommand(), a.learnCommand(), a.unpackCommand())
 	group("Work on a card:", a.devicesCommand(), a.doctorCommand(), a.backupCommand(), a.flashCommand(), a.restoreCommand())
 	group("Look things up:", a.profilesCommand(), a.psidCommand(), a.explainCommand())
 	return root

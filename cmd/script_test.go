@@ -40,10 +40,16 @@ func TestScriptsWithJudges(t *testing.T) {
 	judge.Program(t, "patch")
 	files := samples.All()
 	files["real.bin"] = judge.RealImage(t)
+	files["real.zip"], files["switch.mfa"] = judge.Read(t, "images/*.zip"), judge.Read(t, "mfa/*.mfa")
 	for _, name := range []string{"dell-mcx384a", "mcx354a-fcc", "mcx353a-fcc"} {
 		files[name+".ini"] = judge.Read(t, "ini/"+name+".ini")
 	}
 	runScripts(t, "judged", files)
+}
+
+func TestScriptsWithGit(t *testing.T) {
+	judge.Program(t, "git")
+	runScripts(t, "git", samples.All())
 }
 
 func runScripts(t *testing.T, folder string, files map[string][]byte) {
@@ -51,6 +57,10 @@ func runScripts(t *testing.T, folder string, files map[string][]byte) {
 		Dir: filepath.Join(judge.Root(), "testdata", folder), UpdateScripts: *update, RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("ESC", "\x1b")
+			env.Setenv("GIT_CONFIG_NOSYSTEM", "1")
+			for _, name := range []string{"GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_COMMITTER_NAME", "GIT_COMMITTER_EMAIL"} {
+				env.Setenv(name, "test")
+			}
 			for name, data := range files {
 				if err := os.WriteFile(filepath.Join(env.WorkDir, name), data, 0o666); err != nil {
 					return err
@@ -60,6 +70,7 @@ func runScripts(t *testing.T, folder string, files map[string][]byte) {
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits": exits, "narrow": narrow, "flip": flip, "cut": cut, "retext": retext, "build": build, "compile": compile,
+			"pack": pack, "dump": dump, "replace": replace, "poke": poke,
 		},
 	})
 }

@@ -22,6 +22,7 @@ Damage exits 1. A stale size word, drift and text-only edits are warnings.`,
 	}
 	command.Flags().BoolVar(&strict, "strict", false, "exit 1 on warnings too")
 	a.mapFlag(command)
+	a.psidFlag(command)
 	a.formatFlag(command)
 	return command
 }

@@ -17,7 +17,7 @@ func TestCheck(t *testing.T) {
 	code := sectionOf(sound, fwimage.DDR).Offset
 	tag := func(head string) int { return info + bytes.Index(sound[info:], []byte(head)) }
 
-	old := resealed(patched(tag("\x0b\x00\x00\x08"), "\x70"))
+	old := testimage.Reseal(patched(tag("\x0b\x00\x00\x08"), "\x70"))
 	be.PutUint16(old[0x22:], 0)
 	allOnes := built(func(s *testimage.Spec) {
 		s.Identity.GUIDs = [4]fwimage.EUI64(slices.Repeat([]fwimage.EUI64{fwimage.NoGUID}, 4))
@@ -36,25 +36,25 @@ func TestCheck(t *testing.T) {
 		"four GUIDs":      {data: built(func(s *testimage.Spec) { s.Identity.HasMACs = false })},
 		"all-ones GUIDs":  {data: allOnes},
 		"no ROM, no INI":  {data: built(func(s *testimage.Spec) { s.ROM, s.INI = nil, nil })},
-		"chain ends in 0": {data: resealed(patched(ini+12, "\x00"))},
+		"chain ends in 0": {data: testimage.Reseal(patched(ini+12, "\x00"))},
 		"ConnectX-2":      {data: built(func(s *testimage.Spec) { s.DeviceID = 26428 })},
 
 		"blank GUIDs":     {data: built(func(s *testimage.Spec) { s.Identity.Blank = true }), want: kinds{fwimage.BlankGUIDs}},
 		"blank image CRC": {data: patched(0x22, "\xff\xff"), want: kinds{fwimage.BlankImageCRC}},
-		"stale size":      {data: resealed(patched(0x31, "\x01")), want: kinds{fwimage.StaleSize}},
+		"stale size":      {data: testimage.Reseal(patched(0x31, "\x01")), want: kinds{fwimage.StaleSize}},
 		"multicast MAC":   {data: built(func(s *testimage.Spec) { s.Identity.MACs[1] |= 1 << 40 }), want: kinds{fwimage.BadMAC}},
 		"trailing bytes":  {data: append(bytes.Clone(sound), 0, 0, 0, 0), want: kinds{fwimage.TrailingBytes}},
 
 		"header word":    {patched(0x10, "x"), kinds{fwimage.BadImageCRC}, true},
 		"code":           {patched(code+16, "x"), kinds{fwimage.BadImageCRC, fwimage.BadSectionCRC}, true},
-		"failsafe word":  {resealed(patched(0x2b, "\x0c")), kinds{fwimage.BadHeader}, true},
-		"GUID pointer":   {resealed(patched(0x34, string(be.AppendUint32(nil, uint32(code+16))))), kinds{fwimage.BadPointer}, true},
-		"info pointer":   {resealed(patched(0x2c, "\x00\x00\x00\x00")), kinds{fwimage.BadPointer}, true},
-		"no GUIDs":       {resealed(patched(guids+3, "\x08")), kinds{fwimage.BadContent}, true},
-		"no VSD":         {resealed(patched(tag("\x05\x00\x00\xd0"), "\x70")), kinds{fwimage.BadContent}, true},
-		"short VSD":      {resealed(patched(tag("\x05\x00\x00\xd0"), "\x05\x00\x00\x00\x70\x00\x00\xcc")), kinds{fwimage.BadContent}, true},
-		"overlong tag":   {resealed(patched(info+17, "\x01")), kinds{fwimage.BadContent}, true},
-		"broken zlib":    {resealed(patched(ini+16, "xx")), kinds{fwimage.BadContent}, true},
+		"failsafe word":  {testimage.Reseal(patched(0x2b, "\x0c")), kinds{fwimage.BadHeader}, true},
+		"GUID pointer":   {testimage.Reseal(patched(0x34, string(be.AppendUint32(nil, uint32(code+16))))), kinds{fwimage.BadPointer}, true},
+		"info pointer":   {testimage.Reseal(patched(0x2c, "\x00\x00\x00\x00")), kinds{fwimage.BadPointer}, true},
+		"no GUIDs":       {testimage.Reseal(patched(guids+3, "\x08")), kinds{fwimage.BadContent}, true},
+		"no VSD":         {testimage.Reseal(patched(tag("\x05\x00\x00\xd0"), "\x70")), kinds{fwimage.BadContent}, true},
+		"short VSD":      {testimage.Reseal(patched(tag("\x05\x00\x00\xd0"), "\x05\x00\x00\x00\x70\x00\x00\xcc")), kinds{fwimage.BadContent}, true},
+		"overlong tag":   {testimage.Reseal(patched(info+17, "\x01")), kinds{fwimage.BadContent}, true},
+		"broken zlib":    {testimage.Reseal(patched(ini+16, "xx")), kinds{fwimage.BadContent}, true},
 		"oversized text": {built(func(s *testimage.Spec) { s.INI = make([]byte, fwimage.MaxINISize+1) }), kinds{fwimage.BadContent}, true},
 		"partial table":  {oddTable, kinds{fwimage.BadContent}, true},
 	} {

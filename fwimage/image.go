@@ -2,7 +2,8 @@
 // ConnectX-2, ConnectX-3 and ConnectX-3 Pro adapters. It knows bytes, not the
 // names of settings.
 //
-// Parse gives an Image, and Image.Check lists its problems. Info, Identity, ROM,
+// Parse gives an Image, ParseFile takes a raw flash dump too, and
+// Image.Check lists its problems. Info, Identity, ROM,
 // INI and Tables read its parts, and the With methods return an edited copy in
 // which every pointer and CRC is right. An unedited image keeps every byte.
 package fwimage
@@ -29,6 +30,7 @@ const (
 	HeaderSize = 0x38
 
 	sectionHeaderSize = 16
+	nextAt            = 12 // within that header
 	crcSize           = 4
 	endOfChain        = 0xff000000
 	failsafeBit       = 1 << 3

@@ -49,17 +49,6 @@ func patched(offset int, text string) []byte {
 	return data
 }
 
-// resealed makes every CRC right, so that a test sees only the flaw it planted.
-func resealed(data []byte) []byte {
-	for _, s := range must(fwimage.Parse(data)).Sections() {
-		end := s.Offset + s.Length - 4
-		be.PutUint32(data[end:], testimage.CRC(data[s.Offset:end]))
-	}
-	be.PutUint16(data[0x22:], 0xffff)
-	be.PutUint16(data[0x22:], uint16(testimage.CRC(data)))
-	return data
-}
-
 func wantError(t *testing.T, err error, text string) {
 	t.Helper()
 	if err == nil || !strings.Contains(err.Error(), text) {

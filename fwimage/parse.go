@@ -40,6 +40,15 @@ func Parse(data []byte) (*Image, error) {
 	if what := foreign(data); what != "" {
 		return nil, fmt.Errorf("%w: it is %s", ErrForeign, what)
 	}
+	sections, err := parseChain(data, false)
+	if err != nil {
+		return nil, err
+	}
+	return newImage(data, sections), nil
+}
+
+// parseChain follows the next pointers or, with backToBack, the sections' sizes.
+func parseChain(data []byte, backToBack bool) ([]section, error) {
 	sections, err := parseBootBlocks(data)
 	if err != nil {
 		return nil, err
@@ -50,12 +59,12 @@ func Parse(data []byte) (*Image, error) {
 			return nil, &FormatError{offset, fmt.Sprintf("more than the limit of %d sections", maxSections)}
 		}
 		var s section
-		if s, offset, err = parseSection(data, offset); err != nil {
+		if s, offset, err = parseSection(data, offset, backToBack); err != nil {
 			return nil, err
 		}
 		sections = append(sections, s)
 	}
-	return newImage(data, sections), nil
+	return sections, nil
 }
 
 func parseBootBlocks(data []byte) ([]section, error) {
@@ -82,13 +91,13 @@ func parseBootBlocks(data []byte) ([]section, error) {
 }
 
 // parseSection returns the section at offset, and the next one's offset or 0.
-func parseSection(data []byte, offset int) (section, int, error) {
+func parseSection(data []byte, offset int, backToBack bool) (section, int, error) {
 	start := offset + sectionHeaderSize
 	if start > len(data) {
 		return section{}, 0, truncated(data, offset, "section header", start)
 	}
 	kind, sizeWord := SectionType(be.Uint32(data[offset:])), be.Uint32(data[offset+4:])
-	param, next := be.Uint32(data[offset+8:]), be.Uint32(data[offset+12:])
+	param, next := be.Uint32(data[offset+8:]), be.Uint32(data[offset+nextAt:])
 	size := uint64(sizeWord) * 4
 	if kind == EMTService {
 		size = uint64(sizeWord)
@@ -103,10 +112,12 @@ func parseSection(data []byte, offset int) (section, int, error) {
 		return section{}, 0, truncated(data, offset, kind.String()+" section", end)
 	case next == endOfChain || next == 0:
 		next = 0
+	case backToBack:
+		next = uint32(end)
 	case next <= uint32(offset):
-		return section{}, 0, &FormatError{offset + 12, fmt.Sprintf("the section chain is cyclic: the %s section points back to %#x", kind, next)}
+		return section{}, 0, &FormatError{offset + nextAt, fmt.Sprintf("the section chain is cyclic: the %s section points back to %#x", kind, next)}
 	case next < uint32(end) || next%4 != 0 || next > MaxSize:
-		return section{}, 0, &FormatError{offset + 12, fmt.Sprintf("the %s section points to %#x, where no section can start", kind, next)}
+		return section{}, 0, &FormatError{offset + nextAt, fmt.Sprintf("the %s section points to %#x, where no section can start", kind, next)}
 	}
 	return newSection(Section{Type: kind, Param: param, Offset: offset, Length: end - offset, Payload: data[start:stop:stop]}, sizeWord), int(next), nil
 }
@@ -134,7 +145,7 @@ func foreign(data []byte) string {
 	case head == "":
 		return "an empty file"
 	case at(0, magic) && at(formatAt, "\x03"):
-		return "an FS3 image, for Connect-IB, ConnectX-4 or ConnectX-4 Lx"
+		return "an FS3 image, for Connect-IB, ConnectX-4, ConnectX-4 Lx or a switch"
 	case at(0, magic) || (len(head) >= 4 && strings.HasPrefix(magic, head)):
 		return ""
 	case at(0, laterMagic+"\x02"):

@@ -13,6 +13,8 @@ import (
 // MaxSize is the longest text that Parse takes, in bytes.
 const MaxSize = 1 << 20
 
+const maxLines = 50_000
+
 // ErrNotINI reports a text without a single [section] line.
 var ErrNotINI = errors.New("no [section] line, so this is no INI text")
 
@@ -55,6 +57,9 @@ func Parse(text []byte) (*Document, error) {
 	decoded, _, err := transform.String(textunicode.BOMOverride(transform.Nop), string(text))
 	if err != nil {
 		return nil, fmt.Errorf("decoding the INI text: %w", err)
+	}
+	if lines := max(strings.Count(decoded, "\n"), strings.Count(decoded, "\r")); lines > maxLines {
+		return nil, fmt.Errorf("the text has %d lines, and the limit for an INI is %d", lines, maxLines)
 	}
 	d := &Document{raw: text, lines: splitLines(decoded), marked: map[string]int{}}
 	d.byPlace = make(map[place]int, len(d.lines))

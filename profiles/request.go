@@ -125,11 +125,14 @@ func (j *job) sectionInMaps(key string) string {
 
 // CheckValue reports a value that is of the wrong type for its key, or too wide.
 func CheckValue(key string, value inicfg.Value) error {
+	const psidSize = 16
 	info := inicfg.Describe("", key)
 	n, isNumber := value.Number()
 	switch {
 	case value == "" && info.Type != inicfg.Text:
 		return fmt.Errorf("%s has no value", key)
+	case key == "PSID" && len(value) > psidSize:
+		return fmt.Errorf("a PSID has up to %d characters, and this one has %d", psidSize, len(value))
 	case info.Type == inicfg.Boolean && (!isNumber || n > 1):
 		return fmt.Errorf("%s = %s does not fit: the key takes true or false", key, value)
 	case info.Type == inicfg.Number && !isNumber:

@@ -227,7 +227,7 @@ func readRecord(image string) (Record, error) {
 // Open loads a backup and checks it against its record. An image without a
 // record, as mstflint reads one, is a backup too.
 func Open(path string) (*source.Source, error) {
-	data, err := source.Loader{}.Read(path, fwimage.MaxSize)
+	data, err := source.Loader{}.Read(path, source.MaxSize)
 	if err != nil {
 		return nil, err
 	}

@@ -38,7 +38,7 @@ type Images struct {
 func compareImages(a, b *source.Source, changes, compiled []inicfg.Change) *Images {
 	images := &Images{Identical: bytes.Equal(a.Image.Bytes(), b.Image.Bytes()), Facts: []Fact{}, Words: []WordChange{}}
 	if !images.Identical {
-		images.Facts = compareItems(Inventory(a.Image), Inventory(b.Image))
+		images.Facts = Facts(a.Image, b.Image)
 		images.Words = compareWords(a, b)
 		images.Recompressed = bytes.Equal(a.Text, b.Text) && !bytes.Equal(INISection(a.Image), INISection(b.Image))
 		images.Reformatted = len(changes) > 0 && reformatted(a.Config, b.Config, changes)
@@ -63,8 +63,9 @@ func INISection(image *fwimage.Image) []byte {
 	return nil
 }
 
-func compareItems(before, after []Item) []Fact {
-	facts := []Fact{}
+// Facts returns the inventory items in which two images differ.
+func Facts(a, b *fwimage.Image) []Fact {
+	facts, before, after := []Fact{}, Inventory(a), Inventory(b)
 	for i, item := range before {
 		if item != after[i] {
 			facts = append(facts, Fact{item.Part, item.Name, item.Value, after[i].Value})

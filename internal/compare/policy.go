@@ -50,7 +50,7 @@ func (i *Images) concernOf(fact Fact) Concern {
 		return ROMChanged
 	case fact.Part == Header:
 		return HeaderChanged
-	case fact.Part != Layout, fact.Name == problemsItem, fact.Name == sectionsItem && !(i.SameCode && i.SameBoot && i.SameROM):
+	case fact.Part != Layout, fact.Name == problemsItem, fact.Name == sectionsItem && (!i.SameCode || !i.SameBoot || !i.SameROM):
 		return ""
 	}
 	return UnexplainedBits

@@ -45,15 +45,12 @@ func (l *linter) section(s inicfg.Setting, info inicfg.KeyInfo) {
 }
 
 func (l *linter) value(s inicfg.Setting, info inicfg.KeyInfo) {
-	const psidSize = 16
 	_, isNumber := s.Value.Number()
 	switch err := profiles.CheckValue(s.Key, s.Value); {
-	case err != nil && isNumber && info.Type != inicfg.Boolean:
+	case err != nil && (isNumber || info.Type == inicfg.Text) && info.Type != inicfg.Boolean:
 		l.report(health.Error, TooWide, s, "%v", err)
 	case err != nil:
 		l.report(health.Error, WrongType, s, "%v", err)
-	case s.Key == "PSID" && len(s.Value) > psidSize:
-		l.report(health.Error, TooWide, s, "a PSID has up to %d characters, and this one has %d", psidSize, len(s.Value))
 	case s.Key == "num_of_ports" && !isNumber && !inicfg.Equal(s.Key, s.Value, "One_Port") && !inicfg.Equal(s.Key, s.Value, "Two_Ports"):
 		l.report(health.Error, WrongType, s, "num_of_ports is One_Port or Two_Ports, not %.40s", s.Value)
 	}

@@ -82,3 +82,17 @@ func TestProgress(t *testing.T) {
 		}
 	}
 }
+
+func FuzzOutput(f *testing.F) {
+	f.Add("Image type: FS2\nFW Version: 2.42.5000\nDevice ID: 4103\nGUIDs: 0002c9000100d050 1 2 3\nMACs: 0002c9000001 0002c9000002\nPSID: X\n")
+	f.Add("Burning FS2 FW image without signatures - \r 42%\r\nConfigurations: Next Boot\n  LINK_TYPE_P1  VPI(3)\n")
+	f.Fuzz(func(t *testing.T, output string) {
+		parseSettings(output)
+		if query, err := parseQuery(output); err == nil && !strings.Contains(output, query.PSID) {
+			t.Fatalf("the PSID %q is not in the output", query.PSID)
+		}
+		if percent := percentDone([]byte(output)); percent > 100 {
+			t.Fatalf("%d%%", percent)
+		}
+	})
+}

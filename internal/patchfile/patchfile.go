@@ -8,12 +8,11 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"fwkit/fwimage"
 	"fwkit/inicfg"
+	"fwkit/internal/compare"
 	"fwkit/internal/references"
 	"fwkit/internal/safefile"
 	"fwkit/internal/source"
@@ -33,10 +32,13 @@ type Order struct {
 	// References are images, or folders of them, to learn from.
 	References []string
 	Allow      []inicfg.Category
-	// MapFiles are already loaded, and only kept from being overwritten.
-	MapFiles []string
-	Output   string
-	Force    bool
+	Offline    Offline
+	// Repair recomputes CRCs and pointers before all else.
+	Repair bool
+	// Loaded names files that are read already, to keep them from being overwritten.
+	Loaded []string
+	Output string
+	Force  bool
 }
 
 // Job is a patch that is made but not yet written.
@@ -46,45 +48,64 @@ type Job struct {
 	Patches []profiles.Patch
 	// References is nil when none were given.
 	References *references.Set
-	Output     string
-	write      safefile.Options
+	// Repairs and Edits list what Order.Repair and Order.Offline changed.
+	Repairs []fwimage.Problem
+	Edits   []compare.Fact
+	Output  string
+	write   safefile.Options
 }
 
 // Prepare loads the inputs and patches them in memory. If the patch itself
 // fails, the job is returned too, for what it says about the references.
-func Prepare(loader source.Loader, order Order) (*Job, error) {
-	if len(order.Profiles)+len(order.Set)+len(order.Unset) == 0 && order.INI+order.WiringFrom == "" {
-		return nil, errors.New("nothing to change; give --profile, --set, --unset or --ini (`fwkit profiles` lists the patches)")
+func Prepare(loader source.Loader, order Order) (job *Job, err error) {
+	if len(order.Profiles)+len(order.Set)+len(order.Unset) == 0 && order.INI+order.WiringFrom == "" && order.Offline == (Offline{}) && !order.Repair {
+		return nil, errors.New("nothing to change; give --profile or --set (`fwkit profiles` lists the patches), or see --help")
 	}
-	input, err := loader.LoadConfig(order.Input)
+	job = &Job{Output: order.Output, Repairs: []fwimage.Problem{}, Edits: []compare.Fact{}}
+	job.write = safefile.Options{Overwrite: order.Force, Check: job.check, Inputs: order.files()}
+	if order.Repair {
+		err = job.loadRepaired(loader, order.Input)
+	} else {
+		job.Input, err = loader.LoadConfig(order.Input)
+	}
 	if err != nil {
 		return nil, err
 	}
+	loader.PSID = "" // it picks the input, and the other files are of other boards
 	request, err := order.request(loader)
 	if err != nil {
 		return nil, err
 	}
-	job := &Job{Input: input, Patches: request.Patches, Output: order.Output}
-	job.write = safefile.Options{Overwrite: order.Force, Check: job.check, Inputs: order.files()}
-	if len(order.References) > 0 {
+	if job.Patches = request.Patches; len(order.References) > 0 {
 		if err := job.learn(loader, order.References, &request); err != nil {
 			return nil, err
 		}
 	}
-	if input.Image == nil {
-		job.Result, err = profiles.ApplyToText(input.Config, request)
-	} else if err = input.Image.Damage(); err != nil {
-		err = fmt.Errorf("%w; download or read it again", err)
-	} else {
-		job.Result, err = profiles.Apply(input.Image, request)
+	if err = job.apply(request); err == nil && order.Offline != (Offline{}) {
+		err = job.editOffline(loader, order.Offline)
 	}
 	if err != nil {
-		return job, fmt.Errorf("%s: %w", input.Name, err)
+		return job, fmt.Errorf("%s: %w", job.Input.Name, err)
 	}
-	if job.Output == "" {
-		job.Output, err = defaultOutput(input, request.Patches)
+	if job.warnOfRepairs(); job.Output == "" {
+		job.Output, err = defaultOutput(job.Input, request.Patches)
 	}
 	return job, err
+}
+
+func (j *Job) apply(request profiles.Request) (err error) {
+	image := j.Input.Image
+	switch {
+	case image == nil:
+		j.Result, err = profiles.ApplyToText(j.Input.Config, request)
+	case image.Damage() != nil:
+		err = fmt.Errorf("%w; download or read it again, or add --repair if you edited it by hand", image.Damage())
+	case slices.ContainsFunc(request.Edits, func(e inicfg.Edit) bool { return e.Key == "PSID" }):
+		err = errors.New("tools read the PSID from Image Info, not from the text; --set-psid changes both")
+	default:
+		j.Result, err = profiles.Apply(image, request)
+	}
+	return err
 }
 
 func (j *Job) learn(loader source.Loader, paths []string, request *profiles.Request) (err error) {
@@ -140,12 +161,7 @@ func defaultOutput(input *source.Source, patches []profiles.Patch) (string, erro
 	if input.Name == source.Stdin {
 		return "", errors.New("the input has no name to derive the output's from; give one with -o")
 	}
-	name := input.Name
-	for _, extension := range []string{".zip", ".tgz", ".gz", ".tar", ".mfa", ".bin", ".ini"} {
-		if strings.EqualFold(filepath.Ext(name), extension) {
-			name = name[:len(name)-len(extension)]
-		}
-	}
+	name := source.Stem(input.Name)
 	if len(patches) == 0 {
 		name += ".patched"
 	}

@@ -35,7 +35,7 @@ func (o Order) request(loader source.Loader) (profiles.Request, error) {
 
 // files lists what the order reads.
 func (o Order) files() []string {
-	return slices.Concat([]string{o.Input, o.INI, o.WiringFrom}, o.Profiles, o.MapFiles)
+	return slices.Concat([]string{o.Input, o.INI, o.WiringFrom, o.Offline.ROMFrom}, o.Profiles, o.Loaded)
 }
 
 // loadConfig returns nil for no name.

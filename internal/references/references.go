@@ -56,19 +56,20 @@ func (s *Set) Rejected() []SetAside {
 }
 
 type loaded struct {
+	name      string
 	reference *fieldmap.Reference
 	info      fwimage.Info
 	err       error
 }
 
-// Load reads images, and all files in folders, on all cores. It keeps only their
-// settings, so memory does not grow with their code.
+// Load reads images, and all in folders and archives, on all cores. It keeps only
+// their settings, so memory does not grow with their code.
 func Load(loader source.Loader, paths []string) (*Set, error) {
 	files, err := list(paths)
 	if err != nil {
 		return nil, err
 	}
-	results := make([]loaded, len(files))
+	results := make([][]loaded, len(files))
 	var workers errgroup.Group
 	workers.SetLimit(runtime.GOMAXPROCS(0))
 	for i, name := range files {
@@ -79,23 +80,34 @@ func Load(loader source.Loader, paths []string) (*Set, error) {
 	}
 	_ = workers.Wait() // each result has its own error
 	set := &Set{Files: files}
-	for i, result := range results {
-		set.add(files[i], result)
+	for _, result := range slices.Concat(results...) {
+		set.add(result)
 	}
 	slices.SortStableFunc(set.Builds, func(a, b *Build) int { return len(b.References) - len(a.References) })
 	return set, nil
 }
 
-func load(loader source.Loader, name string) loaded {
-	s, err := loader.LoadImage(name)
+func load(loader source.Loader, name string) (results []loaded) {
+	data, err := loader.Read(name, source.MaxSize)
 	if err != nil {
-		return loaded{err: err}
+		return []loaded{{name: name, err: err}}
 	}
-	reference, err := fieldmap.NewReference(s.Image, loader.Maps...)
-	return loaded{reference, s.Image.Info(), err}
+	loader.DecodeAll(name, data, func(name string, s *source.Source, err error) {
+		result := loaded{name: name, err: err}
+		if err == nil {
+			result.err = s.NeedImage()
+		}
+		if result.err == nil {
+			result.info = s.Image.Info()
+			result.reference, result.err = fieldmap.NewReference(s.Image, loader.Maps...)
+		}
+		results = append(results, result)
+	})
+	return results
 }
 
-func (s *Set) add(name string, result loaded) {
+func (s *Set) add(result loaded) {
+	name := result.name
 	if result.err != nil {
 		s.setAside = append(s.setAside, SetAside{name, strings.TrimPrefix(result.err.Error(), name+": ")})
 		return

@@ -162,14 +162,18 @@ func (p *Printer) entry(sign span, label, value string) {
 
 func (p *Printer) twoSides(label, before, after string) {
 	p.entry(signOf(inicfg.Changed), label, "")
-	p.hanging(span{faint, entryIndent + "    A: "}, span{plain, before})
-	p.hanging(span{faint, entryIndent + "    B: "}, span{plain, after})
+	p.hanging(span{plain, entryIndent + "       "}, span{plain, before})
+	p.hanging(span{plain, entryIndent + "    -> "}, span{plain, after})
 }
 
 func (p *Printer) facts(facts []compare.Fact) {
 	if len(facts) > 0 {
 		p.heading(strong, "IMAGE", factsRemark)
 	}
+	p.factRows(facts)
+}
+
+func (p *Printer) factRows(facts []compare.Fact) {
 	for _, fact := range facts {
 		before, after := factSides(fact)
 		if values := before + " -> " + after; p.fits(fact.Name, values) {

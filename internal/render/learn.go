@@ -38,7 +38,7 @@ func (p *Printer) Study(s references.Study, all bool) {
 	if len(learnt) > 0 {
 		p.heading(good, "LEARNT", prose.Plural(len(learnt), "place"))
 		for _, field := range learnt[:limit(len(learnt))] {
-			p.line(span{plain, "  " + pad(field.Key, 34) + pad(field.Place.String(), 30)}, span{faint, string(field.Evidence)})
+			p.line(span{plain, "  " + pad(field.Key, 34) + pad(field.String(), 30)}, span{faint, string(field.Evidence)})
 		}
 		more(len(learnt))
 	}

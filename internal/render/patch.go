@@ -1,9 +1,13 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
+	"fwkit/fwimage"
+	"fwkit/internal/archive"
+	"fwkit/internal/compare"
 	"fwkit/internal/prose"
 	"fwkit/profiles"
 	"fwkit/profiles/fieldmap"
@@ -80,6 +84,42 @@ func (p *Printer) keyResults(keys []profiles.KeyResult) {
 			values := choose(key.Old == key.New, shown(key.New), shown(key.Old)+" -> "+shown(key.New))
 			p.hanging(span{plain, "    " + pad(key.Key, keyWidth)}, span{plain, values})
 		}
+	}
+}
+
+// Repairs lists what a repair put right.
+func (p *Printer) Repairs(repairs []fwimage.Problem) {
+	p.line(span{strong, choose(len(repairs) == 0, "Nothing needed repair.", "Repaired:")})
+	for _, repair := range repairs {
+		p.hanging(span{plain, fmt.Sprintf("  0x%06x  ", repair.Offset)}, span{plain, repair.Message})
+	}
+	p.Blank()
+}
+
+// Edits lists the changes to an image beside its settings.
+func (p *Printer) Edits(edits []compare.Fact) {
+	p.line(span{strong, choose(len(edits) == 0, "The input had that PSID, identity and ROM already.", "Changed in the file:")})
+	p.factRows(edits)
+	p.Blank()
+}
+
+// Unpacked lists an archive's images, or the files that were written.
+func (p *Printer) Unpacked(images []archive.Member, written []string) {
+	const width = 18
+	for _, image := range images {
+		p.hanging(span{strong, pad(cmp.Or(image.PSID, "no PSID"), width)}, span{plain, pad(cmp.Or(image.Firmware, unknown), 14) + image.Part})
+		for _, detail := range []string{image.Description, image.Name} {
+			if detail != "" {
+				p.hanging(span{plain, "    "}, span{faint, detail})
+			}
+		}
+	}
+	for _, path := range written {
+		p.Written(path, true, false)
+	}
+	if len(written) == 0 {
+		p.Blank()
+		p.Paragraph(prose.Plural(len(images), "image") + ". Add --psid PSID to extract one.")
 	}
 }
 

@@ -63,10 +63,10 @@ func verdictPhrase(r *review.Report, policy compare.Policy) (title, text string)
 		}
 	}
 	text = fmt.Sprintf("%s (%s).", prose.Plural(len(r.Files), "file"), strings.Join(parts, ", "))
-	switch {
-	case r.Verdict == review.Nothing:
+	switch r.Verdict {
+	case review.Nothing:
 		text = "no image or INI changes."
-	case r.Verdict == review.Cosmetic:
+	case review.Cosmetic:
 		text += " Nothing changes on a card."
 	default:
 		text += " " + policyPhrase(failures, policy)
@@ -164,7 +164,7 @@ func fileAnswers(file review.File) []answer {
 }
 
 func fileNotes(file review.File) []string {
-	if file.Diff == nil {
+	if file.Diff == nil || file.Verdict == review.Cosmetic {
 		return file.Notes
 	}
 	return slices.Concat(file.Notes, reportCaveats(file.Diff, "The old side", "The new side"))

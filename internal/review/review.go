@@ -97,8 +97,7 @@ func Run(loader source.Loader, dir string, order Order) (*Report, error) {
 		return nil, err
 	}
 	report := &Report{Base: base, Verdict: Nothing, OK: true, Files: []File{}, Skipped: []Skipped{}}
-	for _, change := range changes {
-		before, after := load(loader, repo, change.Old), load(loader, repo, change.New)
+	for before, after := range pairs(changes, func(blob gitrepo.Blob) side { return load(loader, repo, blob) }) {
 		if before.ours || after.ours {
 			report.add(order.judge(before, after))
 		} else if last := cmp.Or(after, before); hasFirmwareName(last.path) {

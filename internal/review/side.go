@@ -2,6 +2,7 @@ package review
 
 import (
 	"errors"
+	"iter"
 	"path"
 	"slices"
 	"strings"
@@ -32,7 +33,7 @@ func load(loader source.Loader, repo *gitrepo.Repo, blob gitrepo.Blob) side {
 	if blob.Path == "" {
 		return s
 	}
-	data, err := repo.Read(blob, fwimage.MaxSize)
+	data, err := repo.Read(blob, source.MaxSize)
 	if err != nil {
 		s.err = err
 		s.ours = hasFirmwareName(blob.Path) && !errors.Is(err, gitrepo.ErrNoFile) && !errors.Is(err, gitrepo.ErrTooLarge)
@@ -41,7 +42,8 @@ func load(loader source.Loader, repo *gitrepo.Repo, blob gitrepo.Blob) side {
 	s.source, s.err = loader.Decode(blob.Path, data)
 	switch {
 	case !source.IsText(data):
-		s.ours = s.err == nil || errors.As(s.err, new(*fwimage.FormatError)) || (hasFirmwareName(blob.Path) && !errors.Is(s.err, fwimage.ErrForeign))
+		s.ours = s.err == nil || errors.As(s.err, new(*fwimage.FormatError)) || errors.Is(s.err, source.ErrSeveral) ||
+			(hasFirmwareName(blob.Path) && !errors.Is(s.err, fwimage.ErrForeign))
 	case source.HasFirmwareSection(data):
 		s.ours = s.err == nil || hasFirmwareName(blob.Path)
 	case strings.EqualFold(path.Ext(blob.Path), ".ini"):
@@ -54,6 +56,41 @@ func load(loader source.Loader, repo *gitrepo.Repo, blob gitrepo.Blob) side {
 		s.err = errOtherINI
 	}
 	return s
+}
+
+// pairs yields each file's two sides. git misses a rename where most bytes
+// change, as between releases, so a deleted and an added file of one board pair up.
+func pairs(changes []gitrepo.Change, load func(gitrepo.Blob) side) iter.Seq2[side, side] {
+	return func(yield func(before, after side) bool) {
+		var deleted []side
+		for _, change := range changes {
+			if change.New.Path == "" {
+				deleted = append(deleted, load(change.Old))
+			}
+		}
+		for _, change := range changes {
+			if change.New.Path == "" {
+				continue
+			}
+			before, after := load(change.Old), load(change.New)
+			if i := slices.IndexFunc(deleted, after.isBoardOf); before.path == "" && i >= 0 {
+				before = deleted[i]
+				deleted = slices.Delete(deleted, i, i+1)
+			}
+			if !yield(before, after) {
+				return
+			}
+		}
+		for _, before := range deleted {
+			if !yield(before, side{}) {
+				return
+			}
+		}
+	}
+}
+
+func (s side) isBoardOf(other side) bool {
+	return s.err == nil && other.err == nil && s.source.Kind == other.source.Kind && s.source.PSID() != "" && s.source.PSID() == other.source.PSID()
 }
 
 // cause words the error without the file's name.

@@ -3,6 +3,7 @@
 package safefile
 
 import (
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -64,20 +65,33 @@ func Vacant(path string, options Options) error {
 	return nil
 }
 
-func store(path string, data []byte, check func([]byte) error) error {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+func createNamed(path string) (file *os.File, name func() error, err error) {
+	file, err = os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o666)
+	return file, func() error { return nil }, err
+}
+
+func store(path string, data []byte, check func([]byte) error) (err error) {
+	file, name, err := create(path)
 	if err != nil {
 		return err
 	}
-	_, err = file.Write(data)
-	if err = errors.Join(err, file.Sync(), file.Close()); err != nil || check == nil {
+	defer func() { err = cmp.Or(err, file.Close()) }()
+	if _, err := file.Write(data); err != nil {
 		return err
 	}
-	written, err := os.ReadFile(path)
-	if err != nil {
+	if err := file.Sync(); err != nil {
 		return err
 	}
-	return check(written)
+	if check != nil {
+		written := make([]byte, len(data))
+		if _, err := file.ReadAt(written, 0); err != nil {
+			return err
+		}
+		if err := check(written); err != nil {
+			return err
+		}
+	}
+	return name()
 }
 
 func publish(temporary, path string, overwrite bool) error {

@@ -6,9 +6,9 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
+	"strings"
 
-	"fwkit/fwimage"
-	"fwkit/inicfg"
 	"fwkit/profiles"
 	"fwkit/profiles/fieldmap"
 	"fwkit/psid"
@@ -17,6 +17,19 @@ import (
 // Stdin is the name that stands for standard input.
 const Stdin = "-"
 
+// MaxSize is the largest file that is loaded: twice the largest flash dump.
+const MaxSize = 64 << 20
+
+// Stem returns a file's name without the endings of images, INIs and archives.
+func Stem(name string) string {
+	for _, ending := range []string{".zip", ".tgz", ".gz", ".tar", ".mfa", ".bin", ".ini"} {
+		if strings.EqualFold(filepath.Ext(name), ending) {
+			name = name[:len(name)-len(ending)]
+		}
+	}
+	return name
+}
+
 // Loader loads sources. Its zero value loads files and boards.
 type Loader struct {
 	Stdin io.Reader
@@ -24,11 +37,13 @@ type Loader struct {
 	Maps []*fieldmap.Map
 	// PSID picks an image from an archive that has several.
 	PSID string
+	// Mixed says that the files are of several boards, so PSID need not be in each.
+	Mixed bool
 }
 
 // Load reads the file of that name, or else the built-in board.
 func (l Loader) Load(name string) (*Source, error) {
-	data, err := l.Read(name, fwimage.MaxSize)
+	data, err := l.Read(name, MaxSize)
 	if errors.Is(err, fs.ErrNotExist) {
 		if board, ok := profiles.LookupBoard(name); ok {
 			return OfBoard(board), nil
@@ -75,24 +90,6 @@ func (l Loader) LoadMaps(names []string) ([]*fieldmap.Map, error) {
 		}
 	}
 	return maps, nil
-}
-
-// Decode loads a file's content.
-func (l Loader) Decode(name string, data []byte) (*Source, error) {
-	image, err := fwimage.Parse(data)
-	if err == nil {
-		return OfImage(name, image, l.Maps...), nil
-	}
-	if errors.Is(err, fwimage.ErrForeign) && IsText(data) {
-		config, configErr := inicfg.Parse(data)
-		if config != nil {
-			return &Source{Name: name, Kind: INI, Text: data, Config: config, ConfigErr: configErr}, nil
-		}
-		if !errors.Is(configErr, inicfg.ErrNotINI) {
-			err = configErr
-		}
-	}
-	return nil, fmt.Errorf("%s: %w", name, err)
 }
 
 // Read returns a file, or standard input, of at most limit bytes.

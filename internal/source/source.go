@@ -1,5 +1,6 @@
 // Package source is the one loader of what users name on the command line: an
-// image, an INI file, standard input or a built-in board. It decides by content.
+// image, an archive, a flash dump, an INI file, standard input or a built-in board.
+// It decides by content.
 //
 // Loader.Load takes a name and Loader.Decode takes bytes.
 package source
@@ -33,6 +34,8 @@ type Source struct {
 	// Image and View are nil unless Kind is Image.
 	Image *fwimage.Image
 	View  *fieldmap.View
+	// Dump is set for an image that was taken from a raw flash dump.
+	Dump *fwimage.Dump
 	// Text is the INI text byte for byte, or nil for an image without one.
 	Text []byte
 	// Config is nil when there is no text or it cannot be parsed.

@@ -1,0 +1,79 @@
+package fwimage_test
+
+import (
+	"bytes"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"fwkit/fwimage"
+	"fwkit/internal/judge"
+	"fwkit/internal/testimage"
+)
+
+func TestRepairFollowsAResizedSection(t *testing.T) {
+	spec := testimage.Default()
+	data := spec.Build()
+	table := sectionOf(data, fwimage.Configuration)
+	data = slices.Insert(data, table.Offset+table.Length-4, 0, 0, 9, 0, 0, 0, 0, 1, 0, 0, 0, 1)
+	be.PutUint32(data[table.Offset+4:], 6)
+	spec.Tables[0] = append(spec.Tables[0], fwimage.Word{Address: 0x900, Value: 1, Mask: 1})
+	image, repairs, err := fwimage.Repair(data)
+	if err != nil || !bytes.Equal(image.Bytes(), spec.Build()) || len(repairs) < 4 {
+		t.Errorf("repairs %v, error %v", repairs, err)
+	}
+}
+
+func TestRepairNeverBlessesBrokenCode(t *testing.T) {
+	sound := testimage.Default().Image()
+	for offset := range sound.Bytes() {
+		data := bytes.Clone(sound.Bytes())
+		data[offset] ^= 0x10
+		image, _, err := fwimage.Repair(data)
+		if err == nil && (image.Damage() != nil || image.CodeDigest() != sound.CodeDigest() || !bytes.Equal(image.ROM(), sound.ROM())) {
+			t.Errorf("a flip at %#x is repaired into other code, or damage %v", offset, image.Damage())
+		}
+	}
+}
+
+func TestFlipsInTheRealImageAreCaught(t *testing.T) {
+	data, random := judge.RealImage(t), rand.New(rand.NewPCG(1, 1))
+	for range 1000 {
+		offset, bits := random.IntN(len(data)), byte(1+random.IntN(255))
+		data[offset] ^= bits
+		if image, _, err := fwimage.ParseFile(data); err == nil && image.Damage() == nil {
+			t.Errorf("byte %#x xor %#x goes unnoticed", offset, bits)
+		}
+		data[offset] ^= bits
+	}
+}
+
+func TestDumps(t *testing.T) {
+	long := built(func(s *testimage.Spec) { s.Code[0] = bytes.Repeat([]byte("code"), 150<<10) })
+	short, flat := testimage.Default().Build(), built(func(s *testimage.Spec) { s.NonFailsafe = true })
+	padded := func(image []byte) []byte { return slices.Concat(image, bytes.Repeat([]byte{0xff}, 2<<20-len(image))) }
+	both := testimage.Dump(2<<20, 0, long, short)
+	copy(both[512<<10:], "MTFW")
+	for name, c := range map[string]struct {
+		file, want []byte
+		dump       fwimage.Dump
+	}{
+		"slot 0":        {testimage.Dump(2<<20, 0, long, short), long, fwimage.Dump{}},
+		"slot 1":        {testimage.Dump(2<<20, 1, long, short), long, fwimage.Dump{Slot: 1, Offset: 512 << 10}},
+		"one chunk":     {testimage.Dump(1<<20, 0, short, nil), short, fwimage.Dump{}},
+		"32 MiB":        {testimage.Dump(32<<20, 0, long, long), long, fwimage.Dump{}},
+		"read in part":  {testimage.Dump(2<<20, 0, long, nil)[:1200<<10], long, fwimage.Dump{}},
+		"two magics":    {both, long, fwimage.Dump{Second: true}},
+		"not failsafe":  {padded(flat), flat, fwimage.Dump{Slot: -1}},
+		"merely padded": {padded(long), long, fwimage.Dump{Slot: -1}},
+	} {
+		image, dump, err := fwimage.ParseFile(c.file)
+		if err != nil || dump == nil || *dump != c.dump || !bytes.Equal(image.Bytes(), c.want) {
+			t.Errorf("%s: dump %+v, error %v", name, dump, err)
+		}
+	}
+	dead := testimage.Dump(2<<20, 0, short, nil)
+	clear(dead[:4])
+	_, _, err := fwimage.ParseFile(dead)
+	wantError(t, err, "retired")
+}

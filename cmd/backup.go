@@ -17,7 +17,7 @@ func (a *app) backupCommand() *cobra.Command {
 beside it. mstflint alone can burn the image. Backups are never overwritten, and
 go to ~/.local/state/fwkit/backups unless XDG_STATE_HOME or --backup-dir is set.`,
 		Example: `  fwkit backup -d 04:00.0
-  fwkit backup -d mlx4_0 --backup-dir /mnt/usb`,
+  fwkit backup -d mlx4_0 --backup-dir backups`,
 		Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error { return a.backup(o) },
 	}

@@ -12,7 +12,7 @@ func (a *app) explainCommand() *cobra.Command {
 		Use:   "explain KEY",
 		Short: "Show a key's meaning, risk, place and value on known boards",
 		Example: `  fwkit explain dpdp_en
-  fwkit explain --map cx3pro.map ref_clk_to_use`,
+  fwkit explain --map learnt.map ref_clk_to_use`,
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: offer(cobra.ShellCompDirectiveNoFileComp, inicfg.KnownKeys),
 		RunE: func(_ *cobra.Command, args []string) error {

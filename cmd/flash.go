@@ -28,7 +28,7 @@ Exit 3: refused, and the card is untouched. Exit 4: the burn did not end
 verified. Flashing has been tested on a simulated card only.`,
 		Example: `  fwkit flash -d 04:00.0 --dry-run image.bin
   fwkit flash -d 04:00.0 --allow psid-change --confirm MT_1090111019 image.bin
-  fwkit flash -d 04:00.0 --recover --guid GUID --mac MAC image.bin`,
+  fwkit flash -d 04:00.0 --guid f452140300aa0070 --mac f45214aa0071 image.bin`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(_ *cobra.Command, args []string) (err error) {
 			if order.Identity, err = a.chosenIdentity(id); err != nil {

@@ -45,6 +45,7 @@ func TestCrossFlashAndBack(t *testing.T) {
 	r.mustHold(dell)
 	r.run(0, "flash", "--confirm", stockPSID, "--allow", "psid-change,wiring,clock,flash", "update.bin")
 	r.says(r.run(3, "flash", "--guid", "0002c90300aa0010", "-n", "update.bin"), "oldest backup", "--allow wiring")
+	r.run(0, "backup")
 	r.says(r.run(2, "restore"), "several backups", stockPSID, dell.PSID)
 }
 

@@ -41,7 +41,7 @@ InfiniBand, from an Ethernet board's and its VPI twin's.`,
   fwkit patch --set port1_802_3ap_kr4_enable=false --dry-run mcx354a.bin
   fwkit patch --profile vpi --reference vendor/ --allow wiring oem.bin
   fwkit patch --wiring-from oem.bin --reference vendor/ stock.bin
-  fwkit patch --rom-from oem.bin --mac f4:52:14:aa:00:71 stock.bin`,
+  fwkit patch --rom-from oem.bin --mac f4:52:14:aa:00:71 -o own.bin stock.bin`,
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: completeSources,
 		RunE: func(_ *cobra.Command, args []string) (err error) {

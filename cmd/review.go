@@ -30,7 +30,7 @@ to keys of some categories; code, rom, header, unexplained and drift still fail,
 unless --allow names them.`,
 		Example: `  fwkit review main
   fwkit review --format markdown --fail-on wiring,clock,flash main..topic
-  fwkit review --against vendor.bin main..topic`,
+  fwkit review --against stock.bin main..topic`,
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE:              func(_ *cobra.Command, args []string) error { return a.review(args[0], o) },

@@ -1,5 +1,5 @@
 // Package cmd is fwkit's command line: flags, prompts, and exit codes. Run is
-// its one call, and each command has a file of its own.
+// its main call, and each command has a file of its own.
 package cmd
 
 import (
@@ -63,6 +63,9 @@ func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	command, err := root.ExecuteC()
 	return a.finish(command, err)
 }
+
+// Tree returns the commands for generating documents. Only Run can execute them.
+func Tree() *cobra.Command { return new(app).rootCommand() }
 
 func (a *app) finish(command *cobra.Command, err error) int {
 	exit := exitError{code: exitFailed, cause: err}

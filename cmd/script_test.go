@@ -133,12 +133,17 @@ func build(ts *testscript.TestScript, _ bool, args []string) {
 	store(ts, args[1], testimage.OfINI([]byte(ts.ReadFile(args[0]))).Build())
 }
 
-// compile INI OUT builds an image as the vendor would, with a few more keys at
-// places that fwkit does not know. Each gets a byte, of which 0 is the default.
+// compile INI OUT
 func compile(ts *testscript.TestScript, _ bool, args []string) {
+	store(ts, args[1], compiled(read(ts, args[0])).Build())
+}
+
+// compiled builds the Dell's settings, with changes, as the vendor would. A few
+// keys land where fwkit does not know: each in a byte, of which 0 is the default.
+func compiled(changes []byte) testimage.Spec {
 	board, _ := profiles.LookupBoard("dell-mcx384a")
 	var edits []inicfg.Edit
-	for _, s := range judge.Must(inicfg.Parse([]byte(ts.ReadFile(args[0])))).Settings() {
+	for _, s := range judge.Must(inicfg.Parse(changes)).Settings() {
 		edits = append(edits, inicfg.Edit{Section: s.Section, Key: s.Key, Value: s.Value, Unset: s.Value == "-"})
 	}
 	config := judge.Must(board.Config.Apply(edits))
@@ -148,5 +153,5 @@ func compile(ts *testscript.TestScript, _ bool, args []string) {
 		n, _ := config.Value(key).Number()
 		spec.Tables[1] = append(spec.Tables[1], fwimage.Word{Address: 0x70000 + 4*uint32(i), Value: uint32(n), Mask: 0xff})
 	}
-	store(ts, args[1], spec.Build())
+	return spec
 }

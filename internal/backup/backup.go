@@ -44,6 +44,8 @@ type Record struct {
 	VSD       string           `json:"vsd"`
 	Size      int              `json:"size"`
 	SHA256    string           `json:"sha256"`
+	// BeforeRestore marks a backup that restore made of what it was to replace.
+	BeforeRestore bool `json:"before_restore,omitempty"`
 	// Damage says what was wrong with the image when it was read.
 	Damage string `json:"damage,omitempty"`
 	// Settings holds mstconfig's, or SettingsError why it gave none.

@@ -73,7 +73,7 @@ func (c *Card) plan(ctx context.Context, order Order) (*Plan, error) {
 			return p, nil
 		}
 	}
-	facts.BackupErr = p.backUp(ctx, order.Recover)
+	facts.BackupErr = p.backUp(ctx, order)
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}
@@ -133,12 +133,12 @@ func (p *Plan) prepare(order Order, facts gate.Card) error {
 	return nil
 }
 
-func (p *Plan) backUp(ctx context.Context, recovering bool) error {
+func (p *Plan) backUp(ctx context.Context, order Order) error {
 	c := p.card
 	cause, failed := mstflint.CauseOf(c.readErr)
 	unreadable := errors.Is(c.readErr, errReadsDiffer) || (failed && cause == mstflint.Refused)
 	switch {
-	case unreadable && recovering:
+	case unreadable && order.Recover:
 		p.Note("The flash cannot be read (%v), so there is no backup.", c.readErr)
 		return nil
 	case unreadable:
@@ -146,7 +146,9 @@ func (p *Plan) backUp(ctx context.Context, recovering bool) error {
 	case c.readErr != nil:
 		return c.readErr
 	}
-	saved, err := c.Store.SaveOnce(c.content, c.record(ctx))
+	record := c.record(ctx)
+	record.BeforeRestore = order.restore
+	saved, err := c.Store.SaveOnce(c.content, record)
 	if err != nil {
 		return err
 	}

@@ -63,6 +63,10 @@ func (c *Card) onlyBackup() (string, error) {
 	id, _ := c.Identity()
 	mac, own := identity.OwnMAC(id)
 	found := c.Store.Of(id)
+	// A dry run saves the card as it is, which must not become a second choice.
+	if meant := slices.DeleteFunc(c.Store.All(), func(b backup.Backup) bool { return b.BeforeRestore }); !backup.Holds(meant, c.content) {
+		found = slices.DeleteFunc(found, func(b backup.Backup) bool { return backup.Holds([]backup.Backup{b}, c.content) })
+	}
 	switch {
 	case !own:
 		return "", &ChoiceError{

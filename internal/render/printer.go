@@ -17,6 +17,7 @@ import (
 
 	"github.com/charmbracelet/lipgloss"
 	"github.com/mitchellh/go-wordwrap"
+	"github.com/muesli/termenv"
 	"golang.org/x/term"
 )
 
@@ -35,7 +36,7 @@ type Printer struct {
 	err      error
 }
 
-// New returns a Printer that uses colour only if out is a terminal.
+// New returns a Printer that uses colour only on a terminal, or under CLICOLOR_FORCE.
 func New(out io.Writer) *Printer {
 	p := &Printer{out: out, width: usualWidth, renderer: lipgloss.NewRenderer(out)}
 	if file, ok := out.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
@@ -74,7 +75,7 @@ type span struct {
 
 func (p *Printer) paint(s span) string {
 	text := safe(s.text)
-	if s.tone == plain || text == "" || !p.terminal {
+	if s.tone == plain || text == "" || p.renderer.ColorProfile() == termenv.Ascii {
 		return text
 	}
 	style := p.renderer.NewStyle()

@@ -13,8 +13,13 @@ import (
 
 // Format returns the map as a file that Parse reads.
 func (m *Map) Format() []byte {
-	out := fmt.Appendf(nil, "%s %s\nname %s\nchip %s\nbuild %s\n", signature, formatVersion, m.name, m.chip, m.build)
+	var out []byte
 	line := func(format string, values ...any) { out = fmt.Appendf(out, format+"\n", values...) }
+	for _, head := range [][2]string{{signature, formatVersion}, {"name", m.name}, {"chip", string(m.chip)}, {"build", m.build}} {
+		if head[1] != "" {
+			line("%s %s", head[0], head[1])
+		}
+	}
 	line("\n# Places that hold a value: key, table, address, mask, bit, width, evidence.")
 	for _, f := range m.fields {
 		line("field %-36s %s %s", f.Key, formatPlace(f.Place), f.Evidence)

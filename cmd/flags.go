@@ -91,9 +91,9 @@ func failOnFlag(command *cobra.Command, policy *compare.Policy) {
 	choicesFlag(command, &policy.FailOn, "fail-on", "exit 1 only for keys of these categories", inicfg.Categories()...)
 }
 
-func policyFlags(command *cobra.Command, policy *compare.Policy) {
+func policyFlags(command *cobra.Command, policy *compare.Policy, further ...compare.Concern) {
 	failOnFlag(command, policy)
-	choicesFlag(command, &policy.Allow, "allow", "waive code, rom, header, unexplained or drift", compare.Waivable()...)
+	choicesFlag(command, &policy.Allow, "allow", "waive a concern, such as code or drift", append(compare.Waivable(), further...)...)
 }
 
 // printers has a way to print a result for each format but JSON.

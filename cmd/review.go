@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"fwkit/internal/compare"
 	"fwkit/internal/gitrepo"
 	"fwkit/internal/review"
 )
@@ -19,34 +20,34 @@ type reviewOptions struct {
 func (a *app) reviewCommand() *cobra.Command {
 	var o reviewOptions
 	command := &cobra.Command{
-		Use:   "review BASE[..HEAD]",
+		Use:   "review BASE[..HEAD] [PATH...]",
 		Short: "Audit the images and INIs that a git range changes",
 		Long: `Report on every image and INI that differs from the merge base of BASE and HEAD.
-Without ..HEAD, review the work tree. An added file is compared with --against,
-or else with a built-in board.
+Without ..HEAD, review the work tree. PATHs narrow the review. An added file is
+compared with --against, or else with a built-in board.
 
 Exits 1 on a change, and 2 if a file could not be read. --fail-on limits exit 1
-to keys of some categories; code, rom, header, unexplained and drift still fail,
-unless --allow names them.`,
+to keys of some categories; code, rom, header, unexplained, drift and unchecked
+still fail, unless --allow names them.`,
 		Example: `  fwkit review main
   fwkit review --format markdown --fail-on wiring,clock,flash main..topic
   fwkit review --against stock.bin main..topic`,
-		Args:              cobra.ExactArgs(1),
-		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE:              func(_ *cobra.Command, args []string) error { return a.review(args[0], o) },
+		Args: cobra.MinimumNArgs(1),
+		RunE: func(_ *cobra.Command, args []string) error { return a.review(args[0], args[1:], o) },
 	}
 	command.Flags().StringArrayVar(&o.against, "against", nil, "compare added files with the vendor's `IMAGE`")
 	command.Flags().BoolVar(&o.staged, "staged", false, "review the index, not the work tree")
 	allFlag(command, &o.all)
-	policyFlags(command, &o.Policy)
+	policyFlags(command, &o.Policy, compare.Unchecked)
 	a.mapFlag(command)
 	a.psidFlag(command)
 	a.formatFlag(command, formatMarkdown, formatGitHub)
 	return command
 }
 
-func (a *app) review(span string, o reviewOptions) error {
+func (a *app) review(span string, paths []string, o reviewOptions) error {
 	o.Range = gitrepo.ParseRange(span)
+	o.Range.Paths = paths
 	if o.Range.Staged = o.staged; o.staged && o.Range.Head != "" {
 		return errors.New("--staged compares the index, so give BASE without ..HEAD")
 	}

@@ -25,7 +25,7 @@ func ParseFile(data []byte) (*Image, *Dump, error) {
 	}
 	starts := findAtStarts(data, 0)
 	if len(starts) == 0 || len(data) < starts[0]+HeaderSize {
-		if len(findAtStarts(data, 4)) > len(starts) && !bytes.HasPrefix(data, []byte("MTF")) && isFlashSized(data) {
+		if len(findAtStarts(data, 4)) > len(starts) && isFlashSized(data) {
 			flatErr = &FormatError{0, "this flash dump has only an image that a later burn retired, and no live one; use a backup"}
 		}
 		return nil, nil, flatErr
@@ -44,8 +44,12 @@ func ParseFile(data []byte) (*Image, *Dump, error) {
 			return striped.trimmed(), &Dump{Slot: min(start, 1), Offset: start, Second: len(starts) > 1 && starts[1] == chunk}, nil
 		}
 	}
-	if flatErr == nil && (isFlashSized(data) || len(data) > MaxSize) {
+	// The flash has a failsafe image striped, so a flat one is at most padded.
+	if flatErr == nil && isFlashSized(data) && (chunk == 0 || bytes.Count(data[flat.Size():], []byte{0xff}) == len(data)-flat.Size()) {
 		return flat.trimmed(), &Dump{Slot: -1}, nil
+	}
+	if len(data) > MaxSize {
+		flat, flatErr = Parse(data)
 	}
 	return flat, nil, flatErr
 }

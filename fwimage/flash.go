@@ -2,6 +2,9 @@ package fwimage
 
 import "cmp"
 
+// EraseBlock is how much a burn erases at a time, where the flash chip can.
+const EraseBlock = 64 << 10
+
 // Room returns the most bytes that an image like this may have on a flash of a
 // size, below the area in which mstconfig keeps its settings. current describes
 // the image that the flash holds now.

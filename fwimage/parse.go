@@ -49,6 +49,9 @@ func Parse(data []byte) (*Image, error) {
 
 // parseChain follows the next pointers or, with backToBack, the sections' sizes.
 func parseChain(data []byte, backToBack bool) ([]section, error) {
+	if len(data) >= len(magic) && string(data[:len(magic)]) != magic {
+		return nil, &FormatError{0, "the magic is damaged, or was cleared by a later burn; use another copy"}
+	}
 	sections, err := parseBootBlocks(data)
 	if err != nil {
 		return nil, err
@@ -134,6 +137,17 @@ func truncated(data []byte, offset int, what string, needed int) error {
 		"the file is truncated in the %s and lacks %s; download or read it again", what, missing)}
 }
 
+// nearlyMagic takes an image whose magic has a few wrong bytes for a damaged one.
+func nearlyMagic(data []byte) bool {
+	right := 0
+	for i := range min(len(data), len(magic)) {
+		if data[i] == magic[i] {
+			right++
+		}
+	}
+	return right >= len(magic)-4
+}
+
 // foreign says what a file is, unless it is FS2.
 func foreign(data []byte) string {
 	const laterMagic = "MTFW\xab\xcd\xef\x00\xfa\xde\x12\x34\x56\x78\xde\xad"
@@ -146,7 +160,7 @@ func foreign(data []byte) string {
 		return "an empty file"
 	case at(0, magic) && at(formatAt, "\x03"):
 		return "an FS3 image, for Connect-IB, ConnectX-4, ConnectX-4 Lx or a switch"
-	case at(0, magic) || (len(head) >= 4 && strings.HasPrefix(magic, head)):
+	case nearlyMagic(data) || (len(head) >= 4 && strings.HasPrefix(magic, head)):
 		return ""
 	case at(0, laterMagic+"\x02"):
 		return "an FS5 image, for ConnectX-8 or later"

@@ -47,9 +47,13 @@ func (im *Image) staleLinks() (stale []Problem) {
 // the next pointer too, so a section is sound if the right pointer makes it so.
 func (im *Image) holdsBrokenCode(offset int) bool {
 	s := im.sections[slices.IndexFunc(im.sections, func(s section) bool { return s.Offset == offset })]
-	if s.Type == Boot || (!s.Type.IsCode() && s.Type != ROM) {
-		return s.Type == Boot
+	fits := func(kind SectionType) bool {
+		header := appendWords(nil, uint32(kind), s.sizeWord, s.Param, uint32(s.Offset+s.Length))
+		return be.Uint32(im.data[s.crcOffset():]) == uint32(s.digest().advance(feed(crcInitial, header))^crcFinal)
 	}
-	header := appendWords(nil, uint32(s.Type), s.sizeWord, s.Param, uint32(s.Offset+s.Length))
-	return be.Uint32(im.data[s.crcOffset():]) != uint32(s.digest().advance(feed(crcInitial, header))^crcFinal)
+	if s.Type.IsCode() || s.Type == ROM {
+		return s.Type == Boot || !fits(s.Type)
+	}
+	// Damage to its type word can make code look like settings.
+	return slices.ContainsFunc([]SectionType{DDR, JumpAddresses, ROM, DDRZ}, fits)
 }

@@ -25,10 +25,12 @@ func TestRepairFollowsAResizedSection(t *testing.T) {
 }
 
 func TestRepairNeverBlessesBrokenCode(t *testing.T) {
-	sound := testimage.Default().Image()
-	for offset := range sound.Bytes() {
-		data := bytes.Clone(sound.Bytes())
-		data[offset] ^= 0x10
+	spec := testimage.Default()
+	spec.Extra = []fwimage.Section{{Type: fwimage.JumpAddresses, Payload: make([]byte, 24)}}
+	sound := spec.Image()
+	for bit := range 8 * sound.Size() {
+		data, offset := bytes.Clone(sound.Bytes()), bit/8
+		data[offset] ^= 1 << (bit % 8)
 		image, _, err := fwimage.Repair(data)
 		if err == nil && (image.Damage() != nil || image.CodeDigest() != sound.CodeDigest() || !bytes.Equal(image.ROM(), sound.ROM())) {
 			t.Errorf("a flip at %#x is repaired into other code, or damage %v", offset, image.Damage())

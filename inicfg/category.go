@@ -1,10 +1,5 @@
 package inicfg
 
-import (
-	"fmt"
-	"strings"
-)
-
 // Category sorts keys by what a wrong value does.
 type Category string
 
@@ -23,18 +18,6 @@ const (
 // Categories returns them all, the most dangerous first.
 func Categories() []Category {
 	return []Category{Clock, Flash, Wiring, PCIe, Protocol, Identity, SerDes, Other}
-}
-
-// ParseCategory reads a category's name in any letter case.
-func ParseCategory(name string) (Category, error) {
-	var names []string
-	for _, category := range Categories() {
-		if strings.EqualFold(strings.TrimSpace(name), string(category)) {
-			return category, nil
-		}
-		names = append(names, string(category))
-	}
-	return "", fmt.Errorf("%s is no category; they are %s", excerpt(name), strings.Join(names, ", "))
 }
 
 // Guarded reports a category that describes the circuit board, and whose keys

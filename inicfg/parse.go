@@ -89,8 +89,10 @@ func splitLines(text string) []line {
 			return append(lines, line{text: text})
 		}
 		next := stop + 1
-		if strings.HasPrefix(text[stop:], "\r\n") {
-			next++
+		for _, end := range []string{"\r\n", "\r\r\n"} { // the second is CRLF converted twice
+			if strings.HasPrefix(text[stop:], end) {
+				next = stop + len(end)
+			}
 		}
 		lines = append(lines, line{text: text[:stop], end: text[stop:next]})
 		text = text[next:]

@@ -22,8 +22,6 @@ import (
 
 const (
 	maxExpanded = 128 << 20
-	// maxFileSize keeps the memory for listing small. Larger files are passed over.
-	maxFileSize = 16 << 20
 )
 
 var (
@@ -132,8 +130,11 @@ func eachFile(walk walker, wanted func(index int) bool, visit func(index int, na
 		if !filepath.IsLocal(strings.ReplaceAll(name, `\`, "/")) {
 			return fmt.Errorf("the archive has the path %.80q, which climbs out of its folder; do not trust it", name)
 		}
-		if index++; size == 0 || size > maxFileSize || !wanted(index) {
+		if index++; size == 0 || !wanted(index) {
 			return nil
+		}
+		if size > maxImageSize {
+			return fmt.Errorf("its file %.80s is past the limit of %d MiB; unpack the image yourself", name, maxImageSize>>20)
 		}
 		// One byte more makes the reader reach its end, where it checks the CRC.
 		data := make([]byte, size+1)

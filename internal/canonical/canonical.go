@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"fwkit/inicfg"
 	"fwkit/internal/compare"
@@ -20,7 +21,7 @@ import (
 func OfFile(loader source.Loader, name string, data []byte) []byte {
 	s, err := loader.Decode(name, data)
 	switch {
-	case err == nil && (s.Image != nil || source.HasFirmwareSection(data)):
+	case err == nil && (s.Image != nil || source.HasFirmwareSection(data) || source.CountKnownKeys(data) > 0):
 		return Of(s)
 	case err == nil || source.IsText(data):
 		return data
@@ -81,7 +82,16 @@ func spell(key string, value inicfg.Value) inicfg.Value {
 	case n > 9 && (info.Bits >= 8 || info.Category == inicfg.Wiring || info.Category == inicfg.SerDes):
 		return inicfg.Value(fmt.Sprintf("%#x", n))
 	}
-	return inicfg.Normal(key, value)
+	return inicfg.Value(visible(string(inicfg.Normal(key, value))))
+}
+
+// visible spells out what would act on the terminal that git prints to.
+func visible(text string) string {
+	if !strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsGraphic(r) }) {
+		return text
+	}
+	quoted := strconv.Quote(text)
+	return quoted[1 : len(quoted)-1]
 }
 
 func appendInventory(text []byte, s *source.Source) []byte {
@@ -89,8 +99,7 @@ func appendInventory(text []byte, s *source.Source) []byte {
 	// The stored text shows changes of comments and compression.
 	for _, item := range append(compare.Inventory(s.Image), compare.Item{Name: "stored INI text", Value: compare.Digest(compare.INISection(s.Image))}) {
 		if item.Value != "" {
-			quoted := strconv.Quote(item.Value)
-			text = fmt.Appendf(text, "%s = %s\n", strings.ReplaceAll(item.Name, " ", "_"), quoted[1:len(quoted)-1])
+			text = fmt.Appendf(text, "%s = %s\n", strings.ReplaceAll(item.Name, " ", "_"), visible(item.Value))
 		}
 	}
 	return text

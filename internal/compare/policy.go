@@ -17,6 +17,8 @@ const (
 	HeaderChanged   Concern = "header"
 	UnexplainedBits Concern = "unexplained"
 	Drift           Concern = "drift"
+	// Unchecked is for a review that has nothing to compare a file, or a part, with.
+	Unchecked Concern = "unchecked"
 )
 
 // Waivable lists the concerns that a Policy can allow.

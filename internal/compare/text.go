@@ -34,7 +34,7 @@ func linesOf(from, to *inicfg.Document) map[keyID]int {
 // keys and their marks.
 func reformatted(a, b *inicfg.Document, changes []inicfg.Change) bool {
 	rest := func(d *inicfg.Document) []string {
-		lines := strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(d.Text())), "\n")
+		lines := strings.Split(strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n").Replace(string(d.Text())), "\n")
 		blank := func(line int) { lines[line-1] = "" }
 		for _, change := range changes {
 			if s, stated := d.LookupIn(change.Section, change.Key); stated {

@@ -170,8 +170,6 @@ func (c checker) pciID() {
 }
 
 func (c checker) size() {
-	// mstflint erases this much at a time, where the flash chip can.
-	const eraseBlock = 64 << 10
 	const lost = "mstconfig's settings, such as the port type, would be erased. The backup's record lists them."
 	current := c.info
 	if c.card.Image != nil {
@@ -188,7 +186,7 @@ func (c checker) size() {
 	case size > room:
 		c.Add(TooLarge, fmt.Sprintf("the image has %d bytes, and the card's flash has room for %d", size, max(room, 0)),
 			"It does not fit. `fwkit patch --remove-rom` makes it smaller.")
-	case size > room/eraseBlock*eraseBlock && current.ConfigSectors > 0 && c.card.Image != nil:
+	case size > room/fwimage.EraseBlock*fwimage.EraseBlock && current.ConfigSectors > 0 && c.card.Image != nil:
 		c.Add(SettingsLoss, "the image reaches into the erase block that holds the settings area", lost)
 	}
 }

@@ -14,8 +14,8 @@ import (
 
 // Repo is the repository around the working directory.
 type Repo struct {
-	top, gitDir    string
-	sizes, content *catFile
+	dir, top, gitDir string
+	sizes, content   *catFile
 }
 
 // Open finds the repository that dir is in.
@@ -23,7 +23,7 @@ func Open(dir string) (*Repo, error) {
 	if _, err := exec.LookPath("git"); err != nil {
 		return nil, errors.New("git is not on PATH; install it, or compare two files with `fwkit diff`")
 	}
-	r := &Repo{top: dir}
+	r := &Repo{dir: dir}
 	top, err := r.git("rev-parse", "--show-toplevel")
 	if err != nil {
 		return nil, fmt.Errorf("%w; run this inside a git work tree", err)
@@ -34,7 +34,7 @@ func Open(dir string) (*Repo, error) {
 }
 
 func (r *Repo) command(args ...string) *exec.Cmd {
-	return exec.Command("git", append([]string{"-C", r.top}, args...)...)
+	return exec.Command("git", append([]string{"-C", r.dir}, args...)...)
 }
 
 func (r *Repo) git(args ...string) (string, error) {
@@ -52,6 +52,8 @@ type Range struct {
 	// Head is empty for the work tree or, with Staged, the index.
 	Head   string
 	Staged bool
+	// Paths are pathspecs that narrow it.
+	Paths []string
 }
 
 // ParseRange reads BASE, BASE..HEAD or BASE...HEAD.
@@ -80,15 +82,18 @@ func (r *Repo) Changes(span Range) (base string, changes []Change, err error) {
 	if err != nil {
 		return "", nil, err
 	}
-	args := []string{"diff", "--raw", "-z", "--find-renames", "--no-abbrev", "--no-ext-diff", "--no-textconv", "--no-color"}
+	args := []string{"diff", "--raw", "-z", "--find-renames", "--no-abbrev", "--no-ext-diff", "--no-textconv", "--no-color", "--no-relative"}
 	if span.Staged {
 		args = append(args, "--cached")
 	}
-	raw, err := r.git(slices.Concat(args, revisions, []string{"--"})...)
+	raw, err := r.git(slices.Concat(args, revisions, []string{"--"}, span.Paths)...)
 	if changes = parseRaw(raw); err != nil || span.Head != "" || span.Staged {
 		return revisions[0], changes, err
 	}
-	untracked, err := r.git("ls-files", "-z", "--others", "--exclude-standard")
+	if len(span.Paths) == 0 {
+		span.Paths = []string{":/"}
+	}
+	untracked, err := r.git(append([]string{"ls-files", "-z", "--others", "--exclude-standard", "--full-name", "--"}, span.Paths...)...)
 	for path := range strings.FieldsFuncSeq(untracked, isNUL) {
 		changes = append(changes, Change{New: Blob{Path: path}})
 	}

@@ -22,7 +22,7 @@ var (
 )
 
 // Read returns a blob of at most limit bytes. For a Git LFS pointer it returns
-// the content, if that has been fetched.
+// the content, if that has been fetched, and with ErrTooLarge the first bytes.
 func (r *Repo) Read(blob Blob, limit int64) (data []byte, err error) {
 	switch {
 	case blob.id == "":
@@ -45,9 +45,29 @@ func readFile(path string, limit int64) ([]byte, error) {
 	case !info.Mode().IsRegular():
 		return nil, ErrNoFile
 	case info.Size() > limit:
-		return nil, ErrTooLarge
+		file, err := os.Open(path)
+		if err != nil {
+			return nil, err
+		}
+		defer file.Close()
+		return headOf(file), ErrTooLarge
 	}
 	return os.ReadFile(path)
+}
+
+func headOf(content io.Reader) []byte {
+	head, _ := io.ReadAll(io.LimitReader(content, 512))
+	return head
+}
+
+func (r *Repo) headOfObject(id string) []byte {
+	process := r.command("cat-file", "blob", id)
+	content, err := process.StdoutPipe()
+	if err != nil || process.Start() != nil {
+		return nil
+	}
+	defer func() { content.Close(); _ = process.Wait() }() // it ends on the closed pipe
+	return headOf(content)
 }
 
 func (r *Repo) readLFS(pointer string, limit int64) ([]byte, error) {
@@ -58,7 +78,7 @@ func (r *Repo) readLFS(pointer string, limit int64) ([]byte, error) {
 	}
 	store := r.gitDir
 	if !filepath.IsAbs(store) {
-		store = filepath.Join(r.top, store)
+		store = filepath.Join(r.dir, store)
 	}
 	data, err := readFile(filepath.Join(store, "lfs", "objects", id[:2], id[2:4], id), limit)
 	if !errors.Is(err, ErrTooLarge) && fmt.Sprintf("%x", sha256.Sum256(data)) != id {
@@ -81,7 +101,7 @@ func (r *Repo) readObject(id string, limit int64) (data []byte, err error) {
 		return nil, err
 	}
 	if size > limit {
-		return nil, ErrTooLarge
+		return r.headOfObject(id), ErrTooLarge
 	}
 	if _, err := r.content.ask(id); err != nil {
 		return nil, err

@@ -65,8 +65,8 @@ func (c Choice) Apply(id fwimage.Identity) (fwimage.Identity, error) {
 	}
 	id.Blank = false
 	if c.MAC != nil {
-		if id.MACs, id.HasMACs = MACsFrom(*c.MAC), true; !id.MACs[0].Valid() || !id.MACs[1].Valid() {
-			return id, fmt.Errorf("%s is no unicast MAC: its first byte must be even", *c.MAC)
+		if id.MACs, id.HasMACs = MACsFrom(*c.MAC), true; *c.MAC == 0 || !id.MACs[0].Valid() || !id.MACs[1].Valid() {
+			return id, fmt.Errorf("%s and %s are no MACs for two ports: they must not be zero, and their first byte must be even", id.MACs[0], id.MACs[1])
 		}
 	}
 	if c.GUIDsFromMAC {

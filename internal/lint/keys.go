@@ -45,13 +45,15 @@ func (l *linter) section(s inicfg.Setting, info inicfg.KeyInfo) {
 }
 
 func (l *linter) value(s inicfg.Setting, info inicfg.KeyInfo) {
-	_, isNumber := s.Value.Number()
+	n, isNumber := s.Value.Number()
 	switch err := profiles.CheckValue(s.Key, s.Value); {
 	case err != nil && (isNumber || info.Type == inicfg.Text) && info.Type != inicfg.Boolean:
 		l.report(health.Error, TooWide, s, "%v", err)
 	case err != nil:
 		l.report(health.Error, WrongType, s, "%v", err)
-	case s.Key == "num_of_ports" && !isNumber && !inicfg.Equal(s.Key, s.Value, "One_Port") && !inicfg.Equal(s.Key, s.Value, "Two_Ports"):
+	case info.Bits > 1 && (s.Value == "true" || s.Value == "false"):
+		l.report(health.Error, WrongType, s, "%s takes a number of %d bits, not %s", s.Key, info.Bits, s.Value)
+	case s.Key == "num_of_ports" && (!isNumber || n > 2) && !inicfg.Equal(s.Key, s.Value, "One_Port") && !inicfg.Equal(s.Key, s.Value, "Two_Ports"):
 		l.report(health.Error, WrongType, s, "num_of_ports is One_Port or Two_Ports, not %.40s", s.Value)
 	}
 }

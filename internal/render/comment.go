@@ -40,7 +40,7 @@ func (p *Printer) ReviewMarkdown(r *review.Report, policy compare.Policy, all bo
 		listed := max(1, filesPerRow*m.limit)
 		if len(r.Files) > 1 {
 			m.table([]string{"File", "Verdict", "What changes"}, len(r.Files), listed, func(i int) []string {
-				return []string{code(r.Files[i].Path), string(r.Files[i].Verdict), sentence(filePhrase(r.Files[i]))}
+				return []string{code(nameOf(r.Files[i])), string(r.Files[i].Verdict), sentence(filePhrase(r.Files[i]))}
 			})
 		}
 		for _, file := range r.Files[:min(len(r.Files), listed)] {
@@ -57,7 +57,7 @@ func (p *Printer) ReviewMarkdown(r *review.Report, policy compare.Policy, all bo
 }
 
 func (m *markdown) file(file review.File, all bool) {
-	m.block("#### " + code(file.Path) + " (" + sentence(statusPhrase(file)) + ")")
+	m.block("#### " + code(nameOf(file)) + " (" + sentence(statusPhrase(file)) + ")")
 	m.block(sentence(filePhrase(file)))
 	facts := fileAnswers(file)
 	if file.Against != "" {

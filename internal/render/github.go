@@ -52,7 +52,7 @@ func (p *Printer) ReviewGitHub(r *review.Report, policy compare.Policy) {
 	p.annotate(choose(r.OK, levelNotice, levelError), "", 0, "fwkit review", title+": "+text)
 	for _, file := range r.Files {
 		summary := strings.Join(append([]string{filePhrase(file)}, fileNotes(file)...), " ")
-		p.annotate(choose(file.Error == "", levelNotice, levelError), file.Path, 0, string(file.Verdict), summary)
+		p.annotate(choose(file.Error == "", levelNotice, levelError), file.Path, 0, strings.TrimSpace(file.Member+" "+string(file.Verdict)), summary)
 		if file.Diff != nil {
 			p.annotateChanges(file.Path, file.Diff, file.Concerns, policy)
 		}
@@ -62,7 +62,7 @@ func (p *Printer) ReviewGitHub(r *review.Report, policy compare.Policy) {
 // annotateChanges makes an error of what is dangerous, or listed, and fails.
 func (p *Printer) annotateChanges(file string, r *compare.Report, concerns []compare.Concern, policy compare.Policy) {
 	for _, concern := range concerns {
-		p.annotate(choose(slices.Contains(policy.Allow, concern), levelWarning, levelError), file, 0, string(concern), concernPhrase(concern, r))
+		p.annotate(choose(slices.Contains(policy.Allow, concern), levelWarning, levelError), file, 0, string(concern), concernPhrase(concern))
 	}
 	for _, row := range compare.Rows(r.Changes, r.B.Kind != source.INI) {
 		l := choose(row.Category.Guarded() || len(policy.FailOn) == 0, levelWarning, levelNotice)

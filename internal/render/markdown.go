@@ -117,7 +117,7 @@ func sentence(text string) string {
 		case word == "->":
 			words[i] = "→"
 		case core == "" || core == "=":
-		case !consistsOf(core, "'.+-") || !isWordRune([]rune(core)[0]) || strings.Contains(strings.ToLower(core), "www."):
+		case !consistsOf(core, "'.+-") || !isWordRune([]rune(core)[0]) || strings.Contains(strings.ToLower(core), "www.") || strings.Contains(strings.ToLower(core), "gh-"):
 			words[i] = word[:len(word)-len(opened)] + code(core) + opened[len(core):]
 		}
 	}

@@ -192,7 +192,7 @@ func JSON[T any](p *Printer, value T) error {
 			fmt.Fprintf(&text, `\u%04x`, unit)
 		}
 	}
-	p.write(text.String())
+	p.write(strings.ReplaceAll(text.String(), "##[", `##\u005b`)) // a command in a CI log
 	return nil
 }
 

@@ -20,7 +20,7 @@ func (p *Printer) Review(r *review.Report, policy compare.Policy, all bool) {
 	p.hanging(span{toneOfVerdict(r.Verdict), title + ": "}, span{plain, text})
 	for _, file := range r.Files {
 		p.Blank()
-		p.line(span{strong, "== " + file.Path}, span{plain, " (" + statusPhrase(file) + ")"})
+		p.line(span{strong, "== " + nameOf(file)}, span{plain, " (" + statusPhrase(file) + ")"})
 		p.hanging(span{}, span{toneOfVerdict(file.Verdict), filePhrase(file)})
 		if file.Against != "" {
 			p.field(labelWidth, "Against", file.Against)
@@ -97,10 +97,11 @@ func statusPhrase(file review.File) string {
 	return string(file.Status) + choose(file.OldPath == "", "", " from "+file.OldPath)
 }
 
-func concernPhrase(concern compare.Concern, r *compare.Report) string {
-	if concern == compare.CodeChanged && r.Images == nil {
-		return "its code is not checked"
-	}
+func nameOf(file review.File) string {
+	return file.Path + choose(file.Member == "", "", ":"+file.Member)
+}
+
+func concernPhrase(concern compare.Concern) string {
 	return map[compare.Concern]string{
 		compare.Damage:          "the image is damaged",
 		compare.CodeChanged:     "firmware code or boot blocks change",
@@ -108,6 +109,7 @@ func concernPhrase(concern compare.Concern, r *compare.Report) string {
 		compare.HeaderChanged:   "header words or Image Info change",
 		compare.UnexplainedBits: "bits change that the text does not explain",
 		compare.Drift:           "text and compiled settings disagree",
+		compare.Unchecked:       "part of it could not be checked",
 	}[concern]
 }
 
@@ -120,12 +122,14 @@ func filePhrase(file review.File) string {
 		return "The file is deleted."
 	case file.Verdict == review.Cosmetic && file.Diff.Cosmetic:
 		return "Cosmetic: only order, spacing, comments or spelling change."
+	case file.Verdict == review.Cosmetic && file.Member != "":
+		return "Cosmetic: the image stays the same. Other files in an archive are not reviewed."
 	case file.Verdict == review.Cosmetic:
 		return "Cosmetic: the content stays the same."
 	}
 	var parts []string
 	for _, concern := range file.Concerns {
-		parts = append(parts, concernPhrase(concern, file.Diff))
+		parts = append(parts, concernPhrase(concern))
 	}
 	patches := choose(len(file.Patches) == 1, "the curated patch ", "the curated patches ") + strings.Join(file.Patches, " and ")
 	switch categories := strings.Join(prose.Words(file.Categories), ", "); {
@@ -176,7 +180,9 @@ func (p *Printer) Lint(findings []lint.Finding, sources int) {
 		p.line(span{strong, fmt.Sprintf("%s:%d: ", f.File, f.Line)}, span{choose(f.Severity == health.Error, danger, caution), string(f.Severity)}, span{plain, ": " + string(f.Rule)})
 		p.hanging(span{plain, "    "}, span{plain, f.Message})
 	}
-	p.Paragraph(lintPhrase(findings, sources))
+	if sources > 0 {
+		p.Paragraph(lintPhrase(findings, sources))
+	}
 }
 
 func lintPhrase(findings []lint.Finding, sources int) string {

@@ -2,38 +2,47 @@ package review
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 
 	"fwkit/inicfg"
 	"fwkit/internal/compare"
+	"fwkit/internal/gitrepo"
 	"fwkit/internal/source"
 	"fwkit/profiles"
 )
 
 func (o Order) judge(before, after side) File {
 	file := File{
-		Path: cmp.Or(after.path, before.path), Status: statusOf(before, after), Verdict: Changed,
+		Path: cmp.Or(after, before).path, Member: cmp.Or(after, before).member, Status: statusOf(before, after), Verdict: Changed,
 		Concerns: []compare.Concern{}, Categories: []inicfg.Category{}, Patches: []string{}, Failures: []string{}, Notes: []string{},
 	}
 	if file.Status == Renamed {
 		file.OldPath = before.path
 	}
+	unread := after
+	if after.err == nil && errors.Is(before.err, gitrepo.ErrLFS) && file.Status != Deleted {
+		unread = before
+	}
 	switch {
-	case after.err != nil:
-		file.Verdict, file.Error, file.Failures = Unreadable, after.cause(), []string{string(Unreadable)}
+	case unread.err != nil:
+		file.Verdict, file.Error, file.Failures = Unreadable, unread.cause(), []string{string(Unreadable)}
 		return file
 	case file.Status == Deleted:
 	case before.err != nil:
-		file.Notes = append(file.Notes, "The old file cannot be compared: "+before.cause()+".")
-		fallthrough
+		o.compareNew(&file, after.source)
+		file.unchecked("The old file cannot be compared: " + before.cause() + ".")
 	case file.Status == Added:
 		o.compareNew(&file, after.source)
 	default:
 		file.compare(before.source, after.source)
-		if !file.Diff.Differs {
-			file.Verdict, file.Concerns = Cosmetic, []compare.Concern{}
-			return file
-		}
+	}
+	if after.source != nil && after.source.Dump != nil && after.digest != before.digest {
+		file.unchecked("Of a raw flash dump only the live image is compared; `fwkit unpack` saves that alone.")
+	}
+	if file.Diff != nil && file.Against == "" && !file.Diff.Differs && !slices.Contains(file.Concerns, compare.Unchecked) {
+		file.Verdict, file.Concerns = Cosmetic, []compare.Concern{}
+		return file
 	}
 	if len(file.Concerns) > 0 || slices.ContainsFunc(file.Categories, inicfg.Category.Guarded) {
 		file.Verdict = Dangerous
@@ -72,12 +81,17 @@ func (o Order) compareNew(file *File, s *source.Source) {
 	file.compare(against, s)
 }
 
+func (f *File) unchecked(why string) {
+	if f.Notes, f.OnlyPatches = append(f.Notes, why), false; !slices.Contains(f.Concerns, compare.Unchecked) {
+		f.Concerns = append(f.Concerns, compare.Unchecked)
+	}
+}
+
 func (f *File) compare(before, after *source.Source) {
 	f.Diff = compare.Sources(before, after)
 	f.Concerns, f.Categories, f.Notes = f.Diff.Concerns(), f.Diff.Categories(), append(f.Notes, after.Notes...)
 	if after.Image != nil && before.Image == nil {
-		f.Diff.Differs, f.Concerns = true, append(f.Concerns, compare.CodeChanged)
-		f.Notes = append(f.Notes, "Its code, ROM and compiled settings are not checked; give the vendor's image with --against.")
+		f.unchecked("Its code, ROM and compiled settings are not checked; give the vendor's image with --against.")
 	}
 	rest := f.matchPatches(after.Config)
 	f.OnlyPatches = len(f.Patches) > 0 && len(rest)+len(f.Concerns)+len(f.Diff.Marked) == 0 && (f.Diff.Images == nil || len(f.Diff.Images.Facts) == 0)

@@ -49,7 +49,9 @@ const (
 
 // File is the review of one image or INI.
 type File struct {
-	Path    string  `json:"path"`
+	Path string `json:"path"`
+	// Member names the image, if Path is an archive.
+	Member  string  `json:"member,omitempty"`
 	OldPath string  `json:"old_path,omitempty"`
 	Status  Status  `json:"status"`
 	Verdict Verdict `json:"verdict"`
@@ -96,8 +98,9 @@ func Run(loader source.Loader, dir string, order Order) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
+	loader.PSID = "" // every image of an archive is reviewed
 	report := &Report{Base: base, Verdict: Nothing, OK: true, Files: []File{}, Skipped: []Skipped{}}
-	for before, after := range pairs(changes, func(blob gitrepo.Blob) side { return load(loader, repo, blob) }) {
+	for before, after := range pairs(changes, func(blob gitrepo.Blob) []side { return load(loader, repo, blob) }) {
 		if before.ours || after.ours {
 			report.add(order.judge(before, after))
 		} else if last := cmp.Or(after, before); hasFirmwareName(last.path) {

@@ -2,95 +2,78 @@ package review
 
 import (
 	"errors"
-	"iter"
 	"path"
 	"slices"
 	"strings"
 
 	"fwkit/fwimage"
+	"fwkit/internal/archive"
+	"fwkit/internal/compare"
 	"fwkit/internal/gitrepo"
 	"fwkit/internal/source"
 )
 
-// side is a file before or after. It is zero where the file is absent.
+// side is a file, or one image of an archive, before or after. It is zero where
+// there is none.
 type side struct {
-	path   string
-	source *source.Source
-	err    error
+	path, member string
+	source       *source.Source
+	err          error
 	// ours says that it is firmware or a card's INI, though perhaps a broken one.
 	ours bool
+	// digest is that of the whole file.
+	digest string
 }
 
 var errOtherINI = errors.New("it is another program's INI")
 
+func hasEnding(name string, endings ...string) bool {
+	return slices.Contains(endings, strings.ToLower(path.Ext(name)))
+}
+
 func hasFirmwareName(name string) bool {
-	return slices.Contains([]string{".bin", ".ini", ".mfa"}, strings.ToLower(path.Ext(name))) || strings.HasSuffix(strings.ToLower(name), ".bin.zip")
+	return hasEnding(name, ".bin", ".ini", ".mfa", ".zip", ".tgz") || strings.HasSuffix(strings.ToLower(name), ".tar.gz")
 }
 
 // load decides by content. The name counts only where the content cannot tell.
-func load(loader source.Loader, repo *gitrepo.Repo, blob gitrepo.Blob) side {
-	s := side{path: blob.Path}
+func load(loader source.Loader, repo *gitrepo.Repo, blob gitrepo.Blob) (sides []side) {
 	if blob.Path == "" {
-		return s
+		return nil
 	}
 	data, err := repo.Read(blob, source.MaxSize)
 	if err != nil {
-		s.err = err
-		s.ours = hasFirmwareName(blob.Path) && !errors.Is(err, gitrepo.ErrNoFile) && !errors.Is(err, gitrepo.ErrTooLarge)
-		return s
+		_, headErr := fwimage.Parse(data)
+		foreign := errors.Is(err, gitrepo.ErrTooLarge) && errors.Is(headErr, fwimage.ErrForeign) && !archive.Is(data)
+		return []side{{path: blob.Path, err: err, ours: hasFirmwareName(blob.Path) && !foreign && !errors.Is(err, gitrepo.ErrNoFile)}}
 	}
-	s.source, s.err = loader.Decode(blob.Path, data)
+	digest := compare.Digest(data)
+	loader.DecodeAll(blob.Path, data, func(name string, loaded *source.Source, err error) {
+		s := side{path: blob.Path, member: strings.TrimPrefix(strings.TrimPrefix(name, blob.Path), ":"), source: loaded, err: err, digest: digest}
+		s.classify(data)
+		sides = append(sides, s)
+	})
+	return sides
+}
+
+func (s *side) classify(data []byte) {
+	// A file of another name may quote a few keys, as a README does.
+	const wholeINI = 20
 	switch {
-	case !source.IsText(data):
-		s.ours = s.err == nil || errors.As(s.err, new(*fwimage.FormatError)) || errors.Is(s.err, source.ErrSeveral) ||
-			(hasFirmwareName(blob.Path) && !errors.Is(s.err, fwimage.ErrForeign))
-	case source.HasFirmwareSection(data):
-		s.ours = s.err == nil || hasFirmwareName(blob.Path)
-	case strings.EqualFold(path.Ext(blob.Path), ".ini"):
-		s.err = errOtherINI
+	case s.err == nil && s.source.Image != nil, errors.As(s.err, new(*fwimage.FormatError)):
+		s.ours = true
+	case archive.Is(data):
+		s.ours = hasFirmwareName(s.path) && !errors.Is(s.err, fwimage.ErrForeign)
+	case hasFirmwareName(s.path):
+		s.ours = (source.IsText(data) || hasEnding(s.path, ".ini")) && source.CountKnownKeys(data) > 0
+	default:
+		s.ours = s.err == nil && source.CountKnownKeys(data) >= wholeINI
 	}
-	if s.err == nil {
+	switch {
+	case !s.ours && (s.err == nil || hasEnding(s.path, ".ini")):
+		s.err = errOtherINI
+	case s.err == nil:
 		s.err = s.source.NeedReadableConfig()
 	}
-	if s.err == nil && !s.ours {
-		s.err = errOtherINI
-	}
-	return s
-}
-
-// pairs yields each file's two sides. git misses a rename where most bytes
-// change, as between releases, so a deleted and an added file of one board pair up.
-func pairs(changes []gitrepo.Change, load func(gitrepo.Blob) side) iter.Seq2[side, side] {
-	return func(yield func(before, after side) bool) {
-		var deleted []side
-		for _, change := range changes {
-			if change.New.Path == "" {
-				deleted = append(deleted, load(change.Old))
-			}
-		}
-		for _, change := range changes {
-			if change.New.Path == "" {
-				continue
-			}
-			before, after := load(change.Old), load(change.New)
-			if i := slices.IndexFunc(deleted, after.isBoardOf); before.path == "" && i >= 0 {
-				before = deleted[i]
-				deleted = slices.Delete(deleted, i, i+1)
-			}
-			if !yield(before, after) {
-				return
-			}
-		}
-		for _, before := range deleted {
-			if !yield(before, side{}) {
-				return
-			}
-		}
-	}
-}
-
-func (s side) isBoardOf(other side) bool {
-	return s.err == nil && other.err == nil && s.source.Kind == other.source.Kind && s.source.PSID() != "" && s.source.PSID() == other.source.PSID()
 }
 
 // cause words the error without the file's name.

@@ -13,9 +13,6 @@ import (
 	"fwkit/internal/archive"
 )
 
-// ErrSeveral reports an archive in which nothing picks one image.
-var ErrSeveral = errors.New("it has several images")
-
 // Decode loads a file's content.
 func (l Loader) Decode(name string, data []byte) (*Source, error) {
 	decode := l.decodeFile
@@ -73,13 +70,13 @@ func (l Loader) decodeArchive(name string, data []byte) (s *Source, err error) {
 	var taken []byte
 	onePSID := func(members []archive.Member) error {
 		if all = members; slices.ContainsFunc(all, func(m archive.Member) bool { return m.PSID != all[0].PSID }) {
-			return fmt.Errorf("%w; pick one with --psid: %s", ErrSeveral, archive.List(all))
+			return fmt.Errorf("it has several images; pick one with --psid: %s", archive.List(all))
 		}
 		return nil
 	}
 	err = l.eachMember(data, onePSID, func(_ archive.Member, content []byte) error {
 		if taken != nil && !bytes.Equal(taken, content) {
-			return fmt.Errorf("%w for one PSID: %s; extract them with `fwkit unpack --psid %s`", ErrSeveral, archive.List(all), all[0].PSID)
+			return fmt.Errorf("it has several images for one PSID: %s; extract them with `fwkit unpack --psid %s`", archive.List(all), all[0].PSID)
 		}
 		taken = content
 		return nil
@@ -103,7 +100,7 @@ func (l Loader) decodeFile(name string, data []byte) (*Source, error) {
 		return nil, err
 	}
 	config, configErr := inicfg.Parse(data)
-	if what := otherText(data, config != nil); what != "" {
+	if what := otherText(data, config != nil || errors.As(configErr, new(*inicfg.SyntaxError))); what != "" {
 		return nil, foreignError(what)
 	}
 	switch {

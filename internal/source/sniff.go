@@ -33,20 +33,30 @@ func containsAny(text string, signs ...string) bool {
 	return slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(text, sign) })
 }
 
-// HasFirmwareSection reports a text with one of the vendor's [section] lines,
-// which sets a card's INI apart from other programs', even if it cannot be parsed.
+// CountKnownKeys counts the lines that set one of the vendor's keys. That sets a
+// card's INI apart from other programs', even if it cannot be parsed.
+func CountKnownKeys(text []byte) (n int) {
+	for line := range strings.FieldsFuncSeq(ascii(text), func(r rune) bool { return r == '\n' || r == '\r' }) {
+		name, _, assigns := strings.Cut(line, "=")
+		if key := inicfg.KeyName(strings.TrimSpace(name)); assigns && key != "Name" && key != "Description" && inicfg.Describe("", key).Known {
+			n++
+		}
+	}
+	return n
+}
+
+// HasFirmwareSection reports a text with one of the vendor's [section] lines.
 func HasFirmwareSection(text []byte) bool {
-	return IsText(text) &&
-		containsAny(strings.ToUpper(strings.NewReplacer(" ", "", "\t", "").Replace(ascii(text))), "[PS_INFO]", "[ADAPTER]", "[HCA]", "[IB]", "[PLL]", "[FW]")
+	return containsAny(strings.ToUpper(strings.NewReplacer(" ", "", "\t", "").Replace(ascii(text))), "[PS_INFO]", "[ADAPTER]", "[HCA]", "[IB]", "[PLL]", "[FW]")
 }
 
 // otherText names the texts that people mistake for an image or INI. A diff may
 // parse as an INI, and console output may stand above one.
-func otherText(data []byte, parses bool) string {
+func otherText(data []byte, hasSection bool) string {
 	switch text := ascii(data); {
 	case containsAny(text, "\n@@ -", "\ndiff --git "), strings.Contains(text, "\n--- ") && strings.Contains(text, "\n+++ "):
 		return "a unified diff; apply it to the INI with patch(1), and give the result"
-	case parses:
+	case hasSection:
 		return ""
 	case strings.Contains(text, "\n< ") && strings.Contains(text, "\n> "):
 		return "the output of diff; give the two files to `fwkit diff`"

@@ -58,6 +58,7 @@ func ROM(deviceID uint16, types ...string) []byte {
 	rom := append([]byte{0x55, 0xaa, 1}, make([]byte, 0x15)...)
 	rom = le.AppendUint32(rom, 0x1c)
 	rom = le.AppendUint16(le.AppendUint16(append(rom, "PCIR"...), 0x15b3), deviceID)
+	rom = append(append(rom, make([]byte, 8)...), 1, 0, 0, 0, 0, 0x80, 0, 0) // one block long, and the last image
 	for _, kind := range types {
 		record := map[string][3]uint32{"PXE": {0x10<<16 | 3, 4<<16 | 752, 0xff}, "UEFI": {0x11<<16 | 14, 11<<16 | 48, 0x1ff}}[kind]
 		rom = le.AppendUint32(le.AppendUint32(append(rom, "mlxsign:"...), record[0]), record[1])

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"unicode"
 
+	"fwkit/fwimage"
 	"fwkit/internal/archive"
 	"fwkit/internal/safefile"
 	"fwkit/internal/source"
@@ -80,6 +81,9 @@ func (r *Result) fromArchive(data []byte, psid string) (files []file, err error)
 		}
 		if member.Foreign {
 			r.Notes = append(r.Notes, member.PSID+" is no ConnectX-3 firmware, so fwkit's other commands will refuse it")
+		}
+		if image, dump, _ := fwimage.ParseFile(content); dump != nil {
+			content, r.Notes = image.Bytes(), append(r.Notes, member.PSID+" is a raw flash dump, of which the live image is saved")
 		}
 		files = append(files, file{name + ".bin", content})
 		return nil

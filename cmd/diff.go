@@ -2,7 +2,6 @@ package cmd
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -81,18 +80,14 @@ func (a *app) diff(names []string, o diffOptions) error {
 }
 
 func (a *app) diffOperands(names []string) (from, to *source.Source, err error) {
-	if len(names) == 2 && names[0] == source.Stdin && names[1] == source.Stdin {
-		return nil, nil, errors.New("only one side can be standard input")
-	}
-	a.loader.Mixed = len(names) == 2
-	if from, err = a.loader.LoadConfig(names[0]); err != nil {
-		return nil, nil, err
-	}
 	if len(names) == 2 {
-		if to, err = a.loader.LoadConfig(names[1]); err == nil {
+		if from, to, err = a.loader.LoadPair(names[0], names[1]); err == nil {
 			a.notes(from, to)
 		}
 		return from, to, err
+	}
+	if from, err = a.loader.LoadConfig(names[0]); err != nil {
+		return nil, nil, err
 	}
 	if from.Config == nil {
 		return nil, nil, fmt.Errorf("%s has no INI text to compare with a board; give a second image", from.Name)

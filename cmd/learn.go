@@ -59,8 +59,7 @@ func (a *app) learn(paths []string, o learnOptions) error {
 		}
 	}
 	if o.output != "" {
-		readable := func(written []byte) error { _, err := fieldmap.Parse(written); return err }
-		if err := safefile.Write(o.output, studies[0].Map.Format(), safefile.Options{Overwrite: o.force, Inputs: set.Files, Check: readable}); err != nil {
+		if err := studies[0].Save(o.output, safefile.Options{Overwrite: o.force, Inputs: set.Files}); err != nil {
 			return err
 		}
 	}

@@ -120,7 +120,7 @@ func cut(ts *testscript.TestScript, _ bool, args []string) {
 func retext(ts *testscript.TestScript, _ bool, args []string) {
 	image := judge.Must(fwimage.Parse([]byte(ts.ReadFile(args[0]))))
 	text := strings.Replace(string(judge.Must(image.INI())), args[1], args[2], 1)
-	data := judge.Must(image.WithINI([]byte(text))).Bytes()
+	data := judge.Must(image.WithSettings(nil, []byte(text))).Bytes()
 	copy(data[0x30:0x34], image.Bytes()[0x30:])
 	data[0x22], data[0x23] = 0xff, 0xff
 	crc := testimage.CRC(data)

@@ -27,7 +27,7 @@ func FuzzImage(f *testing.F) {
 		}
 		image.Room(2<<20, image.Info())
 		fwimage.ROMDeviceIDs(image.ROM())
-		edited, err := image.WithTables(image.Tables())
+		edited, err := image.WithSettings(image.Tables(), nil)
 		if (err != nil) != (image.Damage() != nil) {
 			t.Fatalf("editing gives %v, and the damage is %v", err, image.Damage())
 		}

@@ -54,7 +54,7 @@ func TestAgreesWithMstflintQuery(t *testing.T) {
 
 func TestINIEqualsMstflintDC(t *testing.T) {
 	onBoth(t, func(t *testing.T, image *fwimage.Image) {
-		for _, image := range []*fwimage.Image{image, must(image.WithINI([]byte("[IB]\nkey = 1\n")))} {
+		for _, image := range []*fwimage.Image{image, must(image.WithSettings(nil, []byte("[IB]\nkey = 1\n")))} {
 			text, err := image.INI()
 			if output, _ := judge.Mstflint(t, image.Bytes(), "dc"); err != nil || output != string(text)+"\n" && output != string(text) {
 				t.Errorf("INI gives %d bytes (%v), and mstflint %d", len(text), err, len(output))

@@ -72,10 +72,10 @@ func edit(t *rapid.T, image *fwimage.Image, spec *testimage.Spec) (*fwimage.Imag
 	switch rapid.SampledFrom([]string{"INI", "tables", "identity", "ROM", "VSD", "PSID"}).Draw(t, "edit") {
 	case "INI":
 		spec.INI = drawINI(t)
-		return must(image.WithINI(spec.INI)), fwimage.FWConfiguration
+		return must(image.WithSettings(nil, spec.INI)), fwimage.FWConfiguration
 	case "tables":
 		spec.Tables = rapid.SliceOfN(rapid.Custom(drawTable), len(spec.Tables), len(spec.Tables)).Draw(t, "tables")
-		return must(image.WithTables(spec.Tables)), fwimage.Configuration
+		return must(image.WithSettings(spec.Tables, nil)), fwimage.Configuration
 	case "identity":
 		spec.Identity = drawIdentity(t, spec.Identity.HasMACs)
 		return must(image.WithIdentity(spec.Identity)), fwimage.GUID

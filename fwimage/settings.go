@@ -38,8 +38,24 @@ func (im *Image) Tables() []Table {
 	return tables
 }
 
-// WithTables returns the image with other compiled settings.
-func (im *Image) WithTables(tables []Table) (*Image, error) {
+// WithSettings returns the image with other compiled settings and another text.
+// nil keeps either. The text alone changes nothing on a card.
+func (im *Image) WithSettings(tables []Table, text []byte) (edited *Image, err error) {
+	sections := im.sections
+	if tables != nil {
+		sections, err = im.sectionsWith(tables)
+	}
+	// The vendor's stream stays as long as its text does.
+	if old, _ := im.INI(); err == nil && text != nil && (old == nil || !bytes.Equal(old, text)) {
+		sections, err = im.withDeflated(sections, text)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return im.withSections(sections, im.Identity().Blank)
+}
+
+func (im *Image) sectionsWith(tables []Table) ([]section, error) {
 	old := im.Tables()
 	if len(tables) != len(old) {
 		return nil, fmt.Errorf("the image has %d tables, not %d", len(old), len(tables))
@@ -59,7 +75,7 @@ func (im *Image) WithTables(tables []Table) (*Image, error) {
 		sections = replaced(sections, i, payload)
 		t++
 	}
-	return im.withSections(sections, im.Identity().Blank)
+	return sections, nil
 }
 
 // INI returns the text as `mstflint dc` prints it, or nil if the image has none.
@@ -98,12 +114,7 @@ func (im *Image) inflate() (inflated, error) {
 	return inflated{slices.Clip(text), bytes.TrimRight(slices.Concat(rest, stream.Bytes()), "\x00")}, nil
 }
 
-// WithINI returns the image with another text. That alone changes nothing on a
-// card: see WithTables.
-func (im *Image) WithINI(text []byte) (*Image, error) {
-	if old, _ := im.INI(); old != nil && bytes.Equal(old, text) {
-		return im.withSections(im.sections, im.Identity().Blank) // the vendor's stream stays
-	}
+func (im *Image) withDeflated(sections []section, text []byte) ([]section, error) {
 	if len(text) > MaxINISize {
 		return nil, fmt.Errorf("the text is past the limit of %d MiB", MaxINISize>>20)
 	}
@@ -114,8 +125,8 @@ func (im *Image) WithINI(text []byte) (*Image, error) {
 	writer, _ := zlib.NewWriterLevel(&stream, zlib.BestCompression)
 	_, _ = writer.Write(text) // a buffer takes all
 	_ = writer.Close()
-	if im.find(FWConfiguration) < 0 {
-		return im.withSections(append(slices.Clip(im.sections), sectionOf(FWConfiguration, 0, stream.Bytes())), im.Identity().Blank)
+	if at := im.find(FWConfiguration); at >= 0 {
+		return replaced(sections, at, stream.Bytes()), nil
 	}
-	return im.withPayload(FWConfiguration, stream.Bytes())
+	return append(slices.Clip(sections), sectionOf(FWConfiguration, 0, stream.Bytes())), nil
 }

@@ -64,8 +64,8 @@ func TestUndoneEditsGiveTheOriginal(t *testing.T) {
 func idleEdits(image *fwimage.Image) map[string]func() (*fwimage.Image, error) {
 	text, _ := image.INI()
 	return map[string]func() (*fwimage.Image, error){
-		"INI":      func() (*fwimage.Image, error) { return image.WithINI(text) },
-		"tables":   func() (*fwimage.Image, error) { return image.WithTables(image.Tables()) },
+		"INI":      func() (*fwimage.Image, error) { return image.WithSettings(nil, text) },
+		"tables":   func() (*fwimage.Image, error) { return image.WithSettings(image.Tables(), nil) },
 		"identity": func() (*fwimage.Image, error) { return image.WithIdentity(image.Identity()) },
 		"VSD":      func() (*fwimage.Image, error) { return image.WithVSD(image.Info().VSD) },
 		"PSID":     func() (*fwimage.Image, error) { return image.WithPSID(image.Info().PSID) },
@@ -99,10 +99,10 @@ func TestEditsRefuseWhatDoesNotFit(t *testing.T) {
 	overflowing[1][0].Value = ^overflowing[1][0].Mask
 	old := must(fwimage.Parse(built(func(s *testimage.Spec) { s.Identity.HasMACs = false })))
 
-	wantError(t, refused(image.WithTables(overflowing)), "outside the mask")
-	wantError(t, refused(image.WithTables(nil)), "2 tables")
-	wantError(t, refused(image.WithINI([]byte("a\x00b"))), "NUL")
-	wantError(t, refused(image.WithINI(bytes.Repeat([]byte("a"), fwimage.MaxINISize+1))), "limit")
+	wantError(t, refused(image.WithSettings(overflowing, nil)), "outside the mask")
+	wantError(t, refused(image.WithSettings(image.Tables()[:1], nil)), "2 tables")
+	wantError(t, refused(image.WithSettings(nil, []byte("a\x00b"))), "NUL")
+	wantError(t, refused(image.WithSettings(nil, bytes.Repeat([]byte("a"), fwimage.MaxINISize+1))), "limit")
 	wantError(t, refused(image.WithROM(make([]byte, 4<<20+4))), "limit")
 	wantError(t, refused(image.WithVSD(strings.Repeat("v", 209))), "208")
 	wantError(t, refused(image.WithPSID(strings.Repeat("P", 17))), "16")
@@ -111,7 +111,7 @@ func TestEditsRefuseWhatDoesNotFit(t *testing.T) {
 
 	tolerant := must(fwimage.Parse(built(func(s *testimage.Spec) { s.Tables = overflowing })))
 	overflowing[0][0].Value++
-	if err := refused(tolerant.WithTables(overflowing)); err != nil {
+	if err := refused(tolerant.WithSettings(overflowing, nil)); err != nil {
 		t.Errorf("an untouched word was held against the edit: %v", err)
 	}
 }

@@ -3,7 +3,6 @@ package inicfg
 import (
 	_ "embed"
 	"fmt"
-	"maps"
 	"path"
 	"slices"
 	"strconv"
@@ -58,7 +57,7 @@ func Describe(section, key string) KeyInfo {
 	key = KeyName(key)
 	table := knowledge()
 	info := KeyInfo{Category: Other, Meaning: "not a key that fwkit knows", Certainty: Undocumented, Type: Untyped}
-	if family := table.families[key]; family != nil {
+	if family := table.familyOf(key); family != nil {
 		info = family.describe(key)
 	} else if i := slices.IndexFunc(table.patterns, func(p pattern) bool { return p.matches(key) }); i >= 0 {
 		info.Category = table.patterns[i].category
@@ -89,6 +88,7 @@ func Suggest(key string) (string, bool) {
 
 type family struct {
 	KeyInfo
+	last      int  // the highest number that # stands for in its keys
 	firstPort byte // the digit that stands for port 1, or 0
 }
 
@@ -113,10 +113,36 @@ func (p pattern) matches(key string) bool {
 }
 
 type keyTable struct {
+	// families has a key's first number as #, if it is one of a range.
 	families map[string]*family
 	patterns []pattern
 	sections map[string]Category
 	sorted   func() []string
+}
+
+func (t *keyTable) familyOf(key string) *family {
+	start := strings.IndexAny(key, "0123456789#")
+	if start < 0 {
+		return t.families[key]
+	}
+	rest := strings.TrimLeft(key[start:], "0123456789")
+	digits := key[start : len(key)-len(rest)]
+	n, err := strconv.Atoi(digits)
+	if err != nil {
+		return nil
+	}
+	if f := t.families[key[:start]+"#"+rest]; f != nil && n <= f.last && strconv.Itoa(n) == digits {
+		return f
+	}
+	return t.families[key]
+}
+
+func (t *keyTable) allKeys() (keys []string) {
+	for key, f := range t.families {
+		keys = append(keys, expand(strings.Replace(key, "#", fmt.Sprintf("{0..%d}", f.last), 1))...)
+	}
+	slices.Sort(keys)
+	return keys
 }
 
 //go:embed keys.ini
@@ -127,8 +153,8 @@ var knowledge = sync.OnceValue(func() *keyTable {
 	if err != nil {
 		panic(fmt.Sprintf("built-in keys.ini: %v", err))
 	}
-	table := &keyTable{families: make(map[string]*family, 2048), sections: map[string]Category{}}
-	table.sorted = sync.OnceValue(func() []string { return slices.Sorted(maps.Keys(table.families)) })
+	table := &keyTable{families: make(map[string]*family, 448), sections: map[string]Category{}}
+	table.sorted = sync.OnceValue(table.allKeys)
 	for _, group := range file.Sections() {
 		for _, row := range group.Keys() {
 			table.add(group.Name(), row.Name(), row.Value())
@@ -147,6 +173,11 @@ func (t *keyTable) add(group, name, value string) {
 		t.sections[name] = Category(value)
 	default:
 		f := parseFamily(group, name, value)
+		if head, rest, isRange := strings.Cut(name, "{0.."); isRange && !strings.ContainsAny(head, "0123456789") {
+			last, tail, _ := strings.Cut(rest, "}")
+			name = head + "#" + tail
+			f.last, _ = strconv.Atoi(last)
+		}
 		for _, key := range expand(name) {
 			t.families[key] = f
 		}

@@ -113,17 +113,15 @@ func Apply(image *fwimage.Image, request Request) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	if result.Image, err = image.WithTables(job.view.Tables()); err != nil {
+	if !hasText {
+		if slices.ContainsFunc(result.Keys, func(k KeyResult) bool { return k.Effect == TextOnly || k.New == "" }) {
+			return nil, errors.New("the image has no INI text, so only keys with a known place can be set")
+		}
+		result.Config = nil
+	}
+	if result.Image, err = image.WithSettings(job.view.Tables(), result.Config.Bytes()); err != nil {
 		return nil, err
 	}
-	if hasText {
-		result.Image, err = result.Image.WithINI(result.Config.Bytes())
-		return result, err
-	}
-	if slices.ContainsFunc(result.Keys, func(k KeyResult) bool { return k.Effect == TextOnly || k.New == "" }) {
-		return nil, errors.New("the image has no INI text, so only keys with a known place can be set")
-	}
-	result.Config = nil
 	return result, nil
 }
 

@@ -5,7 +5,6 @@
 package backup
 
 import (
-	"bytes"
 	"cmp"
 	"crypto/sha256"
 	"encoding/json"
@@ -96,15 +95,9 @@ func (s Store) Save(image []byte, record Record) (Backup, error) {
 	if err != nil {
 		return Backup{}, err
 	}
-	intact := safefile.Options{Check: func(written []byte) error {
-		if !bytes.Equal(written, image) {
-			return errors.New("it read back differently from the disk")
-		}
-		return nil
-	}}
 	for n := 1; ; n++ {
 		path := filepath.Join(s.Dir, record.fileName(n))
-		if err = safefile.Write(path, image, intact); errors.Is(err, safefile.ErrExists) {
+		if err = safefile.Write(path, image, safefile.Options{}); errors.Is(err, safefile.ErrExists) {
 			continue
 		}
 		if err != nil {

@@ -111,7 +111,7 @@ func appendTables(text []byte, s *source.Source) []byte {
 		address uint32
 	}
 	keys := map[word][]string{}
-	for _, field := range s.View.Fields() {
+	for field := range s.View.Fields() {
 		at := word{field.Table, field.Address}
 		keys[at] = append(keys[at], field.Key)
 	}

@@ -65,7 +65,7 @@ func INISection(image *fwimage.Image) []byte {
 
 // Facts returns the inventory items in which two images differ.
 func Facts(a, b *fwimage.Image) []Fact {
-	facts, before, after := []Fact{}, Inventory(a), Inventory(b)
+	facts, before, after := []Fact{}, inventory(a, b), inventory(b, a)
 	for i, item := range before {
 		if item != after[i] {
 			facts = append(facts, Fact{item.Part, item.Name, item.Value, after[i].Value})

@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"fmt"
 	"slices"
@@ -44,7 +45,16 @@ const (
 // its compiled words. With those two it settles every byte, but for how the text
 // is compressed: offsets and CRCs follow from it, or are listed as problems.
 // Every image has the same items in the same order; an empty value means none.
-func Inventory(image *fwimage.Image) []Item {
+func Inventory(image *fwimage.Image) []Item { return inventory(image, nil) }
+
+// inventory leaves empty the code and ROM that other has too, to spare their hashes.
+func inventory(image, other *fwimage.Image) []Item {
+	ifOwn := func(chosen func(fwimage.SectionType) bool, describe func() string) string {
+		if other != nil && slices.EqualFunc(contentOf(image, chosen), contentOf(other, chosen), bytes.Equal) {
+			return ""
+		}
+		return describe()
+	}
 	info, identity, data := image.Info(), image.Identity(), image.Bytes()
 	macs := ""
 	if identity.HasMACs {
@@ -54,9 +64,9 @@ func Inventory(image *fwimage.Image) []Item {
 		{Labels, "firmware version", info.Version.String()},
 		{Labels, "PSID", info.PSID},
 		{Header, "device id", fmt.Sprint(info.DeviceID)},
-		{Code, CodeItem, digestOf(image, func(t fwimage.SectionType) bool { return t.IsCode() && t != fwimage.Boot })},
-		{Code, BootItem, digestOf(image, func(t fwimage.SectionType) bool { return t == fwimage.Boot })},
-		{ROM, ROMItem, describeROM(image)},
+		{Code, CodeItem, ifOwn(isFirmware, func() string { return digestOf(image, isFirmware) })},
+		{Code, BootItem, digestOf(image, isBoot)},
+		{ROM, ROMItem, ifOwn(isROM, func() string { return describeROM(image) })},
 		{Header, HeaderItem, strings.Trim(fmt.Sprintf("%08x", image.HeaderWords()), "[]")},
 		{Header, "failsafe", describeFailsafe(image)},
 		{Header, "header flags", fmt.Sprintf("%x %x %x", data[0x20:0x22], data[0x24:0x28], data[0x29:0x2c])},
@@ -67,11 +77,15 @@ func Inventory(image *fwimage.Image) []Item {
 	return append(items, layoutItems(image)...)
 }
 
+func isFirmware(t fwimage.SectionType) bool { return t.IsCode() && !isBoot(t) }
+func isBoot(t fwimage.SectionType) bool     { return t == fwimage.Boot }
+func isROM(t fwimage.SectionType) bool      { return t == fwimage.ROM }
+
 func describeROM(image *fwimage.Image) string {
 	if image.ROM() == nil {
 		return ""
 	}
-	digest := digestOf(image, func(t fwimage.SectionType) bool { return t == fwimage.ROM })
+	digest := digestOf(image, isROM)
 	if versions := fwimage.ROMVersions(image.ROM()); len(versions) > 0 {
 		return prose.Join(versions, ", ") + ", " + digest
 	}
@@ -149,16 +163,23 @@ func countRuns(names []string) string {
 	return strings.Join(runs, ", ")
 }
 
-// digestOf covers each chosen section but for its next pointer and CRC.
-func digestOf(image *fwimage.Image, chosen func(fwimage.SectionType) bool) string {
+// contentOf gives two pieces of each chosen section: all but its next pointer and CRC.
+func contentOf(image *fwimage.Image, chosen func(fwimage.SectionType) bool) (pieces [][]byte) {
 	const typeSizeParam = 12
-	hash, size := sha256.New(), 0
 	for _, s := range image.Sections() {
 		if chosen(s.Type) {
-			hash.Write(image.Bytes()[s.Offset : s.Offset+typeSizeParam])
-			hash.Write(s.Payload)
-			size += len(s.Payload)
+			pieces = append(pieces, image.Bytes()[s.Offset:s.Offset+typeSizeParam], s.Payload)
 		}
+	}
+	return pieces
+}
+
+func digestOf(image *fwimage.Image, chosen func(fwimage.SectionType) bool) string {
+	hash, size := sha256.New(), 0
+	for section := range slices.Chunk(contentOf(image, chosen), 2) {
+		hash.Write(section[0])
+		hash.Write(section[1])
+		size += len(section[1])
 	}
 	return describeDigest(size, hash.Sum(nil))
 }

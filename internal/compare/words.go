@@ -36,10 +36,11 @@ type wordID struct {
 
 func compareWords(a, b *source.Source) []WordChange {
 	words := map[wordID]*WordChange{}
-	eachWord(a.Image, func(id wordID, w fwimage.Word) {
+	before, after := withoutCommon(a.Image.Tables(), b.Image.Tables())
+	eachWord(before, func(id wordID, w fwimage.Word) {
 		words[id] = &WordChange{Table: id.table, Address: id.address, Kind: inicfg.Removed, Old: w.Value, OldMask: w.Mask}
 	})
-	eachWord(b.Image, func(id wordID, w fwimage.Word) {
+	eachWord(after, func(id wordID, w fwimage.Word) {
 		if change := words[id]; change != nil && change.Kind != inicfg.Added {
 			change.Kind, change.New, change.NewMask = inicfg.Changed, w.Value, w.Mask
 		} else {
@@ -63,8 +64,23 @@ func compareWords(a, b *source.Source) []WordChange {
 	return changes
 }
 
-func eachWord(image *fwimage.Image, visit func(wordID, fwimage.Word)) {
-	for t, table := range image.Tables() {
+// withoutCommon drops the words that stand the same at the same index.
+func withoutCommon(a, b []fwimage.Table) (restA, restB []fwimage.Table) {
+	for t := range min(len(a), len(b)) {
+		kept, shared := 0, min(len(a[t]), len(b[t]))
+		for i := range shared {
+			if a[t][i] != b[t][i] {
+				a[t][kept], b[t][kept] = a[t][i], b[t][i]
+				kept++
+			}
+		}
+		a[t], b[t] = slices.Delete(a[t], kept, shared), slices.Delete(b[t], kept, shared)
+	}
+	return a, b
+}
+
+func eachWord(tables []fwimage.Table, visit func(wordID, fwimage.Word)) {
+	for t, table := range tables {
 		for _, word := range table {
 			visit(wordID{t + 1, word.Address}, word)
 		}
@@ -75,11 +91,8 @@ func eachWord(image *fwimage.Image, visit func(wordID, fwimage.Word)) {
 // A map that one image confirms names a word that the other has with the same mask.
 func explain(words map[wordID]*WordChange, a, b *source.Source) {
 	oldText, newText := a.Config.Compiled(), b.Config.Compiled()
-	for _, field := range slices.Concat(a.View.Fields(), b.View.Fields()) {
+	for _, field := range slices.Concat(changedFields(words, a.View), changedFields(words, b.View)) {
 		w := words[wordID{field.Table, field.Address}]
-		if w == nil || w.OldMask != w.NewMask || (w.Old^w.New)&field.Bits() == 0 {
-			continue
-		}
 		if !slices.Contains(w.Keys, field.Key) {
 			w.Keys = append(w.Keys, field.Key)
 		}
@@ -100,6 +113,16 @@ func explain(words map[wordID]*WordChange, a, b *source.Source) {
 			}
 		}
 	}
+}
+
+func changedFields(words map[wordID]*WordChange, view *fieldmap.View) (changed []fieldmap.Field) {
+	for field := range view.Fields() {
+		if w := words[wordID{field.Table, field.Address}]; w != nil && w.OldMask == w.NewMask && (w.Old^w.New)&field.Bits() != 0 {
+			changed = append(changed, field)
+		}
+	}
+	slices.SortFunc(changed, func(a, b fieldmap.Field) int { return a.Bit - b.Bit })
+	return changed
 }
 
 // follows reports whether the text changed to the value that the field now

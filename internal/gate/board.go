@@ -86,7 +86,7 @@ func (c checker) compareKeys(v *Verdict, board *source.Source, name string) {
 		}
 	}
 	// The compiled value counts even where both texts agree, or are silent.
-	for _, field := range c.image.View.Fields() {
+	for field := range c.image.View.Fields() {
 		own, located := board.View.Read(field.Key)
 		category := inicfg.Describe("", field.Key).Category
 		if other, _ := c.image.View.Read(field.Key); located && own.Value != other.Value && !slices.Contains(differing[category], field.Key) {
@@ -95,6 +95,7 @@ func (c checker) compareKeys(v *Verdict, board *source.Source, name string) {
 	}
 	for _, category := range []inicfg.Category{inicfg.Wiring, inicfg.Clock, inicfg.Flash} {
 		if keys := differing[category]; keys != nil {
+			slices.Sort(keys)
 			v.Add(Name(category), fmt.Sprintf("%s keys differ from those of %s: %s", category, name, some(keys)), ifWrong(category))
 		}
 	}

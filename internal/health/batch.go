@@ -34,20 +34,32 @@ func CheckAll(loader source.Loader, names []string, strict bool) iter.Seq[Report
 			yield(checkFile(loader, names[0], strict))
 			return
 		}
-		var pending []chan Report
-		for len(names) > 0 || len(pending) > 0 {
-			for len(names) > 0 && len(pending) < 2*runtime.GOMAXPROCS(0) {
-				name, result := names[0], make(chan Report, 1)
-				names, pending = names[1:], append(pending, result)
-				go func() { result <- checkFile(loader, name, strict) }()
+		// Each slot reads into its own buffer, which spares the collector the images.
+		type slot struct {
+			loader source.Loader
+			result chan Report
+		}
+		slots := make([]slot, min(len(names), 2*runtime.GOMAXPROCS(0)))
+		start := func(i int) {
+			if s := slots[i%len(slots)]; i < len(names) {
+				go func() { s.result <- checkFile(s.loader, names[i], strict) }()
 			}
-			if !yield(<-pending[0]) {
+		}
+		for i := range slots {
+			loader.Buffer = make([]byte, usualImage)
+			slots[i] = slot{loader, make(chan Report, 1)}
+			start(i)
+		}
+		for i := range names {
+			report := <-slots[i%len(slots)].result
+			if start(i + len(slots)); !yield(report) {
 				return
 			}
-			pending = pending[1:]
 		}
 	}
 }
+
+const usualImage = 2 << 20
 
 func checkFile(loader source.Loader, name string, strict bool) Report {
 	s, err := loader.LoadImage(name)

@@ -62,7 +62,7 @@ func (j *Job) withPSID(psid *string) (*fwimage.Image, error) {
 	if *psid != j.Input.PSID() {
 		j.Warnings = append(j.Warnings, "a PSID is only a label: the image stays wired for its own board, and mstflint will no longer notice that")
 	}
-	return image.WithINI(j.Config.Bytes())
+	return image.WithSettings(nil, j.Config.Bytes())
 }
 
 func (j *Job) withIdentity(o Offline) (*fwimage.Image, error) {

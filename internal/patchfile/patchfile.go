@@ -5,7 +5,6 @@
 package patchfile
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"slices"
@@ -62,7 +61,7 @@ func Prepare(loader source.Loader, order Order) (job *Job, err error) {
 		return nil, errors.New("nothing to change; give --profile or --set (`fwkit profiles` lists the patches), or see --help")
 	}
 	job = &Job{Output: order.Output, Repairs: []fwimage.Problem{}, Edits: []compare.Fact{}}
-	job.write = safefile.Options{Overwrite: order.Force, Check: job.check, Inputs: order.files()}
+	job.write = safefile.Options{Overwrite: order.Force, Inputs: order.files()}
 	if order.Repair {
 		err = job.loadRepaired(loader, order.Input)
 	} else {
@@ -127,33 +126,22 @@ func (j *Job) learn(loader source.Loader, paths []string, request *profiles.Requ
 	return nil
 }
 
-// Write stores the result, once it has been read back and found sound.
+// Write stores the result, once a fresh parse has found it sound.
 func (j *Job) Write() error {
 	if j.Output == source.Stdin {
 		return errors.New("the report goes to standard output; give -o a file name")
 	}
-	return safefile.Write(j.Output, j.bytes(), j.write)
-}
-
-func (j *Job) bytes() []byte {
-	if j.Image != nil {
-		return j.Image.Bytes()
-	}
-	return j.Config.Bytes()
-}
-
-func (j *Job) check(written []byte) error {
-	if !bytes.Equal(written, j.bytes()) {
-		return errors.New("it read back differently from the disk")
-	}
 	if j.Image == nil {
-		return nil
+		return safefile.Write(j.Output, j.Config.Bytes(), j.write)
 	}
-	image, err := fwimage.Parse(written)
+	image, err := fwimage.Parse(j.Image.Bytes())
+	if err == nil {
+		err = image.Damage()
+	}
 	if err != nil {
-		return err
+		return fmt.Errorf("%s was not written, as it fails its own check: %w", j.Output, err)
 	}
-	return image.Damage()
+	return safefile.Write(j.Output, image.Bytes(), j.write)
 }
 
 // defaultOutput turns dir/dell.bin into dir/dell.vpi.bin.

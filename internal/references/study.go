@@ -1,7 +1,10 @@
 package references
 
 import (
+	"fmt"
+
 	"fwkit/fwimage"
+	"fwkit/internal/safefile"
 	"fwkit/profiles/fieldmap"
 )
 
@@ -39,4 +42,13 @@ func (b *Build) Study(known []*fieldmap.Map) (Study, error) {
 		study.SelfTest = append(study.SelfTest, Trial{b.Names[i], prediction})
 	}
 	return study, nil
+}
+
+// Save writes the map, unless it is past what a map file may hold.
+func (s Study) Save(path string, options safefile.Options) error {
+	text := s.Map.Format()
+	if _, err := fieldmap.Parse(text); err != nil {
+		return fmt.Errorf("%s was not written: %w", path, err)
+	}
+	return safefile.Write(path, text, options)
 }

@@ -3,6 +3,7 @@
 package safefile
 
 import (
+	"bytes"
 	"cmp"
 	"crypto/rand"
 	"errors"
@@ -10,28 +11,28 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 )
 
 // ErrExists reports a file that Write may not replace.
 var ErrExists = errors.New("the file exists")
 
-// Options says what Write may do and what it checks.
+// Options says what Write may do.
 type Options struct {
 	Overwrite bool
 	// Inputs are paths that are never replaced, whatever name they go by.
 	Inputs []string
-	// Check judges the bytes as read back, before they get their name.
-	Check func(written []byte) error
 }
 
-// Write stores data under a temporary name, syncs it and renames it to path.
+// Write stores data under a temporary name, syncs it, reads it back and renames
+// it to path.
 func Write(path string, data []byte, options Options) error {
 	if err := Vacant(path, options); err != nil {
 		return err
 	}
 	temporary := filepath.Join(filepath.Dir(path), ".fwkit-"+rand.Text()[:8]+".tmp")
 	defer os.Remove(temporary)
-	err := store(temporary, data, options.Check)
+	err := store(temporary, data)
 	if err == nil {
 		err = publish(temporary, path, options.Overwrite)
 	}
@@ -70,7 +71,7 @@ func createNamed(path string) (file *os.File, name func() error, err error) {
 	return file, func() error { return nil }, err
 }
 
-func store(path string, data []byte, check func([]byte) error) (err error) {
+func store(path string, data []byte) (err error) {
 	file, name, err := create(path)
 	if err != nil {
 		return err
@@ -82,16 +83,21 @@ func store(path string, data []byte, check func([]byte) error) (err error) {
 	if err := file.Sync(); err != nil {
 		return err
 	}
-	if check != nil {
-		written := make([]byte, len(data))
-		if _, err := file.ReadAt(written, 0); err != nil {
-			return err
-		}
-		if err := check(written); err != nil {
-			return err
-		}
+	if err := readsBack(file, data); err != nil {
+		return err
 	}
 	return name()
+}
+
+func readsBack(file *os.File, data []byte) error {
+	buffer, offset := make([]byte, 32<<10), int64(0)
+	for piece := range slices.Chunk(data, len(buffer)) {
+		n, err := file.ReadAt(buffer[:len(piece)], offset)
+		if offset += int64(n); err != nil || !bytes.Equal(buffer[:n], piece) {
+			return cmp.Or(err, errors.New("it read back differently from the disk"))
+		}
+	}
+	return nil
 }
 
 func publish(temporary, path string, overwrite bool) error {

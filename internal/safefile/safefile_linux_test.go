@@ -8,6 +8,8 @@ import (
 	"syscall"
 	"testing"
 
+	"golang.org/x/sys/unix"
+
 	"fwkit/internal/judge"
 )
 
@@ -35,14 +37,24 @@ func TestAFullDiskLeavesNothing(t *testing.T) {
 	})
 }
 
-// What a kill would leave is what the folder holds during the check.
-func TestNothingIsThereUntilItIsChecked(t *testing.T) {
-	leavesOnlyTheOldFile(t, func(path string) error {
-		return Write(path, []byte("new"), Options{Overwrite: true, Check: func(written []byte) error {
-			if string(written) != "new" || string(judge.Must(os.ReadFile(path))) != "old" {
-				t.Errorf("the check sees %q", written)
-			}
-			return errors.New("refused")
-		}})
-	})
+// What a kill would leave is what the folder holds before the file is named.
+func TestNothingIsThereUntilItIsWhole(t *testing.T) {
+	dir := t.TempDir()
+	if probe, err := os.OpenFile(dir, os.O_RDWR|unix.O_TMPFILE, 0o600); err != nil {
+		t.Skip("this file system has no unnamed files")
+	} else {
+		probe.Close()
+	}
+	file, name, err := create(filepath.Join(dir, "out.bin"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer file.Close()
+	before := judge.Must(os.ReadDir(dir))
+	if err := name(); err != nil || len(before) != 0 || len(judge.Must(os.ReadDir(dir))) != 1 {
+		t.Errorf("before: %v; error %v", before, err)
+	}
+	if readsBack(file, []byte("never written")) == nil {
+		t.Error("a short file reads back")
+	}
 }

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -8,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"fwkit/profiles"
 	"fwkit/profiles/fieldmap"
@@ -39,10 +41,14 @@ type Loader struct {
 	PSID string
 	// Mixed says that the files are of several boards, so PSID need not be in each.
 	Mixed bool
+	// Buffer, if it is large enough, takes the next file. What was loaded before is
+	// then void.
+	Buffer []byte
 }
 
 // Load reads the file of that name, or else the built-in board.
 func (l Loader) Load(name string) (*Source, error) {
+	go fieldmap.Builtin() // an image needs them next, and reading it takes as long
 	data, err := l.Read(name, MaxSize)
 	if errors.Is(err, fs.ErrNotExist) {
 		if board, ok := profiles.LookupBoard(name); ok {
@@ -75,6 +81,20 @@ func (l Loader) LoadConfig(name string) (*Source, error) {
 		return nil, err
 	}
 	return s, s.NeedReadableConfig()
+}
+
+// LoadPair is LoadConfig for two sources at once.
+func (l Loader) LoadPair(a, b string) (first, second *Source, err error) {
+	if a == Stdin && b == Stdin {
+		return nil, nil, errors.New("only one side can be standard input")
+	}
+	l.Mixed = true
+	var secondErr error
+	var other sync.WaitGroup
+	other.Go(func() { second, secondErr = l.LoadConfig(b) })
+	first, err = l.LoadConfig(a)
+	other.Wait()
+	return first, second, cmp.Or(err, secondErr)
 }
 
 // LoadMaps reads field map files.
@@ -125,7 +145,10 @@ func (l Loader) read(name string, limit int) ([]byte, error) {
 	if size == 0 {
 		size = int64(limit) // a stream: pages that it does not fill are never touched
 	}
-	data := make([]byte, size+1)
+	data := l.Buffer[:min(int(size)+1, len(l.Buffer))]
+	if len(data) <= int(size) {
+		data = make([]byte, size+1)
+	}
 	n, err := io.ReadFull(reader, data)
 	switch {
 	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):

@@ -103,7 +103,7 @@ func (l *learner) adopt(known []*Map) {
 			}
 		}
 	}
-	for _, field := range view.Fields() {
+	for _, field := range slices.SortedFunc(view.Fields(), func(a, b Field) int { return comparePlaces(a.Place, b.Place) }) {
 		if field.Evidence != ByValue {
 			l.byID[field.word()].taken |= field.Bits()
 		}

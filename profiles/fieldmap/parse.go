@@ -33,6 +33,7 @@ func Parse(text []byte) (*Map, error) {
 		return nil, fmt.Errorf("decoding the map: %w", err)
 	}
 	p := mapParser{m: newMap(), layouts: map[string][]Field{}, taken: map[wordID]uint32{}}
+	p.m.fields = make([]Field, 0, 768) // the built-in map's, which every command reads
 	number := 0
 	for line := range strings.Lines(decoded) {
 		number++

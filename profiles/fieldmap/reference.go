@@ -52,7 +52,7 @@ func NewReference(image *fwimage.Image, extra ...*Map) (*Reference, error) {
 	if slices.Contains(slices.Collect(maps.Values(view.index)), -1) {
 		return nil, errors.New("an address stands twice in one of its tables")
 	}
-	if keys, words := len(text.Settings()), len(view.index); keys > maxLearntKeys || words > maxLearntWords {
+	if keys, words := len(text.Settings()), len(slices.Concat(view.tables...)); keys > maxLearntKeys || words > maxLearntWords {
 		return nil, fmt.Errorf("it has %d keys and %d compiled words, and the limits are %d and %d", keys, words, maxLearntKeys, maxLearntWords)
 	}
 	info := image.Info()

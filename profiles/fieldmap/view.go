@@ -1,6 +1,8 @@
 package fieldmap
 
 import (
+	"cmp"
+	"iter"
 	"math/bits"
 	"slices"
 	"sync"
@@ -20,6 +22,7 @@ const (
 // confirms. It is immutable. A nil View locates nothing.
 type View struct {
 	tables []fwimage.Table
+	// index is nil for tables in ascending order, as vendors write them.
 	index  map[wordID]int
 	text   *inicfg.Document // without text-only edits
 	maps   []*Map
@@ -61,8 +64,20 @@ func (v *View) hasPlacesOf(m *Map) bool {
 	})
 }
 
+func isUnordered(table fwimage.Table) bool {
+	for i := 1; i < len(table); i++ {
+		if table[i].Address <= table[i-1].Address {
+			return true
+		}
+	}
+	return false
+}
+
 func indexWords(tables []fwimage.Table) map[wordID]int {
-	index := make(map[wordID]int, 1024)
+	if !slices.ContainsFunc(tables, isUnordered) {
+		return nil
+	}
+	index := map[wordID]int{}
 	for t, table := range tables {
 		for i, word := range table {
 			id := wordID{t + 1, word.Address}
@@ -100,6 +115,9 @@ func (v *View) use(m *Map) {
 
 func (v *View) word(p Place) *fwimage.Word {
 	i, ok := v.index[p.word()]
+	if v.index == nil && p.Table >= 1 && p.Table <= len(v.tables) {
+		i, ok = slices.BinarySearchFunc(v.tables[p.Table-1], p.Address, func(w fwimage.Word, address uint32) int { return cmp.Compare(w.Address, address) })
+	}
 	if !ok || i < 0 || v.tables[p.Table-1][i].Mask != p.Mask {
 		return nil
 	}
@@ -167,17 +185,20 @@ func (v *View) Read(key string) (Reading, bool) {
 	return Reading{fields[0], v.read(fields[0].Place)}, true
 }
 
-// Fields returns the fields that hold a value in this image, in table order.
-func (v *View) Fields() []Field {
-	if v == nil {
-		return nil
+// Fields yields the fields that hold a value in this image, in no fixed order.
+func (v *View) Fields() iter.Seq[Field] {
+	return func(yield func(Field) bool) {
+		if v == nil {
+			return
+		}
+		for _, fields := range v.fields {
+			for _, field := range fields {
+				if !yield(field) {
+					return
+				}
+			}
+		}
 	}
-	var all []Field
-	for _, fields := range v.fields {
-		all = append(all, fields...)
-	}
-	slices.SortFunc(all, func(a, b Field) int { return comparePlaces(a.Place, b.Place) })
-	return all
 }
 
 // Located counts the keys of the image's text that have a known place.

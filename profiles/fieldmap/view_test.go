@@ -1,6 +1,7 @@
 package fieldmap_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -35,7 +36,7 @@ func TestRealImageAgreesWithTheBuiltinMap(t *testing.T) {
 	if view.Located() != 76 || len(view.Drift()) > 0 {
 		t.Errorf("%d keys located, drift %v", view.Located(), view.Drift())
 	}
-	if got, want := len(view.Fields()), len(fieldmap.Builtin()[0].Fields()); got != want {
+	if got, want := len(slices.Collect(view.Fields())), len(fieldmap.Builtin()[0].Fields()); got != want {
 		t.Errorf("%d of %d fields have their word and mask", got, want)
 	}
 	if len(fieldmap.Bind(image, nil).Maps()) != 1 {

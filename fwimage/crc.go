@@ -1,6 +1,9 @@
 package fwimage
 
-import "sync"
+import (
+	"crypto/subtle"
+	"sync"
+)
 
 // The CRC is 16 bits wide, most significant bit first, without reflection.
 const (
@@ -40,6 +43,30 @@ func feed(register uint16, data []byte) uint16 {
 	return register
 }
 
+// The polynomial divides x^foldHigh + x^foldLow + 1, and so its eighth power, in
+// which the exponents count bytes.
+const (
+	foldHigh = 1771
+	foldLow  = 4
+	foldStep = foldHigh - foldLow
+)
+
+// sumOf is feed(0, data), but faster. By the trinomial above, the leading bytes can
+// be dropped if they are added in at two later places, which takes only vector XORs.
+func sumOf(data []byte) uint16 {
+	var windows [2][foldHigh]byte
+	window, next := windows[0][:], windows[1][:]
+	filled := copy(window, data)
+	for data = data[filled:]; len(data) >= foldStep; data = data[foldStep:] {
+		leading := window[:foldStep]
+		copy(next, window[foldStep:])
+		subtle.XORBytes(next[foldLow:], data, leading)
+		subtle.XORBytes(next, next, leading)
+		window, next = next, window
+	}
+	return feed(feed(0, window[:filled]), data)
+}
+
 // digest is what a run of bytes does to any register. The CRC is linear, so a
 // payload is read once and then serves its section's CRC and the whole image's.
 type digest struct{ sum, shift uint16 }
@@ -52,7 +79,7 @@ func digestOf(data []byte) digest {
 		}
 		square = multiply(square, square)
 	}
-	return digest{feed(0, data), shift}
+	return digest{sumOf(data), shift}
 }
 
 func (d digest) advance(register uint16) uint16 { return multiply(register, d.shift) ^ d.sum }

@@ -37,10 +37,20 @@ func TestDigestStandsInForItsBytes(t *testing.T) {
 	}
 }
 
+func TestFoldingKeepsTheSum(t *testing.T) {
+	data := make([]byte, 4*foldHigh)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(data)
+	for n := range len(data) + 1 {
+		if got, want := sumOf(data[:n]), feed(0, data[:n]); got != want {
+			t.Fatalf("%d bytes: sum %#04x, want %#04x", n, got, want)
+		}
+	}
+}
+
 func BenchmarkCRC(b *testing.B) {
 	data := make([]byte, 800<<10)
 	b.SetBytes(int64(len(data)))
 	for b.Loop() {
-		feed(crcInitial, data)
+		sumOf(data)
 	}
 }

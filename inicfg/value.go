@@ -12,6 +12,8 @@ type Value string
 func (v Value) Number() (uint64, bool) {
 	text := strings.ToLower(string(v))
 	switch text {
+	case "":
+		return 0, false
 	case "true":
 		return 1, true
 	case "false":

@@ -29,6 +29,7 @@ func Learn(references []*Reference, known ...*Map) (*Map, error) {
 	l.noteDefaults()
 	l.groupByVariation()
 	slices.SortFunc(l.m.fields, func(a, b Field) int { return comparePlaces(a.Place, b.Place) })
+	l.m.byKey = byKey(l.m.fields)
 	return l.m, nil
 }
 

@@ -77,6 +77,7 @@ type Map struct {
 	chip   fwimage.Chip
 	build  string
 	fields []Field
+	byKey  map[string][]Field // shared with the views that take every field
 	// defaults holds what a located key's fields hold when a text leaves it out.
 	defaults map[string]uint32
 	variation

@@ -55,6 +55,7 @@ func Parse(text []byte) (*Map, error) {
 			return nil, fmt.Errorf("the default of %s does not fit its field", field.Key)
 		}
 	}
+	p.m.byKey = byKey(p.m.fields)
 	return p.m, nil
 }
 

@@ -92,25 +92,34 @@ func indexWords(tables []fwimage.Table) map[wordID]int {
 
 // use adds a map's fields, but for bits that an earlier map has placed.
 func (v *View) use(m *Map) {
-	earlier, taken := v.fields, map[wordID]uint32{}
-	v.fields = make(map[string][]Field, len(earlier)+len(m.fields))
-	for key, fields := range earlier {
-		v.fields[key] = slices.Clip(fields)
-		for _, field := range fields {
-			taken[field.word()] |= field.Bits()
-		}
-	}
-	for i, field := range m.fields {
-		if v.word(field.Place) == nil || taken[field.word()]&field.Bits() != 0 {
-			continue
-		}
-		if placed := v.fields[field.Key]; placed != nil {
-			v.fields[field.Key] = append(placed, field)
-		} else {
-			v.fields[field.Key] = m.fields[i : i+1 : i+1]
-		}
-	}
 	v.maps = append(v.maps, m)
+	lacking := func(f Field) bool { return v.word(f.Place) == nil }
+	if v.fields == nil && !slices.ContainsFunc(m.fields, lacking) {
+		v.fields = m.byKey
+		return
+	}
+	fields, taken := slices.Collect(v.Fields()), map[wordID]uint32{}
+	for _, field := range fields {
+		taken[field.word()] |= field.Bits()
+	}
+	for _, field := range m.fields {
+		if !lacking(field) && taken[field.word()]&field.Bits() == 0 {
+			fields = append(fields, field)
+		}
+	}
+	v.fields = byKey(fields)
+}
+
+func byKey(fields []Field) map[string][]Field {
+	index := make(map[string][]Field, len(fields))
+	for i, field := range fields {
+		if placed := index[field.Key]; placed != nil {
+			index[field.Key] = append(placed, field)
+		} else {
+			index[field.Key] = fields[i : i+1 : i+1]
+		}
+	}
+	return index
 }
 
 func (v *View) word(p Place) *fwimage.Word {
@@ -130,15 +139,18 @@ func (v *View) read(p Place) uint32 { return v.word(p).Value >> p.Bit & p.larges
 // the map says, and few words disagree.
 func (v *View) confirms(m *Map) bool {
 	significant, wrong := map[wordID]int{}, map[wordID]bool{}
-	for _, field := range m.fields {
-		stated, ok := v.text.Value(field.Key).Number()
-		if !ok || v.word(field.Place) == nil || field.outgrownBy(stated) {
-			continue
-		}
-		if stated == uint64(v.read(field.Place)) {
-			significant[field.word()] += bits.Len64(stated)
-		} else {
-			wrong[field.word()] = true
+	for _, setting := range v.text.Settings() {
+		for _, field := range m.byKey[setting.Key] {
+			first, _ := v.text.Lookup(setting.Key)
+			stated, ok := setting.Value.Number()
+			if !ok || setting != first || v.word(field.Place) == nil || field.outgrownBy(stated) {
+				continue
+			}
+			if stated == uint64(v.read(field.Place)) {
+				significant[field.word()] += bits.Len64(stated)
+			} else {
+				wrong[field.word()] = true
+			}
 		}
 	}
 	telling := 0

@@ -28,6 +28,19 @@ func offer(directive cobra.ShellCompDirective, names ...func() []string) cobra.C
 	}
 }
 
+// completeList completes the last name of a list with commas.
+func completeList(names []string) cobra.CompletionFunc {
+	return func(command *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+		earlier := typed[:strings.LastIndex(typed, ",")+1]
+		return offer(cobra.ShellCompDirectiveNoFileComp, func() (lists []string) {
+			for _, name := range names {
+				lists = append(lists, earlier+name)
+			}
+			return lists
+		})(command, args, typed)
+	}
+}
+
 // completeSources offers boards and files. A shell adds the files itself only
 // when no board matches.
 func completeSources(command *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {

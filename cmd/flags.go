@@ -63,7 +63,7 @@ func (c choices[T]) Set(text string) error {
 
 func choicesFlag[T ~string](command *cobra.Command, target *[]T, name, usage string, allowed ...T) {
 	command.Flags().Var(choices[T]{target, allowed}, name, usage)
-	completeFlag(command, name, cobra.FixedCompletions(prose.Words(allowed), cobra.ShellCompDirectiveNoFileComp))
+	completeFlag(command, name, completeList(prose.Words(allowed)))
 }
 
 // formatFlag adds --format with text, json and any others.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/cobra/doc"
+	"github.com/spf13/pflag"
 
 	"fwkit/cmd"
 )
@@ -44,15 +45,21 @@ func WriteFiles(dir string) error {
 		root.GenBashCompletionFileV2(filepath.Join(completions, "fwkit.bash"), true),
 		root.GenZshCompletionFile(filepath.Join(completions, "_fwkit")),
 		root.GenFishCompletionFile(filepath.Join(completions, "fwkit.fish"), true),
-		doc.GenManTree(literal(root), &doc.GenManHeader{Source: "fwkit", Manual: "fwkit manual"}, man),
+		doc.GenManTree(forMan(root), &doc.GenManHeader{Source: "fwkit", Manual: "fwkit manual"}, man),
 	)
 }
 
-// literal keeps the man page generator from reading placeholders as Markdown.
-func literal(command *cobra.Command) *cobra.Command {
+// forMan keeps the generator from reading placeholders as Markdown, and has it
+// show each flag's placeholder where it would show an empty default.
+func forMan(command *cobra.Command) *cobra.Command {
 	command.Use = strings.NewReplacer("[", `\[`, "]", `\]`).Replace(command.Use)
+	command.Flags().VisitAll(func(flag *pflag.Flag) {
+		if placeholder, _ := pflag.UnquoteUsage(flag); placeholder != "" {
+			flag.DefValue = strings.ToUpper(placeholder)
+		}
+	})
 	for _, child := range command.Commands() {
-		literal(child)
+		forMan(child)
 	}
 	return command
 }

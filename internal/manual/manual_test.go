@@ -20,7 +20,7 @@ func TestManPagesAndCompletions(t *testing.T) {
 	if err := WriteFiles(dir); err != nil {
 		t.Fatal(err)
 	}
-	for file, text := range map[string]string{"man/fwkit-diff.1": "fwkit diff A [B]", "completions/_fwkit": "#compdef fwkit"} {
+	for file, text := range map[string]string{"man/fwkit-diff.1": "fwkit diff A [B]", "man/fwkit-patch.1": "=KEY=VALUE", "completions/_fwkit": "#compdef fwkit"} {
 		if !bytes.Contains(judge.Must(os.ReadFile(filepath.Join(dir, file))), []byte(text)) {
 			t.Errorf("%s lacks %q", file, text)
 		}

@@ -21,6 +21,16 @@ type Word struct{ Address, Value, Mask uint32 }
 // on the INI text.
 type Table []Word
 
+// Ascending reports whether each address is above the one before, as vendors write them.
+func (t Table) Ascending() bool {
+	for i := 1; i < len(t); i++ {
+		if t[i].Address <= t[i-1].Address {
+			return false
+		}
+	}
+	return true
+}
+
 // Tables returns a copy of each Configuration section's content.
 func (im *Image) Tables() []Table {
 	var tables []Table

@@ -139,10 +139,8 @@ func layoutItems(image *fwimage.Image) []Item {
 // comparison by address could miss a word, so it gives a digest.
 func describeWordOrder(image *fwimage.Image) string {
 	for _, table := range image.Tables() {
-		for i := 1; i < len(table); i++ {
-			if table[i].Address <= table[i-1].Address {
-				return "not ascending, " + digestOf(image, func(t fwimage.SectionType) bool { return t == fwimage.Configuration })
-			}
+		if !table.Ascending() {
+			return "not ascending, " + digestOf(image, func(t fwimage.SectionType) bool { return t == fwimage.Configuration })
 		}
 	}
 	return ""

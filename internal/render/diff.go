@@ -74,7 +74,7 @@ func (p *Printer) sides(r *compare.Report) {
 func reportCaveats(r *compare.Report, a, b string) []string {
 	all := slices.Concat(caveats(a, r.A), caveats(b, r.B))
 	if r.A.Sample && r.B.Sample {
-		all = slices.DeleteFunc(all, func(text string) bool { return strings.Contains(text, SampleNote) })
+		all = slices.DeleteFunc(all, func(text string) bool { return strings.Contains(text, sampleNote) })
 		all = append(all, "Both are samples, with no firmware code; they cannot be burnt.")
 	}
 	if len(r.Marked) > 0 {

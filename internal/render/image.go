@@ -17,7 +17,7 @@ func (p *Printer) Info(d describe.Image) {
 	row := func(label, value string) { p.field(width, label, value) }
 	p.line(span{strong, d.Name})
 	if d.Sample {
-		p.line(span{caution, "This is " + SampleNote + "."})
+		p.line(span{caution, "This is " + sampleNote + "."})
 	}
 	p.Blank()
 	row("Board", cmp.Or(d.Board, unknown))

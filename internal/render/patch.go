@@ -127,6 +127,6 @@ func (p *Printer) Unpacked(images []archive.Member, written []string) {
 func (p *Printer) Written(path string, written, sample bool) {
 	p.line(span{plain, choose(written, "Wrote ", "Not written: ")}, span{strong, path})
 	if sample {
-		p.line(span{caution, "It is " + SampleNote + "."})
+		p.line(span{caution, "It is " + sampleNote + "."})
 	}
 }

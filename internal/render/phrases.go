@@ -17,8 +17,8 @@ import (
 
 const unknown = "unknown"
 
-// SampleNote is said of an image that is made for demonstration.
-const SampleNote = "a sample, with no firmware code; it cannot be burnt"
+// sampleNote is said of an image that is made for demonstration.
+const sampleNote = "a sample, with no firmware code; it cannot be burnt"
 
 func portsPhrase(t profiles.Traits) string {
 	switch {
@@ -158,7 +158,7 @@ func caveats(label string, side compare.Side) []string {
 		all = append(all, label+" has a stale size word, as after an edit of the text alone, on which a card does not act.")
 	}
 	if side.Sample {
-		all = append(all, label+" is "+SampleNote+".")
+		all = append(all, label+" is "+sampleNote+".")
 	}
 	return all
 }

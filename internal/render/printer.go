@@ -48,9 +48,6 @@ func New(out io.Writer) *Printer {
 	return p
 }
 
-// Terminal reports whether a person reads the stream directly.
-func (p *Printer) Terminal() bool { return p.terminal }
-
 // Err returns the first write error.
 func (p *Printer) Err() error { return p.err }
 

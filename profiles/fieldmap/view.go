@@ -64,17 +64,8 @@ func (v *View) hasPlacesOf(m *Map) bool {
 	})
 }
 
-func isUnordered(table fwimage.Table) bool {
-	for i := 1; i < len(table); i++ {
-		if table[i].Address <= table[i-1].Address {
-			return true
-		}
-	}
-	return false
-}
-
 func indexWords(tables []fwimage.Table) map[wordID]int {
-	if !slices.ContainsFunc(tables, isUnordered) {
+	if !slices.ContainsFunc(tables, func(t fwimage.Table) bool { return !t.Ascending() }) {
 		return nil
 	}
 	index := map[wordID]int{}

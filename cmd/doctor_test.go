@@ -82,7 +82,7 @@ func TestDoctorOnTheMachine(t *testing.T) {
 	if output := r.run(code, "doctor"); strings.Contains(output, "not-root") != (code == 1) {
 		t.Error(output)
 	}
-	spec.Identity.GUIDs = [4]fwimage.EUI64{none, none, none, none}
+	spec.Identity.GUIDs = [4]fwimage.GUID{none, none, none, none}
 	simcard.Create(r.card.Dir, spec.Build())
 	r.shows("ibstat-cx3-ib-and-eth")
 	r.says(r.run(1, "doctor"), "all ff", "Port 2 is in Ethernet mode", "LINK_TYPE_P2=IB")

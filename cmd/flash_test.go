@@ -36,7 +36,7 @@ func TestUpdateKeepsTheCardsIdentityAndIsDoneOnce(t *testing.T) {
 
 func TestCrossFlashAndBack(t *testing.T) {
 	dell, none := onCard(boardSpec("dell-mcx384a")), fwimage.NoGUID
-	dell.Identity.GUIDs = [4]fwimage.EUI64{none, none, none, none}
+	dell.Identity.GUIDs = [4]fwimage.GUID{none, none, none, none}
 	r := newRig(t, dell.Build())
 	r.says(r.run(3, "flash", "--confirm", stockPSID, "--allow", "psid-change", "update.bin"), "stays Polling", "add --allow wiring,clock,flash")
 	r.says(r.run(0, "flash", "--confirm", stockPSID, "--allow", "psid-change,wiring,clock,flash", "update.bin"), "derived from its MAC")
@@ -96,7 +96,7 @@ func TestRefusalsNeverBurn(t *testing.T) {
 }
 
 func TestDamagedCardIsBackedUpAndFlashed(t *testing.T) {
-	for name, section := range map[string]fwimage.SectionType{"code": fwimage.DDR, "ROM, so that no query works": fwimage.ROM} {
+	for name, section := range map[string]fwimage.SectionType{"code": fwimage.SectionDDR, "ROM, so that no query works": fwimage.SectionROM} {
 		t.Run(name, func(t *testing.T) {
 			image := onCard(boardSpec("mcx354a-fcc")).Image()
 			for _, s := range image.Sections() {

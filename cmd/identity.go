@@ -31,7 +31,7 @@ type identityOptions struct {
 }
 
 func (o *identityOptions) addFlags(command *cobra.Command) {
-	command.Flags().Var(address[fwimage.EUI64, *fwimage.EUI64]{&o.GUID}, "guid", "set the node GUID; the others follow it")
+	command.Flags().Var(address[fwimage.GUID, *fwimage.GUID]{&o.GUID}, "guid", "set the node GUID; the others follow it")
 	command.Flags().Var(address[fwimage.MAC, *fwimage.MAC]{&o.MAC}, "mac", "set port 1's MAC; port 2's follows it")
 	command.Flags().StringVar(&o.from, "identity-from", "", "take GUIDs and MACs from a `BACKUP`")
 }

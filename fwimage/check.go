@@ -98,7 +98,7 @@ func (c *checker) checkCRCs() {
 	blank := c.Identity().Blank
 	for i, s := range c.sections {
 		stored, computed := be.Uint32(c.data[s.crcOffset():]), s.crc(c.data)
-		if blank && i == c.find(GUID) {
+		if blank && i == c.find(SectionGUID) {
 			c.report(BlankGUIDs, s.Offset, "the GUIDs and MACs are blank; a card needs them set when it is burnt")
 		} else if stored != uint32(computed) {
 			c.report(BadSectionCRC, s.Offset, "wrong CRC over the %s section: stored 0x%04x, computed 0x%04x", s.Type, stored, computed)
@@ -120,8 +120,8 @@ func (c *checker) checkHeader() {
 	if word := be.Uint32(c.data[failsafeAt:]); word != withChecksum(word) {
 		c.report(BadHeader, failsafeAt, "the failsafe word 0x%08x has a wrong checksum byte", word)
 	}
-	c.checkPointer(infoPointerAt, ImageInfo, withChecksum)
-	c.checkPointer(guidPointerAt, GUID, func(pointer uint32) uint32 { return pointer })
+	c.checkPointer(infoPointerAt, SectionImageInfo, withChecksum)
+	c.checkPointer(guidPointerAt, SectionGUID, func(pointer uint32) uint32 { return pointer })
 	if size := be.Uint32(c.data[sizeAt:]); size != uint32(c.Size()) {
 		c.report(StaleSize, sizeAt, "the size word is stale: it says %#x and the image has %#x bytes, "+
 			"as after a tool that edits only the INI text", size, c.Size())
@@ -156,7 +156,7 @@ func (c *checker) checkContent() {
 	if identity := c.Identity(); identity.HasMACs && !identity.Blank {
 		for port, mac := range identity.MACs {
 			if !mac.Valid() {
-				c.report(BadMAC, c.sections[c.find(GUID)].payloadOffset()+8*(4+port), "the MAC of port %d, %s, is no unicast address", port+1, mac)
+				c.report(BadMAC, c.sections[c.find(SectionGUID)].payloadOffset()+8*(4+port), "the MAC of port %d, %s, is no unicast address", port+1, mac)
 			}
 		}
 	}
@@ -165,22 +165,22 @@ func (c *checker) checkContent() {
 func (c *checker) flaw(s section, first bool) string {
 	switch {
 	case s.Type.IsCode():
-	case s.Type == Configuration:
+	case s.Type == SectionConfiguration:
 		if len(s.Payload)%wordEntrySize != 0 {
 			return "is no list of address, value and mask"
 		}
 	case !first:
 		return "is there twice"
-	case s.Type == GUID && (len(s.Payload) < 4*8 || len(s.Payload) > 32*8 || len(s.Payload)%8 != 0):
+	case s.Type == SectionGUID && (len(s.Payload) < 4*8 || len(s.Payload) > 32*8 || len(s.Payload)%8 != 0):
 		return fmt.Sprintf("cannot have %d bytes", len(s.Payload))
-	case s.Type == ImageInfo:
+	case s.Type == SectionImageInfo:
 		if _, whole := parseTags(s.Payload); !whole {
 			return "has a broken list of tags"
 		}
 		if len(c.tag(tagVSD)) < vsdSize {
 			return "has no whole VSD, which a burn overwrites unchecked"
 		}
-	case s.Type == FWConfiguration:
+	case s.Type == SectionFWConfiguration:
 		if _, err := c.text(); err != nil {
 			return "cannot be read: " + err.Error()
 		}

@@ -11,19 +11,19 @@ import (
 
 func TestCheck(t *testing.T) {
 	sound := testimage.Default().Build()
-	guids := sectionOf(sound, fwimage.GUID).Offset
-	info := sectionOf(sound, fwimage.ImageInfo).Offset
-	ini := sectionOf(sound, fwimage.FWConfiguration).Offset
-	code := sectionOf(sound, fwimage.DDR).Offset
+	guids := sectionOf(sound, fwimage.SectionGUID).Offset
+	info := sectionOf(sound, fwimage.SectionImageInfo).Offset
+	ini := sectionOf(sound, fwimage.SectionFWConfiguration).Offset
+	code := sectionOf(sound, fwimage.SectionDDR).Offset
 	tag := func(head string) int { return info + bytes.Index(sound[info:], []byte(head)) }
 
 	old := testimage.Reseal(patched(tag("\x0b\x00\x00\x08"), "\x70"))
 	be.PutUint16(old[0x22:], 0)
 	allOnes := built(func(s *testimage.Spec) {
-		s.Identity.GUIDs = [4]fwimage.EUI64(slices.Repeat([]fwimage.EUI64{fwimage.NoGUID}, 4))
+		s.Identity.GUIDs = [4]fwimage.GUID(slices.Repeat([]fwimage.GUID{fwimage.NoGUID}, 4))
 	})
 	oddTable := built(func(s *testimage.Spec) {
-		s.Extra = []fwimage.Section{{Type: fwimage.Configuration, Payload: make([]byte, 8)}}
+		s.Extra = []fwimage.Section{{Type: fwimage.SectionConfiguration, Payload: make([]byte, 8)}}
 	})
 
 	type kinds = []fwimage.ProblemKind

@@ -9,36 +9,36 @@ import (
 	"unicode"
 )
 
-// EUI64 is an InfiniBand GUID.
-type EUI64 uint64
+// GUID is an InfiniBand GUID.
+type GUID uint64
 
 // MAC is an Ethernet address, in the low 48 bits.
 type MAC uint64
 
 // NoGUID stands in the GUIDs of an Ethernet card.
-const NoGUID = ^EUI64(0)
+const NoGUID = ^GUID(0)
 
-func (g EUI64) String() string { return fmt.Sprintf("%016x", uint64(g)) }
+func (g GUID) String() string { return fmt.Sprintf("%016x", uint64(g)) }
 
 // String returns 12 hex digits, or 16 if bits above the 48 are set.
 func (m MAC) String() string {
 	if m>>48 != 0 {
-		return EUI64(m).String()
+		return GUID(m).String()
 	}
 	return fmt.Sprintf("%012x", uint64(m))
 }
 
 // MarshalText returns 16 hex digits.
-func (g EUI64) MarshalText() ([]byte, error) { return []byte(g.String()), nil }
+func (g GUID) MarshalText() ([]byte, error) { return []byte(g.String()), nil }
 
 // MarshalText returns String.
 func (m MAC) MarshalText() ([]byte, error) { return []byte(m.String()), nil }
 
 // UnmarshalText reads 16 hex digits as stickers and tools print them: in any
 // case, after 0x, or grouped by colons, dashes, dots or spaces.
-func (g *EUI64) UnmarshalText(text []byte) error {
+func (g *GUID) UnmarshalText(text []byte) error {
 	n, err := parseAddress(string(text), "GUID", 16)
-	*g = EUI64(n)
+	*g = GUID(n)
 	return err
 }
 
@@ -69,23 +69,23 @@ func (m MAC) Valid() bool { return m>>48 == 0 && m>>40&1 == 0 }
 // Identity is what sets a card apart on a network.
 type Identity struct {
 	// GUIDs are those of the node, port 1, port 2 and the system image.
-	GUIDs   [4]EUI64 `json:"guids"`
-	MACs    [2]MAC   `json:"macs"`
-	HasMACs bool     `json:"has_macs"`
+	GUIDs   [4]GUID `json:"guids"`
+	MACs    [2]MAC  `json:"macs"`
+	HasMACs bool    `json:"has_macs"`
 	// Blank says that the entries and their CRC are left to be programmed.
 	Blank bool `json:"blank"`
 }
 
 // Identity reads the GUID section.
 func (im *Image) Identity() Identity {
-	i := im.find(GUID)
+	i := im.find(SectionGUID)
 	if i < 0 || len(im.sections[i].Payload) < 4*8 {
 		return Identity{}
 	}
 	s := im.sections[i]
 	identity := Identity{HasMACs: len(s.Payload) >= 6*8}
 	for n := range identity.GUIDs {
-		identity.GUIDs[n] = EUI64(be.Uint64(s.Payload[8*n:]))
+		identity.GUIDs[n] = GUID(be.Uint64(s.Payload[8*n:]))
 	}
 	if identity.HasMACs {
 		identity.MACs = [2]MAC{MAC(be.Uint64(s.Payload[4*8:])), MAC(be.Uint64(s.Payload[5*8:]))}
@@ -102,7 +102,7 @@ func (im *Image) WithIdentity(identity Identity) (*Image, error) {
 	if identity.HasMACs && !im.Identity().HasMACs {
 		return nil, errors.New("the image has no place for MACs")
 	}
-	payload := slices.Clone(im.payload(GUID))
+	payload := slices.Clone(im.payload(SectionGUID))
 	for n, guid := range identity.GUIDs {
 		be.PutUint64(payload[8*n:], uint64(guid))
 	}
@@ -114,5 +114,5 @@ func (im *Image) WithIdentity(identity Identity) (*Image, error) {
 	if identity.Blank {
 		payload = slices.Repeat([]byte{0xff}, len(payload))
 	}
-	return im.withSections(replaced(im.sections, im.find(GUID), payload), identity.Blank)
+	return im.withSections(replaced(im.sections, im.find(SectionGUID), payload), identity.Blank)
 }

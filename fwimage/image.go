@@ -41,21 +41,21 @@ var be = binary.BigEndian
 // SectionType says what a section holds.
 type SectionType uint32
 
-// The section types. Boot is ours: it stands for the blocks before the chain.
+// The section types. SectionBoot is ours: it stands for the blocks before the chain.
 const (
-	DDR SectionType = iota + 1
-	Configuration
-	JumpAddresses
-	EMTService
-	ROM
-	GUID
-	BoardID
-	UserData
-	FWConfiguration
-	ImageInfo
-	DDRZ
-	HashFile
-	Boot SectionType = 0xffffffff
+	SectionDDR SectionType = iota + 1
+	SectionConfiguration
+	SectionJumpAddresses
+	SectionEMTService
+	SectionROM
+	SectionGUID
+	SectionBoardID
+	SectionUserData
+	SectionFWConfiguration
+	SectionImageInfo
+	SectionDDRZ
+	SectionHashFile
+	SectionBoot SectionType = 0xffffffff
 )
 
 // String returns the name that mstflint prints.
@@ -63,17 +63,17 @@ func (t SectionType) String() string {
 	names := [...]string{"DDR", "Configuration", "Jump addresses", "EMT Service", "ROM", "GUID",
 		"BOARD ID", "User Data", "FW Configuration", "Image Info", "DDRZ", "Hash File"}
 	switch {
-	case t == Boot:
+	case t == SectionBoot:
 		return "BOOT2"
-	case t >= DDR && t <= HashFile:
-		return names[t-DDR]
+	case t >= SectionDDR && t <= SectionHashFile:
+		return names[t-SectionDDR]
 	}
 	return fmt.Sprintf("UNKNOWN (%d)", uint32(t))
 }
 
 // IsCode reports a type that is not known to be a board's own data.
 func (t SectionType) IsCode() bool {
-	return t != Configuration && t != ROM && t != GUID && t != FWConfiguration && t != ImageInfo
+	return t != SectionConfiguration && t != SectionROM && t != SectionGUID && t != SectionFWConfiguration && t != SectionImageInfo
 }
 
 // Section is a boot block or a section of the chain.

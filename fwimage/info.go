@@ -37,7 +37,7 @@ type Tag struct {
 // Tags returns the entries of the Image Info section, those that Info does not
 // interpret too, without the end tag.
 func (im *Image) Tags() []Tag {
-	tags, _ := parseTags(im.payload(ImageInfo))
+	tags, _ := parseTags(im.payload(SectionImageInfo))
 	return tags
 }
 
@@ -157,7 +157,7 @@ func (im *Image) WithPSID(psid string) (*Image, error) {
 }
 
 func (im *Image) withText(id uint8, name, text string) (*Image, error) {
-	payload := slices.Clone(im.payload(ImageInfo))
+	payload := slices.Clone(im.payload(SectionImageInfo))
 	tags, _ := parseTags(payload)
 	data := findTag(tags, id)
 	switch {
@@ -167,5 +167,5 @@ func (im *Image) withText(id uint8, name, text string) (*Image, error) {
 		return nil, fmt.Errorf("a %s takes up to %d bytes and no NUL, and this one has %d", name, len(data), len(text))
 	}
 	clear(data[copy(data, text):])
-	return im.withPayload(ImageInfo, payload)
+	return im.withPayload(SectionImageInfo, payload)
 }

@@ -89,7 +89,7 @@ func TestNames(t *testing.T) {
 		"2.9.0005":       fwimage.Version{Major: 2, Minor: 9, Subminor: 5},
 		"2.0100.0005":    fwimage.Version{Major: 2, Minor: 100, Subminor: 5},
 		"ConnectX-3 A1":  fwimage.Hardware{ID: 0x1f5, Revision: 1},
-		"Jump addresses": fwimage.JumpAddresses,
+		"Jump addresses": fwimage.SectionJumpAddresses,
 		"UNKNOWN (13)":   fwimage.SectionType(13),
 	} {
 		if got.String() != want {

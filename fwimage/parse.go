@@ -76,7 +76,7 @@ func parseBootBlocks(data []byte) ([]section, error) {
 		if offset+8 > len(data) {
 			return nil, truncated(data, offset, "boot block", offset+8)
 		}
-		if next := SectionType(be.Uint32(data[offset:])); len(blocks) == 1 && next >= DDR && next <= HashFile {
+		if next := SectionType(be.Uint32(data[offset:])); len(blocks) == 1 && next >= SectionDDR && next <= SectionHashFile {
 			break
 		}
 		words := be.Uint32(data[offset+4:])
@@ -87,7 +87,7 @@ func parseBootBlocks(data []byte) ([]section, error) {
 		if end > len(data) {
 			return nil, truncated(data, offset, "boot block", end)
 		}
-		blocks = append(blocks, newSection(Section{Type: Boot, Offset: offset, Length: end - offset, Payload: data[offset : end-crcSize : end-crcSize]}, words))
+		blocks = append(blocks, newSection(Section{Type: SectionBoot, Offset: offset, Length: end - offset, Payload: data[offset : end-crcSize : end-crcSize]}, words))
 		offset = end
 	}
 	return blocks, nil
@@ -102,10 +102,10 @@ func parseSection(data []byte, offset int, backToBack bool) (section, int, error
 	kind, sizeWord := SectionType(be.Uint32(data[offset:])), be.Uint32(data[offset+4:])
 	param, next := be.Uint32(data[offset+8:]), be.Uint32(data[offset+nextAt:])
 	size := uint64(sizeWord) * 4
-	if kind == EMTService {
+	if kind == SectionEMTService {
 		size = uint64(sizeWord)
 	}
-	if size > maxPayload || kind == Boot {
+	if size > maxPayload || kind == SectionBoot {
 		return section{}, 0, &FormatError{offset, fmt.Sprintf("no section has type %#x and %d bytes", uint32(kind), size)}
 	}
 	stop := start + padded(int(size))

@@ -76,7 +76,7 @@ func TestEveryTruncationIsReported(t *testing.T) {
 }
 
 func TestBrokenStructure(t *testing.T) {
-	guid := sectionOf(testimage.Default().Build(), fwimage.GUID).Offset
+	guid := sectionOf(testimage.Default().Build(), fwimage.SectionGUID).Offset
 	word := func(n int) string { return string(be.AppendUint32(nil, uint32(n))) }
 	crowded := built(func(s *testimage.Spec) { s.Code = slices.Repeat([][]byte{{}}, 1024) })
 	for name, c := range map[string]struct {

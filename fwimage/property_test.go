@@ -23,7 +23,7 @@ func drawTable(t *rapid.T) fwimage.Table {
 }
 
 func drawIdentity(t *rapid.T, hasMACs bool) fwimage.Identity {
-	identity := fwimage.Identity{GUIDs: rapid.Make[[4]fwimage.EUI64]().Draw(t, "GUIDs"), HasMACs: hasMACs}
+	identity := fwimage.Identity{GUIDs: rapid.Make[[4]fwimage.GUID]().Draw(t, "GUIDs"), HasMACs: hasMACs}
 	if hasMACs {
 		mac := fwimage.MAC(rapid.Uint32().Draw(t, "MAC"))
 		identity.MACs = [2]fwimage.MAC{mac, mac + 1}
@@ -58,7 +58,7 @@ func drawSpec(t *rapid.T) testimage.Spec {
 	spec.Tables = rapid.SliceOfN(rapid.Custom(drawTable), 0, 3).Draw(t, "tables")
 	spec.Extra = rapid.SliceOfN(rapid.Custom(func(t *rapid.T) fwimage.Section {
 		return fwimage.Section{
-			Type:    rapid.SampledFrom([]fwimage.SectionType{fwimage.EMTService, fwimage.DDR, fwimage.JumpAddresses, fwimage.UserData, fwimage.DDRZ, 13, 200}).Draw(t, "type"),
+			Type:    rapid.SampledFrom([]fwimage.SectionType{fwimage.SectionEMTService, fwimage.SectionDDR, fwimage.SectionJumpAddresses, fwimage.SectionUserData, fwimage.SectionDDRZ, 13, 200}).Draw(t, "type"),
 			Param:   rapid.Uint32().Draw(t, "param"),
 			Payload: rapid.SliceOfN(rapid.Byte(), 0, 70).Draw(t, "payload"),
 		}
@@ -72,22 +72,22 @@ func edit(t *rapid.T, image *fwimage.Image, spec *testimage.Spec) (*fwimage.Imag
 	switch rapid.SampledFrom([]string{"INI", "tables", "identity", "ROM", "VSD", "PSID"}).Draw(t, "edit") {
 	case "INI":
 		spec.INI = drawINI(t)
-		return must(image.WithSettings(nil, spec.INI)), fwimage.FWConfiguration
+		return must(image.WithSettings(nil, spec.INI)), fwimage.SectionFWConfiguration
 	case "tables":
 		spec.Tables = rapid.SliceOfN(rapid.Custom(drawTable), len(spec.Tables), len(spec.Tables)).Draw(t, "tables")
-		return must(image.WithSettings(spec.Tables, nil)), fwimage.Configuration
+		return must(image.WithSettings(spec.Tables, nil)), fwimage.SectionConfiguration
 	case "identity":
 		spec.Identity = drawIdentity(t, spec.Identity.HasMACs)
-		return must(image.WithIdentity(spec.Identity)), fwimage.GUID
+		return must(image.WithIdentity(spec.Identity)), fwimage.SectionGUID
 	case "ROM":
 		spec.ROM = drawROM(t)
-		return must(image.WithROM(spec.ROM)), fwimage.ROM
+		return must(image.WithROM(spec.ROM)), fwimage.SectionROM
 	case "VSD":
 		spec.VSD = rapid.StringMatching(`[ -~]{0,208}`).Draw(t, "VSD")
-		return must(image.WithVSD(spec.VSD)), fwimage.ImageInfo
+		return must(image.WithVSD(spec.VSD)), fwimage.SectionImageInfo
 	}
 	spec.PSID = rapid.StringMatching(`[A-Z0-9_]{1,16}`).Draw(t, "PSID")
-	return must(image.WithPSID(spec.PSID)), fwimage.ImageInfo
+	return must(image.WithPSID(spec.PSID)), fwimage.SectionImageInfo
 }
 
 // allBut describes what an edit of one type of section must leave alone.

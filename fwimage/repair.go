@@ -36,7 +36,7 @@ func Repair(data []byte) (*Image, []Problem, error) {
 
 func (im *Image) staleLinks() (stale []Problem) {
 	for _, s := range im.sections[:len(im.sections)-1] {
-		if next, end := be.Uint32(im.data[s.Offset+nextAt:]), uint32(s.Offset+s.Length); s.Type != Boot && next != end {
+		if next, end := be.Uint32(im.data[s.Offset+nextAt:]), uint32(s.Offset+s.Length); s.Type != SectionBoot && next != end {
 			stale = append(stale, Problem{BadPointer, s.Offset + nextAt, fmt.Sprintf("the %s section points to %#x and should point to %#x", s.Type, next, end)})
 		}
 	}
@@ -51,9 +51,9 @@ func (im *Image) holdsBrokenCode(offset int) bool {
 		header := appendWords(nil, uint32(kind), s.sizeWord, s.Param, uint32(s.Offset+s.Length))
 		return be.Uint32(im.data[s.crcOffset():]) == uint32(s.digest().advance(feed(crcInitial, header))^crcFinal)
 	}
-	if s.Type.IsCode() || s.Type == ROM {
-		return s.Type == Boot || !fits(s.Type)
+	if s.Type.IsCode() || s.Type == SectionROM {
+		return s.Type == SectionBoot || !fits(s.Type)
 	}
 	// Damage to its type word can make code look like settings.
-	return slices.ContainsFunc([]SectionType{DDR, JumpAddresses, ROM, DDRZ}, fits)
+	return slices.ContainsFunc([]SectionType{SectionDDR, SectionJumpAddresses, SectionROM, SectionDDRZ}, fits)
 }

@@ -14,7 +14,7 @@ import (
 func TestRepairFollowsAResizedSection(t *testing.T) {
 	spec := testimage.Default()
 	data := spec.Build()
-	table := sectionOf(data, fwimage.Configuration)
+	table := sectionOf(data, fwimage.SectionConfiguration)
 	data = slices.Insert(data, table.Offset+table.Length-4, 0, 0, 9, 0, 0, 0, 0, 1, 0, 0, 0, 1)
 	be.PutUint32(data[table.Offset+4:], 6)
 	spec.Tables[0] = append(spec.Tables[0], fwimage.Word{Address: 0x900, Value: 1, Mask: 1})
@@ -26,7 +26,7 @@ func TestRepairFollowsAResizedSection(t *testing.T) {
 
 func TestRepairNeverBlessesBrokenCode(t *testing.T) {
 	spec := testimage.Default()
-	spec.Extra = []fwimage.Section{{Type: fwimage.JumpAddresses, Payload: make([]byte, 24)}}
+	spec.Extra = []fwimage.Section{{Type: fwimage.SectionJumpAddresses, Payload: make([]byte, 24)}}
 	sound := spec.Image()
 	for bit := range 8 * sound.Size() {
 		data, offset := bytes.Clone(sound.Bytes()), bit/8

@@ -9,20 +9,20 @@ import (
 )
 
 // ROM returns the PCI expansion ROM, or nil. It must not be changed.
-func (im *Image) ROM() []byte { return im.payload(ROM) }
+func (im *Image) ROM() []byte { return im.payload(SectionROM) }
 
 // WithROM returns the image with another ROM, or with none if rom is empty.
 func (im *Image) WithROM(rom []byte) (*Image, error) {
-	sections, at := slices.Clone(im.sections), im.find(ROM)
+	sections, at := slices.Clone(im.sections), im.find(SectionROM)
 	switch {
 	case at >= 0 && len(rom) > 0:
-		return im.withPayload(ROM, rom)
+		return im.withPayload(SectionROM, rom)
 	case at >= 0:
 		sections = slices.Delete(sections, at, at+1)
 	case len(rom) > 0:
 		// mstflint puts it second in the chain.
-		first := slices.IndexFunc(sections, func(s section) bool { return s.Type != Boot })
-		sections = slices.Insert(sections, first+1, sectionOf(ROM, 0, rom))
+		first := slices.IndexFunc(sections, func(s section) bool { return s.Type != SectionBoot })
+		sections = slices.Insert(sections, first+1, sectionOf(SectionROM, 0, rom))
 	}
 	return im.withSections(sections, im.Identity().Blank)
 }

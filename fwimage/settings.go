@@ -35,7 +35,7 @@ func (t Table) Ascending() bool {
 func (im *Image) Tables() []Table {
 	var tables []Table
 	for _, s := range im.sections {
-		if s.Type != Configuration {
+		if s.Type != SectionConfiguration {
 			continue
 		}
 		table := make(Table, len(s.Payload)/wordEntrySize)
@@ -72,7 +72,7 @@ func (im *Image) sectionsWith(tables []Table) ([]section, error) {
 	}
 	sections, t := im.sections, 0
 	for i, s := range im.sections {
-		if s.Type != Configuration {
+		if s.Type != SectionConfiguration {
 			continue
 		}
 		payload := make([]byte, 0, len(s.Payload))
@@ -105,10 +105,10 @@ func (im *Image) AfterINI() []byte {
 type inflated struct{ text, rest []byte }
 
 func (im *Image) inflate() (inflated, error) {
-	if im.find(FWConfiguration) < 0 {
+	if im.find(SectionFWConfiguration) < 0 {
 		return inflated{}, nil
 	}
-	stream := bytes.NewBuffer(im.payload(FWConfiguration))
+	stream := bytes.NewBuffer(im.payload(SectionFWConfiguration))
 	reader, err := zlib.NewReader(stream)
 	if err != nil {
 		return inflated{}, err
@@ -135,8 +135,8 @@ func (im *Image) withDeflated(sections []section, text []byte) ([]section, error
 	writer, _ := zlib.NewWriterLevel(&stream, zlib.BestCompression)
 	_, _ = writer.Write(text) // a buffer takes all
 	_ = writer.Close()
-	if at := im.find(FWConfiguration); at >= 0 {
+	if at := im.find(SectionFWConfiguration); at >= 0 {
 		return replaced(sections, at, stream.Bytes()), nil
 	}
-	return append(slices.Clip(sections), sectionOf(FWConfiguration, 0, stream.Bytes())), nil
+	return append(slices.Clip(sections), sectionOf(SectionFWConfiguration, 0, stream.Bytes())), nil
 }

@@ -36,7 +36,7 @@ func (im *Image) withSections(sections []section, blank bool) (*Image, error) {
 		return nil, err
 	}
 	for _, s := range sections {
-		if s.Type != Boot && len(s.Payload) > maxPayload {
+		if s.Type != SectionBoot && len(s.Payload) > maxPayload {
 			return nil, fmt.Errorf("a %s section of %d bytes is past the limit of %d", s.Type, len(s.Payload), maxPayload)
 		}
 	}
@@ -62,7 +62,7 @@ func (im *Image) assemble(sections []section, blank bool) *Image {
 	for i := range sections {
 		s := &sections[i]
 		s.Offset = len(data)
-		if s.Type != Boot {
+		if s.Type != SectionBoot {
 			next := uint32(s.Offset + sectionHeaderSize + len(s.Payload) + crcSize)
 			if i == len(sections)-1 {
 				next = endOfChain
@@ -72,7 +72,7 @@ func (im *Image) assemble(sections []section, blank bool) *Image {
 		data = append(data, s.Payload...)
 		s.Payload, s.Length = slices.Clip(data[len(data)-len(s.Payload):]), len(data)+crcSize-s.Offset
 		crc := s.crc(data)
-		if blank && s.Type == GUID {
+		if blank && s.Type == SectionGUID {
 			crc = blankCRC
 		}
 		data = appendWords(data, uint32(crc))
@@ -84,10 +84,10 @@ func (im *Image) assemble(sections []section, blank bool) *Image {
 
 func (im *Image) finishHeader(blank bool) {
 	be.PutUint32(im.data[failsafeAt:], withChecksum(be.Uint32(im.data[failsafeAt:])))
-	if i := im.find(ImageInfo); i >= 0 {
+	if i := im.find(SectionImageInfo); i >= 0 {
 		be.PutUint32(im.data[infoPointerAt:], withChecksum(uint32(im.sections[i].payloadOffset())))
 	}
-	if i := im.find(GUID); i >= 0 {
+	if i := im.find(SectionGUID); i >= 0 {
 		be.PutUint32(im.data[guidPointerAt:], uint32(im.sections[i].payloadOffset()))
 	}
 	be.PutUint32(im.data[sizeAt:], uint32(len(im.data)))

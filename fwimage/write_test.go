@@ -33,7 +33,7 @@ func editedByMstflint(t *testing.T, image *fwimage.Image, args ...string) []byte
 func TestEditsEqualMstflints(t *testing.T) {
 	onBoth(t, func(t *testing.T, image *fwimage.Image) {
 		const guid, mac = 0x0002c90300a1b2c0, 0x0002c9a1b2c0
-		identity := fwimage.Identity{GUIDs: [4]fwimage.EUI64{guid, guid + 1, guid + 2, guid + 3}, MACs: [2]fwimage.MAC{mac, mac + 1}, HasMACs: true}
+		identity := fwimage.Identity{GUIDs: [4]fwimage.GUID{guid, guid + 1, guid + 2, guid + 3}, MACs: [2]fwimage.MAC{mac, mac + 1}, HasMACs: true}
 		want := editedByMstflint(t, image, "-guid", "0x0002c90300a1b2c0", "-mac", "0x0002c9a1b2c0", "sg")
 		if !bytes.Equal(must(image.WithIdentity(identity)).Bytes(), want) {
 			t.Error("WithIdentity differs from sg")
@@ -118,7 +118,7 @@ func TestEditsRefuseWhatDoesNotFit(t *testing.T) {
 
 func TestCodeDigestSeesCodeAndBootBlocks(t *testing.T) {
 	sound := testimage.Default().Image()
-	for _, kind := range []fwimage.SectionType{fwimage.Boot, fwimage.DDR} {
+	for _, kind := range []fwimage.SectionType{fwimage.SectionBoot, fwimage.SectionDDR} {
 		if must(fwimage.Parse(patched(sectionOf(sound.Bytes(), kind).Offset+16, "x"))).CodeDigest() == sound.CodeDigest() {
 			t.Errorf("a change in %s leaves the digest alone", kind)
 		}

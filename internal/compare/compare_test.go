@@ -27,17 +27,17 @@ func accounts(r *compare.Report, image *fwimage.Image, offset int) bool {
 		case offset < s.Offset || offset >= s.Offset+s.Length:
 		case !inPayload:
 			return has(r, compare.Layout, compare.Code, compare.ROM)
-		case s.Type == fwimage.Boot:
+		case s.Type == fwimage.SectionBoot:
 			return !r.Images.SameBoot
-		case s.Type == fwimage.ROM:
+		case s.Type == fwimage.SectionROM:
 			return !r.Images.SameROM
-		case s.Type == fwimage.GUID:
+		case s.Type == fwimage.SectionGUID:
 			return has(r, compare.Identity)
-		case s.Type == fwimage.ImageInfo:
+		case s.Type == fwimage.SectionImageInfo:
 			return has(r, compare.Labels, compare.Header, compare.Identity)
-		case s.Type == fwimage.Configuration:
+		case s.Type == fwimage.SectionConfiguration:
 			return len(r.Images.Words) > 0
-		case s.Type == fwimage.FWConfiguration:
+		case s.Type == fwimage.SectionFWConfiguration:
 			return r.Images.Recompressed || has(r, compare.Layout)
 		default:
 			return !r.Images.SameCode
@@ -48,7 +48,7 @@ func accounts(r *compare.Report, image *fwimage.Image, offset int) bool {
 
 func TestEveryDifferingByteIsAccountedFor(t *testing.T) {
 	spec := testimage.Default()
-	spec.Extra = []fwimage.Section{{Type: fwimage.EMTService, Payload: []byte("odd")}, {Type: 13, Payload: []byte("new!")}}
+	spec.Extra = []fwimage.Section{{Type: fwimage.SectionEMTService, Payload: []byte("odd")}, {Type: 13, Payload: []byte("new!")}}
 	original := append(spec.Build(), "tail"...)
 	before := source.OfImage("a", judge.Must(fwimage.Parse(original)))
 	judge.Property(t, 5000, func(t *rapid.T) {

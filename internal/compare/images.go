@@ -56,7 +56,7 @@ func compareImages(a, b *source.Source, changes, compiled []inicfg.Change) *Imag
 // INISection returns an image's text as it is stored, or nil.
 func INISection(image *fwimage.Image) []byte {
 	for _, section := range image.Sections() {
-		if section.Type == fwimage.FWConfiguration {
+		if section.Type == fwimage.SectionFWConfiguration {
 			return section.Payload
 		}
 	}

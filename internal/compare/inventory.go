@@ -78,8 +78,8 @@ func inventory(image, other *fwimage.Image) []Item {
 }
 
 func isFirmware(t fwimage.SectionType) bool { return t.IsCode() && !isBoot(t) }
-func isBoot(t fwimage.SectionType) bool     { return t == fwimage.Boot }
-func isROM(t fwimage.SectionType) bool      { return t == fwimage.ROM }
+func isBoot(t fwimage.SectionType) bool     { return t == fwimage.SectionBoot }
+func isROM(t fwimage.SectionType) bool      { return t == fwimage.SectionROM }
 
 func describeROM(image *fwimage.Image) string {
 	if image.ROM() == nil {
@@ -112,10 +112,10 @@ func layoutItems(image *fwimage.Image) []Item {
 			name = fmt.Sprintf("gap of %d bytes, %s", s.Offset-end, name)
 		}
 		order, loose, end = append(order, name), append(loose, data[end:s.Offset]...), s.Offset+s.Length
-		if s.Type == fwimage.GUID && len(s.Payload) != 6*8 {
+		if s.Type == fwimage.SectionGUID && len(s.Payload) != 6*8 {
 			loose = append(loose, s.Payload[min(len(s.Payload), 4*8):]...)
 		}
-		if s.Type != fwimage.Boot && end == image.Size() && data[s.Offset+12] == 0 {
+		if s.Type != fwimage.SectionBoot && end == image.Size() && data[s.Offset+12] == 0 {
 			order = append(order, "end mark 0")
 		}
 	}
@@ -140,7 +140,7 @@ func layoutItems(image *fwimage.Image) []Item {
 func describeWordOrder(image *fwimage.Image) string {
 	for _, table := range image.Tables() {
 		if !table.Ascending() {
-			return "not ascending, " + digestOf(image, func(t fwimage.SectionType) bool { return t == fwimage.Configuration })
+			return "not ascending, " + digestOf(image, func(t fwimage.SectionType) bool { return t == fwimage.SectionConfiguration })
 		}
 	}
 	return ""

@@ -38,7 +38,7 @@ func tagItems(image *fwimage.Image) []Item {
 		}
 	}
 	for _, s := range image.Sections() {
-		if s.Type == fwimage.ImageInfo {
+		if s.Type == fwimage.SectionImageInfo {
 			residue = append(residue, s.Payload[max(0, len(s.Payload)-4):]...)
 		}
 	}

@@ -54,11 +54,11 @@ func Check(s *source.Source) []Finding {
 		warn(Drift, offsetOf(s.Image, drift.Place), drift.String())
 	}
 	if keys := s.TextOnlyKeys(); len(keys) > 0 {
-		warn(TextOnly, sectionOffset(s.Image, fwimage.FWConfiguration, 1),
+		warn(TextOnly, sectionOffset(s.Image, fwimage.SectionFWConfiguration, 1),
 			"the card will not act on these text-only keys: "+strings.Join(keys, ", "))
 	}
 	if s.Text != nil && s.ConfigErr != nil {
-		warn(BadText, sectionOffset(s.Image, fwimage.FWConfiguration, 1), fmt.Sprintf("the INI text: %v", s.ConfigErr))
+		warn(BadText, sectionOffset(s.Image, fwimage.SectionFWConfiguration, 1), fmt.Sprintf("the INI text: %v", s.ConfigErr))
 	}
 	slices.SortStableFunc(findings, func(a, b Finding) int { return a.Offset - b.Offset })
 	return findings
@@ -68,7 +68,7 @@ func Check(s *source.Source) []Finding {
 func offsetOf(image *fwimage.Image, place fieldmap.Place) int {
 	const sectionHeader, entry, valueInEntry = 16, 12, 4
 	i := slices.IndexFunc(image.Tables()[place.Table-1], func(w fwimage.Word) bool { return w.Address == place.Address })
-	return sectionOffset(image, fwimage.Configuration, place.Table) + sectionHeader + i*entry + valueInEntry
+	return sectionOffset(image, fwimage.SectionConfiguration, place.Table) + sectionHeader + i*entry + valueInEntry
 }
 
 func sectionOffset(image *fwimage.Image, kind fwimage.SectionType, nth int) int {

@@ -12,8 +12,8 @@ import (
 
 // GUIDsFrom numbers the node, both ports and the system image from one GUID, as
 // mstflint does.
-func GUIDsFrom(node fwimage.EUI64) [4]fwimage.EUI64 {
-	return [4]fwimage.EUI64{node, node + 1, node + 2, node + 3}
+func GUIDsFrom(node fwimage.GUID) [4]fwimage.GUID {
+	return [4]fwimage.GUID{node, node + 1, node + 2, node + 3}
 }
 
 // MACsFrom numbers both ports from the first one's MAC.
@@ -21,12 +21,12 @@ func MACsFrom(first fwimage.MAC) [2]fwimage.MAC { return [2]fwimage.MAC{first, f
 
 // GUIDsFromMAC follows Mellanox's and Dell's cards: port 1's GUID is its MAC with
 // 0300 in the middle.
-func GUIDsFromMAC(mac fwimage.MAC) [4]fwimage.EUI64 {
-	return GUIDsFrom(fwimage.EUI64(mac>>24<<40|0x0300<<24|mac&0xffffff) - 1)
+func GUIDsFromMAC(mac fwimage.MAC) [4]fwimage.GUID {
+	return GUIDsFrom(fwimage.GUID(mac>>24<<40|0x0300<<24|mac&0xffffff) - 1)
 }
 
 // MACOfGUID is how mstflint fills in a missing MAC.
-func MACOfGUID(guid fwimage.EUI64) fwimage.MAC { return fwimage.MAC(guid>>40<<24 | guid&0xffffff) }
+func MACOfGUID(guid fwimage.GUID) fwimage.MAC { return fwimage.MAC(guid>>40<<24 | guid&0xffffff) }
 
 // Unset reports GUIDs that are all ff, as Ethernet cards have them.
 func Unset(id fwimage.Identity) bool { return id.GUIDs[0] == fwimage.NoGUID }
@@ -52,7 +52,7 @@ type Choice struct {
 	From         *fwimage.Identity
 	MAC          *fwimage.MAC
 	GUIDsFromMAC bool
-	GUID         *fwimage.EUI64
+	GUID         *fwimage.GUID
 }
 
 // Apply returns id as the user wants it.
@@ -101,6 +101,6 @@ func Of(image *fwimage.Image) (*fwimage.Identity, error) {
 // Damaged reports an image whose GUID section fails its check.
 func Damaged(image *fwimage.Image) bool {
 	return slices.ContainsFunc(image.Sections(), func(s fwimage.Section) bool {
-		return s.Type == fwimage.GUID && slices.ContainsFunc(image.Check(), func(p fwimage.Problem) bool { return p.Offset == s.Offset && p.Fatal() })
+		return s.Type == fwimage.SectionGUID && slices.ContainsFunc(image.Check(), func(p fwimage.Problem) bool { return p.Offset == s.Offset && p.Fatal() })
 	})
 }

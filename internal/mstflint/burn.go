@@ -23,7 +23,7 @@ type Burn struct {
 	// VSDFromFile takes the file's VSD, not the card's.
 	VSDFromFile bool
 	// GUIDs and MACs are nil where the card's stay.
-	GUIDs *[4]fwimage.EUI64
+	GUIDs *[4]fwimage.GUID
 	MACs  *[2]fwimage.MAC
 }
 

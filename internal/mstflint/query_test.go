@@ -64,7 +64,7 @@ func TestRealMstflintTakesEveryCommandLine(t *testing.T) {
 	_, err = tool.ReadImage(ctx, device, dir)
 	reachesDevice("ri", err)
 	none := fwimage.NoGUID
-	for _, guids := range []*[4]fwimage.EUI64{nil, {8, 9, 10, 11}, {none, none, none, none}} {
+	for _, guids := range []*[4]fwimage.GUID{nil, {8, 9, 10, 11}, {none, none, none, none}} {
 		for _, macs := range []*[2]fwimage.MAC{nil, {8, 9}, {8, 16}} {
 			for flags := range 8 {
 				burn := Burn{device, file, flags&1 != 0, flags&2 != 0, flags&4 != 0, guids, macs}

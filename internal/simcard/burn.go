@@ -83,7 +83,7 @@ func (c *call) compose(file, card *fwimage.Image) []byte {
 		vsd = file.Info().VSD
 	}
 	for i, n := range c.addresses("guid", len(id.GUIDs)) {
-		id.GUIDs[i] = fwimage.EUI64(n)
+		id.GUIDs[i] = fwimage.GUID(n)
 	}
 	for i, n := range c.addresses("mac", len(id.MACs)) {
 		id.MACs[i] = fwimage.MAC(n)

@@ -117,7 +117,7 @@ func (c *call) queryable() *fwimage.Image {
 		return nil
 	}
 	for _, section := range image.Sections() {
-		if section.Type == fwimage.ROM && slices.ContainsFunc(image.Check(), func(p fwimage.Problem) bool { return p.Offset == section.Offset }) {
+		if section.Type == fwimage.SectionROM && slices.ContainsFunc(image.Check(), func(p fwimage.Problem) bool { return p.Offset == section.Offset }) {
 			return nil
 		}
 	}

@@ -35,7 +35,7 @@ type Spec struct {
 // Placeholders returns the identity that vendor files carry.
 func Placeholders() fwimage.Identity {
 	const node = 0x0002c9000100d050
-	return fwimage.Identity{GUIDs: [4]fwimage.EUI64{node, node + 1, node + 2, node}, MACs: [2]fwimage.MAC{0x0002c9000001, 0x0002c9000002}, HasMACs: true}
+	return fwimage.Identity{GUIDs: [4]fwimage.GUID{node, node + 1, node + 2, node}, MACs: [2]fwimage.MAC{0x0002c9000001, 0x0002c9000002}, HasMACs: true}
 }
 
 // Default returns a small failsafe ConnectX-3 Pro image.
@@ -91,7 +91,7 @@ func (s Spec) Build() []byte {
 	for i, section := range sections {
 		start, size := len(out), uint32(len(section.Payload))
 		payload := append(slices.Clip(section.Payload), make([]byte, -size%4)...)
-		if section.Type != fwimage.EMTService {
+		if section.Type != fwimage.SectionEMTService {
 			size = uint32(len(payload) / 4)
 		}
 		next := uint32(start + 20 + len(payload))
@@ -101,12 +101,12 @@ func (s Spec) Build() []byte {
 		out = append(append(out, words(uint32(section.Type), size, section.Param, next)...), payload...)
 		crc := CRC(out[start:])
 		switch section.Type {
-		case fwimage.GUID:
+		case fwimage.SectionGUID:
 			put(0x34, uint32(start+16))
 			if s.Identity.Blank {
 				crc = 0xffff
 			}
-		case fwimage.ImageInfo:
+		case fwimage.SectionImageInfo:
 			put(0x2c, balanced(uint32(start+16)))
 		}
 		out = append(out, words(crc)...)
@@ -132,18 +132,18 @@ func (s Spec) sections() []fwimage.Section {
 			for _, word := range table {
 				payload = append(payload, words(word.Address, word.Value, word.Mask)...)
 			}
-			add(fwimage.Configuration, payload)
+			add(fwimage.SectionConfiguration, payload)
 		}
 	}
 	first := min(1, len(s.Tables))
 	addTables(s.Tables[:first])
 	if s.ROM != nil {
-		add(fwimage.ROM, s.ROM)
+		add(fwimage.SectionROM, s.ROM)
 	}
-	add(fwimage.GUID, s.guids())
-	add(fwimage.ImageInfo, s.tags())
+	add(fwimage.SectionGUID, s.guids())
+	add(fwimage.SectionImageInfo, s.tags())
 	for _, code := range s.Code {
-		add(fwimage.DDR, code)
+		add(fwimage.SectionDDR, code)
 	}
 	sections = append(sections, s.Extra...)
 	addTables(s.Tables[first:])
@@ -152,7 +152,7 @@ func (s Spec) sections() []fwimage.Section {
 		writer, _ := zlib.NewWriterLevel(&stream, zlib.NoCompression) // the same bytes from every Go release
 		_, _ = writer.Write(s.INI)
 		_ = writer.Close()
-		add(fwimage.FWConfiguration, stream.Bytes())
+		add(fwimage.SectionFWConfiguration, stream.Bytes())
 	}
 	return sections
 }

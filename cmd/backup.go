@@ -40,7 +40,7 @@ func (a *app) backup(o cardOptions) error {
 	defer card.Close()
 	saved, err := card.Backup(ctx)
 	if err != nil {
-		return fmt.Errorf("%s: no backup was saved: %w", o.device, err)
+		return fmt.Errorf("%s: no backup was saved: %w. `fwkit doctor` says what can be done", o.device, err)
 	}
 	if saved.Damage != "" {
 		a.errOut.Warning("on the card " + saved.Damage + "; the backup holds it as it is")

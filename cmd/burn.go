@@ -40,8 +40,7 @@ func untouched(cause error) error {
 
 // burnResult is the JSON of flash and restore.
 type burnResult struct {
-	// State is up-to-date, refused, dry-run, declined, or a flash.State.
-	State    string       `json:"state"`
+	State    flash.State  `json:"state"`
 	Verified bool         `json:"verified"`
 	Next     []flash.Step `json:"next"`
 	*flash.Plan
@@ -75,7 +74,7 @@ func (a *app) burn(o burnOptions, makePlan func(context.Context, *flash.Card) (*
 func (a *app) carryOut(ctx context.Context, o burnOptions, result *burnResult) error {
 	plan, text := result.Plan, a.format == formatText
 	if plan.Done {
-		result.State, result.Verified, result.Next = "up-to-date", true, plan.NextSteps()
+		result.State, result.Verified, result.Next = flash.UpToDate, true, plan.NextSteps()
 		if text {
 			a.out.Paragraph("The card already holds this image, and is left alone.")
 			a.out.Notes(plan.Notes)
@@ -86,14 +85,14 @@ func (a *app) carryOut(ctx context.Context, o burnOptions, result *burnResult) e
 		a.out.Plan(plan)
 	}
 	if blocking := plan.Blocking(); len(blocking) > 0 {
-		result.State = "refused"
+		result.State = flash.Refused
 		return untouched(refusal(blocking))
 	}
 	if o.dryRun {
-		result.State, result.Next = "dry-run", []flash.Step{{Text: "The gate lets this burn through. Run it again without --dry-run."}}
+		result.State, result.Next = flash.DryRun, []flash.Step{{Text: "The gate lets this burn through. Run it again without --dry-run."}}
 		return nil
 	}
-	result.State = "declined"
+	result.State = flash.Declined
 	if err := a.confirm(ctx, o.confirm, plan.PSID); err != nil {
 		return untouched(err)
 	}
@@ -107,9 +106,9 @@ func (a *app) carryOut(ctx context.Context, o burnOptions, result *burnResult) e
 		return untouched(fmt.Errorf("the burn could not begin: %w", err))
 	}
 	a.burnt = true
-	result.State, result.Verified = string(outcome.State), outcome.Failure == nil
+	result.State, result.Verified = outcome.State, outcome.Failure == nil
 	if outcome.Failure != nil {
-		result.Next = plan.RescueSteps(outcome.State, o.repeated())
+		result.Next = plan.RescueSteps(outcome, o.repeated())
 		return exitError{exitUnverified, fmt.Errorf("the burn failed: %w. The card's state: %s", outcome.Failure, outcome.State)}
 	}
 	if result.Next = plan.NextSteps(); text {

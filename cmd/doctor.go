@@ -2,7 +2,6 @@ package cmd
 
 import (
 	"errors"
-	"fmt"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -42,8 +41,8 @@ func (a *app) doctor(o cardOptions, board string) error {
 		if visit.Board, err = a.loader.LoadConfig(board); err != nil {
 			return err
 		}
-		if visit.Board.Config == nil {
-			return fmt.Errorf("%s has no INI text", board)
+		if err := visit.Board.NeedConfig(); err != nil {
+			return err
 		}
 	}
 	ctx := a.interruptible()

@@ -98,7 +98,7 @@ func (a *app) patch(o patchOptions) error {
 		a.notes(job.Input)
 		a.noteSetAside(job.References)
 	}
-	if wiring := new(profiles.WiringError); errors.As(err, &wiring) {
+	if wiring, ok := errors.AsType[*profiles.WiringError](err); ok {
 		return a.refuseWiring(wiring, job)
 	}
 	if err != nil {
@@ -160,7 +160,7 @@ func (a *app) refuseWiring(refusal *profiles.WiringError, job *patchfile.Job) er
 
 // withPatchHints names the flag that answers a refusal.
 func withPatchHints(err error) error {
-	if guard := new(profiles.GuardError); errors.As(err, &guard) {
+	if guard, ok := errors.AsType[*profiles.GuardError](err); ok {
 		return fmt.Errorf("%w. If you are sure, add --allow %s", err, strings.Join(prose.Words(guard.Categories), " --allow "))
 	}
 	return withForceHint(err)

@@ -38,7 +38,7 @@ type rig struct {
 func boardSpec(name string) testimage.Spec {
 	board, _ := profiles.LookupBoard(name)
 	spec := testimage.OfINI(board.Config.Bytes())
-	spec.Version = judge.Must(fwimage.ParseVersion(board.Firmware))
+	spec.Version = board.Firmware
 	return spec
 }
 

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 
 	"github.com/spf13/cobra"
 
@@ -53,8 +54,7 @@ type app struct {
 // Run carries out a command line, without the program's name, and returns the
 // exit code.
 func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	a := &app{stdin: stdin, out: render.New(stdout), errOut: render.New(stderr), loader: source.Loader{Stdin: stdin}}
-	a.stopSignals = func() {}
+	a := newApp(stdin, stdout, stderr)
 	defer func() { a.stopSignals() }()
 	root := a.rootCommand()
 	root.SetArgs(append([]string{}, args...)) // cobra takes nil for os.Args
@@ -64,8 +64,13 @@ func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	return a.finish(command, err)
 }
 
-// Tree returns the commands for generating documents. Only Run can execute them.
-func Tree() *cobra.Command { return new(app).rootCommand() }
+// Tree returns the commands, for generating documents. Execute them with Run,
+// which alone gives the exit codes.
+func Tree() *cobra.Command { return newApp(os.Stdin, os.Stdout, os.Stderr).rootCommand() }
+
+func newApp(stdin io.Reader, stdout, stderr io.Writer) *app {
+	return &app{stdin: stdin, out: render.New(stdout), errOut: render.New(stderr), loader: source.Loader{Stdin: stdin}, stopSignals: func() {}}
+}
 
 func (a *app) finish(command *cobra.Command, err error) int {
 	exit := exitError{code: exitFailed, cause: err}
@@ -99,7 +104,13 @@ image, an INI file, - for standard input, or a built-in board's name or PSID.`,
 		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
-		PersistentPreRunE: func(*cobra.Command, []string) (err error) {
+		PersistentPreRunE: func(command *cobra.Command, _ []string) (err error) {
+			if err := command.ValidateRequiredFlags(); err != nil {
+				return fmt.Errorf("%w; `fwkit devices` lists the cards", err) // only -d is ever required
+			}
+			if err := command.ValidateFlagGroups(); err != nil {
+				return err
+			}
 			a.started = true
 			a.loader.Maps, err = a.loader.LoadMaps(a.mapFiles)
 			return err

@@ -12,17 +12,17 @@ type ProblemKind string
 const (
 	BadSectionCRC ProblemKind = "bad-section-crc"
 	BadImageCRC   ProblemKind = "bad-image-crc"
-	BadPointer    ProblemKind = "bad-pointer"
+	BadPointer    ProblemKind = "bad-pointer" // it leads elsewhere than to its section
 	BadHeader     ProblemKind = "bad-header"
-	BadContent    ProblemKind = "bad-content"
+	BadContent    ProblemKind = "bad-content" // a section is missing, or cannot be read
 )
 
 // Problems that do not.
 const (
-	StaleSize     ProblemKind = "stale-size"
-	BlankGUIDs    ProblemKind = "blank-guids"
+	StaleSize     ProblemKind = "stale-size"  // as a tool that edits only the text leaves it
+	BlankGUIDs    ProblemKind = "blank-guids" // left to be programmed
 	BlankImageCRC ProblemKind = "blank-image-crc"
-	BadMAC        ProblemKind = "bad-mac"
+	BadMAC        ProblemKind = "bad-mac" // no unicast address
 	TrailingBytes ProblemKind = "trailing-bytes"
 )
 

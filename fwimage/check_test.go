@@ -55,7 +55,7 @@ func TestCheck(t *testing.T) {
 		"short VSD":      {testimage.Reseal(patched(tag("\x05\x00\x00\xd0"), "\x05\x00\x00\x00\x70\x00\x00\xcc")), kinds{fwimage.BadContent}, true},
 		"overlong tag":   {testimage.Reseal(patched(info+17, "\x01")), kinds{fwimage.BadContent}, true},
 		"broken zlib":    {testimage.Reseal(patched(ini+16, "xx")), kinds{fwimage.BadContent}, true},
-		"oversized text": {built(func(s *testimage.Spec) { s.INI = make([]byte, fwimage.MaxINISize+1) }), kinds{fwimage.BadContent}, true},
+		"oversized text": {built(func(s *testimage.Spec) { s.INI = make([]byte, 1<<20+1) }), kinds{fwimage.BadContent}, true},
 		"partial table":  {oddTable, kinds{fwimage.BadContent}, true},
 	} {
 		t.Run(name, func(t *testing.T) {

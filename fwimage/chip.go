@@ -37,9 +37,9 @@ func ChipOf(deviceID uint16) Chip {
 // Supported reports a chip whose images fwkit patches and flashes.
 func (c Chip) Supported() bool { return c == ConnectX3 || c == ConnectX3Pro }
 
-// SampleHardwareID marks an image that is made for demonstration. No chip has
+// sampleHardwareID marks an image that is made for demonstration. No chip has
 // this id, so mstflint refuses to burn such an image.
-const SampleHardwareID = 0xfffe
+const sampleHardwareID = 0xfffe
 
 // Hardware is a chip in one silicon revision, which is not the board's revision.
 type Hardware struct {
@@ -100,6 +100,12 @@ func (v Version) String() string {
 
 // MarshalText returns String.
 func (v Version) MarshalText() ([]byte, error) { return []byte(v.String()), nil }
+
+// UnmarshalText is ParseVersion.
+func (v *Version) UnmarshalText(text []byte) (err error) {
+	*v, err = ParseVersion(string(text))
+	return err
+}
 
 // Compare is negative if v is older than other, and positive if it is newer.
 func (v Version) Compare(other Version) int {

@@ -8,8 +8,9 @@ import (
 
 // Dump says where in a raw flash dump an image stood.
 type Dump struct {
-	// Slot is 0 or 1, or -1 for an image that lies flat and shares the flash with none.
-	Slot   int
+	// Flat says that the image is not striped, and so shares the flash with none.
+	Flat   bool
+	Slot   int // 0 or 1
 	Offset int
 	// Second says that the other slot starts with the magic too.
 	Second bool
@@ -46,7 +47,7 @@ func ParseFile(data []byte) (*Image, *Dump, error) {
 	}
 	// The flash has a failsafe image striped, so a flat one is at most padded.
 	if flatErr == nil && isFlashSized(data) && (chunk == 0 || bytes.Count(data[flat.Size():], []byte{0xff}) == len(data)-flat.Size()) {
-		return flat.trimmed(), &Dump{Slot: -1}, nil
+		return flat.trimmed(), &Dump{Flat: true}, nil
 	}
 	if len(data) > MaxSize {
 		flat, flatErr = Parse(data)

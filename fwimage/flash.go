@@ -2,9 +2,6 @@ package fwimage
 
 import "cmp"
 
-// EraseBlock is how much a burn erases at a time, where the flash chip can.
-const EraseBlock = 64 << 10
-
 // Room returns the most bytes that an image like this may have on a flash of a
 // size, below the area in which mstconfig keeps its settings. current describes
 // the image that the flash holds now.
@@ -17,4 +14,11 @@ func (im *Image) Room(flashSize int, current Info) int {
 		return flashSize/2 - area - pad
 	}
 	return flashSize - 2*area - pad
+}
+
+// ErasesSettings reports whether the image reaches into the erase block that holds
+// mstconfig's settings. The arguments are those of Room.
+func (im *Image) ErasesSettings(flashSize int, current Info) bool {
+	const eraseBlock = 64 << 10
+	return current.ConfigSectors > 0 && im.Size() > im.Room(flashSize, current)/eraseBlock*eraseBlock
 }

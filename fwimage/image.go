@@ -102,6 +102,7 @@ func (s section) payloadOffset() int { return s.crcOffset() - len(s.Payload) }
 func (s section) crcOffset() int     { return s.Offset + s.Length - crcSize }
 
 // Image is a parsed firmware image. It is immutable and safe for concurrent use.
+// Only Parse, ParseFile and Repair make one: the zero value is of no use.
 type Image struct {
 	data       []byte
 	sections   []section

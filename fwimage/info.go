@@ -27,21 +27,39 @@ const (
 
 const vsdSize = 208
 
-// Tag is one entry of the Image Info section.
-type Tag struct {
-	ID uint8
-	// Data shares the image's bytes, and must not be changed.
+// tag is one entry of the Image Info section.
+type tag struct {
+	ID   uint8
 	Data []byte
 }
 
-// Tags returns the entries of the Image Info section, those that Info does not
-// interpret too, without the end tag.
-func (im *Image) Tags() []Tag {
+func (im *Image) tags() []tag {
 	tags, _ := parseTags(im.payload(SectionImageInfo))
 	return tags
 }
 
-func parseTags(payload []byte) (tags []Tag, whole bool) {
+// InfoResidue returns the Image Info section less its version, PSID, VSD, product
+// version and PRS name, in a form that is good only for comparing two images.
+func (im *Image) InfoResidue() (residue []byte) {
+	info := im.Info()
+	texts := map[uint8]string{tagPSID: info.PSID, tagVSD: info.VSD, tagProductVersion: info.ProductVersion, tagPRSName: info.PRSName}
+	for _, entry := range im.tags() {
+		data := entry.Data
+		if text, isText := texts[entry.ID]; isText {
+			data = bytes.TrimRight(bytes.TrimPrefix(data, []byte(text)), "\x00")
+		} else if entry.ID == tagVersion && len(data) == 8 {
+			data = data[2:4]
+		}
+		residue = fmt.Appendf(residue, "%d:%x,", entry.ID, data)
+		if entry.ID != tagPRSName || len(entry.Data)-len(info.PRSName) > 4 {
+			residue = fmt.Appendf(residue, "%d;", len(entry.Data))
+		}
+	}
+	payload := im.payload(SectionImageInfo)
+	return append(residue, payload[max(0, len(payload)-4):]...)
+}
+
+func parseTags(payload []byte) (tags []tag, whole bool) {
 	const maxTags = 256
 	for len(payload) > 0 {
 		id, length := payload[0], int(be.Uint32(payload)&0xffffff)
@@ -52,15 +70,15 @@ func parseTags(payload []byte) (tags []Tag, whole bool) {
 		if length%4 != 0 || length > len(payload) || len(tags) == maxTags {
 			return tags, false
 		}
-		tags, payload = append(tags, Tag{id, payload[:length:length]}), payload[length:]
+		tags, payload = append(tags, tag{id, payload[:length:length]}), payload[length:]
 	}
 	return tags, true
 }
 
-func (im *Image) tag(id uint8) []byte { return findTag(im.Tags(), id) }
+func (im *Image) tag(id uint8) []byte { return findTag(im.tags(), id) }
 
 // findTag takes the last of a repeated tag, as mstflint does.
-func findTag(tags []Tag, id uint8) []byte {
+func findTag(tags []tag, id uint8) []byte {
 	for _, tag := range slices.Backward(tags) {
 		if tag.ID == id {
 			return tag.Data
@@ -96,12 +114,12 @@ func (i Info) Chip() Chip { return ChipOf(i.DeviceID) }
 
 // Sample reports an image that is made for demonstration and cannot be burnt.
 func (i Info) Sample() bool {
-	return slices.ContainsFunc(i.Hardware, func(h Hardware) bool { return h.ID == SampleHardwareID })
+	return slices.ContainsFunc(i.Hardware, func(h Hardware) bool { return h.ID == sampleHardwareID })
 }
 
 // Info reads the Image Info section.
 func (im *Image) Info() Info {
-	tags := im.Tags()
+	tags := im.tags()
 	word := func(id uint8, n int) uint32 {
 		if data := findTag(tags, id); len(data) >= 4*n+4 {
 			return be.Uint32(data[4*n:])

@@ -132,3 +132,10 @@ func TestIdentitySurvivesJSON(t *testing.T) {
 		}
 	}
 }
+
+func TestInfoReadsItsOwnJSON(t *testing.T) {
+	info, again := testimage.Default().Image().Info(), fwimage.Info{}
+	if err := json.Unmarshal(judge.Must(json.Marshal(info)), &again); err != nil || again.Version != info.Version {
+		t.Errorf("%v, %v", again.Version, err)
+	}
+}

@@ -66,8 +66,8 @@ func TestDumps(t *testing.T) {
 		"32 MiB":        {testimage.Dump(32<<20, 0, long, long), long, fwimage.Dump{}},
 		"read in part":  {testimage.Dump(2<<20, 0, long, nil)[:1200<<10], long, fwimage.Dump{}},
 		"two magics":    {both, long, fwimage.Dump{Second: true}},
-		"not failsafe":  {padded(flat), flat, fwimage.Dump{Slot: -1}},
-		"merely padded": {padded(long), long, fwimage.Dump{Slot: -1}},
+		"not failsafe":  {padded(flat), flat, fwimage.Dump{Flat: true}},
+		"merely padded": {padded(long), long, fwimage.Dump{Flat: true}},
 	} {
 		image, dump, err := fwimage.ParseFile(c.file)
 		if err != nil || dump == nil || *dump != c.dump || !bytes.Equal(image.Bytes(), c.want) {

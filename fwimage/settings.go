@@ -9,8 +9,7 @@ import (
 	"slices"
 )
 
-// MaxINISize is the longest INI text that an image may hold, in bytes.
-const MaxINISize = 1 << 20
+const maxINISize = 1 << 20
 
 const wordEntrySize = 12
 
@@ -113,20 +112,20 @@ func (im *Image) inflate() (inflated, error) {
 	if err != nil {
 		return inflated{}, err
 	}
-	all, err := io.ReadAll(io.LimitReader(reader, MaxINISize+1))
+	all, err := io.ReadAll(io.LimitReader(reader, maxINISize+1))
 	if err != nil {
 		return inflated{}, err
 	}
-	if len(all) > MaxINISize {
-		return inflated{}, fmt.Errorf("the text expands past the limit of %d MiB", MaxINISize>>20)
+	if len(all) > maxINISize {
+		return inflated{}, fmt.Errorf("the text expands past the limit of %d MiB", maxINISize>>20)
 	}
 	text, rest, _ := bytes.Cut(all, []byte{0})
 	return inflated{slices.Clip(text), bytes.TrimRight(slices.Concat(rest, stream.Bytes()), "\x00")}, nil
 }
 
 func (im *Image) withDeflated(sections []section, text []byte) ([]section, error) {
-	if len(text) > MaxINISize {
-		return nil, fmt.Errorf("the text is past the limit of %d MiB", MaxINISize>>20)
+	if len(text) > maxINISize {
+		return nil, fmt.Errorf("the text is past the limit of %d MiB", maxINISize>>20)
 	}
 	if bytes.IndexByte(text, 0) >= 0 {
 		return nil, errors.New("the text holds a NUL byte, at which readers would stop")

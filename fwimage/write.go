@@ -49,7 +49,10 @@ func (im *Image) withSections(sections []section, blank bool) (*Image, error) {
 	if err != nil || len(reread.sections) != len(sections) {
 		return nil, fmt.Errorf("the edit would give an image that cannot be read back: %v", err) //nolint:errorlint // it may be nil
 	}
-	return edited, edited.Damage()
+	if err := reread.Damage(); err != nil {
+		return nil, err
+	}
+	return reread, nil
 }
 
 func (im *Image) assemble(sections []section, blank bool) *Image {

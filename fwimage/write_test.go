@@ -102,7 +102,7 @@ func TestEditsRefuseWhatDoesNotFit(t *testing.T) {
 	wantError(t, refused(image.WithSettings(overflowing, nil)), "outside the mask")
 	wantError(t, refused(image.WithSettings(image.Tables()[:1], nil)), "2 tables")
 	wantError(t, refused(image.WithSettings(nil, []byte("a\x00b"))), "NUL")
-	wantError(t, refused(image.WithSettings(nil, bytes.Repeat([]byte("a"), fwimage.MaxINISize+1))), "limit")
+	wantError(t, refused(image.WithSettings(nil, bytes.Repeat([]byte("a"), 1<<20+1))), "limit")
 	wantError(t, refused(image.WithROM(make([]byte, 4<<20+4))), "limit")
 	wantError(t, refused(image.WithVSD(strings.Repeat("v", 209))), "208")
 	wantError(t, refused(image.WithPSID(strings.Repeat("P", 17))), "16")

@@ -24,7 +24,7 @@ type Setting struct {
 
 // Document is an INI text. It is immutable. A nil Document has no settings.
 type Document struct {
-	raw      []byte
+	raw      string
 	lines    []line
 	settings []Setting // the first statement of each key
 	repeats  []Setting // the later ones
@@ -38,12 +38,12 @@ type place struct{ section, key string }
 
 func (s Setting) place() place { return place{s.Section, s.Key} }
 
-// Bytes returns the text exactly as it was parsed.
+// Bytes returns a copy of the text, exactly as it was parsed.
 func (d *Document) Bytes() []byte {
 	if d == nil {
 		return nil
 	}
-	return d.raw
+	return []byte(d.raw)
 }
 
 // Settings returns each key once, in the order of the text.

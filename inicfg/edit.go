@@ -2,6 +2,7 @@ package inicfg
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -32,15 +33,18 @@ func (d *Document) Apply(edits []Edit) (*Document, error) {
 			return nil, err
 		}
 	}
-	text := d.splice(edits)
+	text := cmp.Or(d, &Document{}).splice(edits)
 	if bytes.Equal(text, d.Text()) {
 		return d, nil
 	}
 	edited, err := Parse(text)
+	if err == nil {
+		err = edited.crossCheck(edits)
+	}
 	if err != nil {
 		return nil, err
 	}
-	return edited, edited.crossCheck(edits)
+	return edited, nil
 }
 
 // Text returns the text decoded to UTF-8, without a byte-order mark.

@@ -86,6 +86,9 @@ func Suggest(key string) (string, bool) {
 	return best, best != ""
 }
 
+// IsInfiniBandKey reports a key that turns on an InfiniBand speed.
+func IsInfiniBandKey(key string) bool { return strings.Contains(KeyName(key), "_ib_support") }
+
 type family struct {
 	KeyInfo
 	last      int  // the highest number that # stands for in its keys

@@ -70,7 +70,7 @@ func (d *Document) Compiled() *Document {
 	for i, m := range d.marks {
 		undo[i] = Edit{Section: m.Section, Key: m.Key, Value: m.Was, Unset: !m.WasSet}
 	}
-	compiled, _ := Parse(d.splice(undo))
+	compiled, _ := Parse(d.splice(undo)) // readMark has checked all that is put back
 	return compiled
 }
 

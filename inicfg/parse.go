@@ -54,14 +54,15 @@ func Parse(text []byte) (*Document, error) {
 	if len(text) > MaxSize {
 		return nil, fmt.Errorf("the INI text has %d bytes, and the limit is %d", len(text), MaxSize)
 	}
-	decoded, _, err := transform.String(textunicode.BOMOverride(transform.Nop), string(text))
+	raw := string(text)
+	decoded, _, err := transform.String(textunicode.BOMOverride(transform.Nop), raw)
 	if err != nil {
 		return nil, fmt.Errorf("decoding the INI text: %w", err)
 	}
 	if lines := max(strings.Count(decoded, "\n"), strings.Count(decoded, "\r")); lines > maxLines {
 		return nil, fmt.Errorf("the text has %d lines, and the limit for an INI is %d", lines, maxLines)
 	}
-	d := &Document{raw: text, lines: splitLines(decoded), marked: map[string]int{}}
+	d := &Document{raw: raw, lines: splitLines(decoded), marked: map[string]int{}}
 	d.byPlace = make(map[place]int, len(d.lines))
 	d.byKey = make(map[string]int, len(d.lines))
 	section := ""

@@ -22,7 +22,8 @@ type Request struct {
 	// Text is an edited copy of the INI text; its differences by key are made.
 	Text    *inicfg.Document
 	Patches []Patch
-	// Edits may leave Section empty for a key that fwkit or the text knows.
+	// Edits may leave Section empty for a key that fwkit or the text knows. Their
+	// TextOnly is ignored: Apply finds that out.
 	Edits []inicfg.Edit
 	// Wiring is another board's configuration. Its wiring keys are compiled into
 	// the image, all of them or, with a *WiringError, none.

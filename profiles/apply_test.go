@@ -42,7 +42,7 @@ func sameTables(a, b *fwimage.Image) bool {
 func TestBoardsHoldThePublishedSettings(t *testing.T) {
 	for _, board := range profiles.Boards() {
 		published := judge.Must(inicfg.Parse(judge.Read(t, "ini/"+board.Name+".ini")))
-		if changes := inicfg.Diff(published, board.Config); len(changes) > 0 || board.Firmware == "" {
+		if changes := inicfg.Diff(published, board.Config); len(changes) > 0 || board.Firmware.Major != 2 {
 			t.Errorf("%s, firmware %q: %v", board.Name, board.Firmware, changes)
 		}
 	}
@@ -117,6 +117,28 @@ func TestDriftingKeyIsNotUnchanged(t *testing.T) {
 	result := judge.Must(profiles.Apply(spec.Image(), setting("port1_802_3ap_cr4_enable", "true")))
 	if result.Keys[0].Effect != profiles.Compiled || !sameTables(result.Image, boardSpec("dell-mcx384a").Image()) {
 		t.Errorf("%+v", result.Keys)
+	}
+}
+
+func TestCompiledEditIsNeverMarked(t *testing.T) {
+	request := setting("port1_802_3ap_cr4_enable", "false")
+	request.Edits[0].TextOnly = true
+	if result := judge.Must(profiles.Apply(boardSpec("dell-mcx384a").Image(), request)); result.Keys[0].Effect != profiles.Compiled || len(result.Config.Marks()) > 0 {
+		t.Errorf("%+v", result.Keys)
+	}
+}
+
+func TestKeyInTwoSectionsIsRefused(t *testing.T) {
+	spec := boardSpec("dell-mcx384a")
+	spec.INI = append(spec.INI, "[HCA]\nport1_802_3ap_cr4_enable = true\n"...)
+	if _, err := profiles.Apply(spec.Image(), setting("port1_802_3ap_cr4_enable", "false")); err == nil || !strings.Contains(err.Error(), "both [IB] and [HCA]") {
+		t.Error(err)
+	}
+}
+
+func TestNoTextIsAnEmptyText(t *testing.T) {
+	if result := judge.Must(profiles.ApplyToText(nil, setting("do_sense", "true"))); result.Config.Value("do_sense") != "true" {
+		t.Errorf("%q", result.Config.Bytes())
 	}
 }
 

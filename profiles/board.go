@@ -2,10 +2,12 @@ package profiles
 
 import (
 	"embed"
+	"errors"
 	"fmt"
 	"strings"
 	"sync"
 
+	"fwkit/fwimage"
 	"fwkit/inicfg"
 )
 
@@ -14,7 +16,7 @@ type Board struct {
 	Name string
 	PSID string
 	// Firmware is the release that the settings were taken from.
-	Firmware string
+	Firmware fwimage.Version
 	Config   *inicfg.Document
 }
 
@@ -26,11 +28,12 @@ var boards = sync.OnceValue(func() []Board {
 	for _, name := range embeddedNames(boardFiles, "boards") {
 		text, _ := boardFiles.ReadFile("boards/" + name + ".ini")
 		config, err := inicfg.Parse(text)
-		if err != nil {
+		_, rest, _ := strings.Cut(string(text), "\n; firmware ")
+		version, _, _ := strings.Cut(rest, "\n")
+		firmware, versionErr := fwimage.ParseVersion(version)
+		if err = errors.Join(err, versionErr); err != nil {
 			panic(fmt.Sprintf("built-in board %s: %v", name, err))
 		}
-		_, rest, _ := strings.Cut(string(text), "\n; firmware ")
-		firmware, _, _ := strings.Cut(rest, "\n")
 		all = append(all, Board{Name: name, PSID: string(config.Value("PSID")), Firmware: firmware, Config: config})
 	}
 	return all

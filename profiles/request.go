@@ -37,7 +37,7 @@ func (j *job) units() ([]unit, error) {
 	traits := TraitsOf(j.config, j.view)
 	for _, patch := range j.request.Patches {
 		if !patch.suits(traits.Connector) {
-			j.warn("%s suits boards with %s ports, and this one has %s", patch.Name, strings.Join(patch.Connectors, " or "), traits.Connector)
+			j.warn("%s suits boards with %s ports, and this one has %s; burn it only if you know that the ports can do this", patch.Name, strings.Join(patch.Connectors, " or "), traits.Connector)
 		}
 		units = append(units, unit{name: patch.Name, wishes: patch.wishes(traits.Ports)})
 	}
@@ -56,7 +56,29 @@ func (j *job) units() ([]unit, error) {
 		}
 	}
 	dropOverridden(units)
-	return units, nil
+	return units, j.checkStatedOnce(units)
+}
+
+// checkStatedOnce refuses a key that an image states in two sections: it has one
+// place, so the other statement would be left as drift.
+func (j *job) checkStatedOnce(units []unit) error {
+	if j.view == nil {
+		return nil
+	}
+	second := map[string]string{}
+	for _, setting := range j.config.Settings() {
+		if first, _ := j.config.Lookup(setting.Key); setting != first {
+			second[setting.Key] = setting.Section
+		}
+	}
+	for _, u := range units {
+		for _, wish := range u.wishes {
+			if first, _ := j.config.Lookup(wish.Key); second[wish.Key] != "" {
+				return fmt.Errorf("its text states %s in both [%s] and [%s]; start from the vendor's image", wish.Key, first.Section, second[wish.Key])
+			}
+		}
+	}
+	return nil
 }
 
 func unitOf(e inicfg.Edit) unit { return unit{name: e.Key, wishes: []fieldmap.Wish{{Edit: e}}} }
@@ -79,7 +101,7 @@ func dropOverridden(units []unit) {
 // resolve gives an edit its section and spelling, and checks key and value. An
 // edited text may hold any key, which is the way to set one that looks like a typo.
 func (j *job) resolve(e *inicfg.Edit, anyKey bool) error {
-	e.Key, e.Section = inicfg.KeyName(e.Key), strings.ToUpper(e.Section)
+	e.Key, e.Section, e.TextOnly = inicfg.KeyName(e.Key), strings.ToUpper(e.Section), false
 	info := inicfg.Describe(e.Section, e.Key)
 	stated, _ := j.config.Lookup(e.Key)
 	mark, _ := j.config.Mark(e.Key)
@@ -131,7 +153,7 @@ func CheckValue(key string, value inicfg.Value) error {
 	switch {
 	case value == "" && info.Type != inicfg.Text:
 		return fmt.Errorf("%s has no value", key)
-	case key == "PSID" && len(value) > psidSize:
+	case inicfg.KeyName(key) == "PSID" && len(value) > psidSize:
 		return fmt.Errorf("a PSID has up to %d characters, and this one has %d", psidSize, len(value))
 	case info.Type == inicfg.Boolean && (!isNumber || n > 1):
 		return fmt.Errorf("%s = %s does not fit: the key takes true or false", key, value)

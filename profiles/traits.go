@@ -47,7 +47,7 @@ func TraitsOf(config *inicfg.Document, view *fieldmap.View) Traits {
 	}
 	var on []string
 	for _, setting := range config.Settings() {
-		if strings.Contains(setting.Key, "_ib_support") && setting.Value.IsTrue() && !view.Contradicts(setting.Key) {
+		if inicfg.IsInfiniBandKey(setting.Key) && setting.Value.IsTrue() && !view.Contradicts(setting.Key) {
 			on = append(on, setting.Key)
 		}
 	}

@@ -95,17 +95,6 @@ func Search(query string) []Entry {
 	return slices.DeleteFunc(All(), func(e Entry) bool { return !contains(e.PSID, query) && !contains(e.Vendor+e.Part, query) })
 }
 
-// Twins returns an Ethernet board and its VPI twin for a chip, if a pair is known.
-func Twins(chip Chip) (ethernet, vpi Entry, ok bool) {
-	for _, entry := range entries() {
-		if entry.Chip == chip && entry.Twin != "" {
-			vpi, ok = Lookup(entry.Twin)
-			return entry, vpi, ok
-		}
-	}
-	return Entry{}, Entry{}, false
-}
-
 func contains(text, query string) bool {
 	query = squeeze(query)
 	return query != "" && strings.Contains(squeeze(text), query)

@@ -43,7 +43,9 @@ func TestReports(t *testing.T) {
 	if got := psid.CrossFlashes("649281-B21"); len(got) != 1 {
 		t.Errorf("by a part number without PSID: %v", got)
 	}
-	if _, _, ok := psid.Twins("ConnectX-3"); ok {
-		t.Error("twins were invented")
+	for _, entry := range psid.All() {
+		if twin, ok := psid.Lookup(entry.Twin); entry.Twin != "" && (!ok || twin.Protocol != psid.VPI || twin.Chip != entry.Chip) {
+			t.Errorf("%s has the twin %+v", entry, twin)
+		}
 	}
 }

@@ -48,7 +48,8 @@ func compareImages(a, b *source.Source, changes, compiled []inicfg.Change) *Imag
 	images.Unprompted = images.SameCode && len(images.UnexplainedWords()) > 0 && a.Config != nil && b.Config != nil &&
 		!slices.ContainsFunc(compiled, func(c inicfg.Change) bool {
 			_, located := b.View.Read(c.Key)
-			return !located || c.Kind == inicfg.Removed
+			isLabel := inicfg.Describe(c.Section, c.Key).Type == inicfg.Text
+			return !isLabel && (!located || c.Kind == inicfg.Removed)
 		})
 	return images
 }

@@ -8,6 +8,7 @@ import (
 
 	"fwkit/fwimage"
 	"fwkit/inicfg"
+	"fwkit/internal/prose"
 	"fwkit/profiles"
 	"fwkit/profiles/fieldmap"
 )
@@ -54,6 +55,9 @@ func OfKey(name string, maps []*fieldmap.Map) (Key, error) {
 	if d.Section == "" && len(d.Places) == 0 {
 		if suggestion, ok := inicfg.Suggest(key); ok {
 			return d, fmt.Errorf("unknown key %s; did you mean %s?", key, suggestion)
+		}
+		if like := slices.DeleteFunc(inicfg.KnownKeys(), func(known string) bool { return !strings.Contains(known, d.Key) }); len(like) > 0 && key != "" {
+			return d, fmt.Errorf("unknown key %s; did you mean %s?", key, prose.Some(like, 4))
 		}
 		return d, fmt.Errorf("unknown key %s: no board that fwkit knows states it; by its name its category is %s", key, d.Category)
 	}

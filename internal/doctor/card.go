@@ -51,6 +51,9 @@ func (e *examination) card(ctx context.Context) {
 		e.add("firmware-too-old", true, fmt.Sprintf("Firmware %s is too old for mstconfig, which needs %s.", p.running, mstflint.MinConfigurable),
 			say("To set port types or SR-IOV, flash newer firmware. If the board's vendor has none, that is a cross-flash."))
 	}
+	if len(p.Ports) == 0 {
+		e.add("ports-unchecked", false, "The ports are not checked, as sysfs does not show them.", say("On Linux, load the driver with `modprobe mlx4_ib`, and give -d the card's PCI address."))
+	}
 	e.ports(p)
 }
 
@@ -141,7 +144,7 @@ func (e *examination) ports(p patient) {
 func (e *examination) ethernet(p patient, cause string) {
 	const name = "ethernet-mode"
 	compile := say("For InfiniBand, compile its keys with `fwkit patch --profile vpi --reference DIR`, or cross-flash VPI firmware.")
-	hasKeys := func(s inicfg.Setting) bool { return strings.Contains(s.Key, "_ib_support") && s.Value.IsTrue() }
+	hasKeys := func(s inicfg.Setting) bool { return inicfg.IsInfiniBandKey(s.Key) && s.Value.IsTrue() }
 	switch {
 	case p.image != nil && !slices.ContainsFunc(p.image.Config.Settings(), hasKeys):
 		e.add(name, false, cause+", and the firmware has no InfiniBand keys.", compile)

@@ -12,10 +12,18 @@ import (
 	"fwkit/internal/mstflint"
 )
 
-// State is what a card holds after a burn.
+// State is how a run on a card ended.
 type State string
 
-// The states. Only reading the card decides between them.
+// The states in which no burn began.
+const (
+	UpToDate State = "up-to-date"
+	Refused  State = "refused"
+	DryRun   State = "dry-run"
+	Declined State = "declined"
+)
+
+// The states after a burn. Only reading the card decides between them.
 const (
 	Burnt     State = "burnt"
 	Unchanged State = "unchanged"
@@ -112,15 +120,20 @@ func LinkTypeCommand(device string, ports int) string {
 
 // RescueSteps says what to do after a burn that failed. options are the flags
 // that the user's fwkit needs to reach the same card and backups.
-func (p *Plan) RescueSteps(state State, options []string) []Step {
+func (p *Plan) RescueSteps(outcome Outcome, options []string) []Step {
 	text := map[State]string{
 		Unchanged: "The card is unchanged: it reads back as its old image. It is safe to try again.",
 		Burnt:     "The card is burnt: it reads back as the new image, in spite of the failure.",
 		Unknown:   "The card's state is unknown. Keep the power on and do not reboot: it runs its old firmware until then. Burn it again, or restore it.",
-	}[state]
+	}[outcome.State]
+	steps := []Step{{Text: text}}
+	if cause, _ := mstflint.CauseOf(outcome.Failure); cause == mstflint.Crashed {
+		steps = append(steps, Step{"A crash may leave the flash locked. First check, and free the lock as this says:",
+			shellescape.QuoteCommand(append([]string{"fwkit", "doctor", "-d", p.Device}, options...))})
+	}
 	if p.Backup == "" {
-		return []Step{{Text: text}, {Text: "There is no backup to restore. Run the same command again."}}
+		return append(steps, Step{Text: "There is no backup to restore. Run the same command again."})
 	}
 	command := append([]string{"fwkit", "restore", "-d", p.Device}, options...)
-	return []Step{{Text: text}, {"To restore its backup:", shellescape.QuoteCommand(append(command, p.Backup))}}
+	return append(steps, Step{"To restore its backup:", shellescape.QuoteCommand(append(command, p.Backup))})
 }

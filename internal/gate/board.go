@@ -24,7 +24,7 @@ func (c checker) board() {
 	}
 	if verdicts == nil {
 		if c.card.PSID != "" {
-			verdicts = append(verdicts, c.uncompared(c.card.PSID))
+			verdicts = append(verdicts, uncompared(c.card.PSID == c.info.PSID))
 		} else {
 			c.Note("Nothing tells what board this is, so wiring, clocks and ports are not checked. Be sure of the image.")
 			return
@@ -34,9 +34,9 @@ func (c checker) board() {
 	c.Findings, c.Notes = append(c.Findings, best.Findings...), append(c.Notes, best.Notes...)
 }
 
-func (c checker) uncompared(boardPSID string) *Verdict {
+func uncompared(trusted bool) *Verdict {
 	v := &Verdict{}
-	if boardPSID == c.info.PSID {
+	if trusted {
 		v.Note("One side has no readable INI text, so the settings are not compared. The PSID is the same.")
 		return v
 	}
@@ -47,8 +47,11 @@ func (c checker) uncompared(boardPSID string) *Verdict {
 func (c checker) against(board *source.Source, name string) *Verdict {
 	v := &Verdict{}
 	if board.Config == nil || c.image.Config == nil || c.image.ConfigErr != nil {
-		v = c.uncompared(board.PSID())
-	} else {
+		// No vendor ships a broken text, or two sets of tables for one board and release.
+		edited := c.image.ConfigErr != nil || (c.image.Config == nil && sameRelease(board, c.image))
+		v = uncompared(board.PSID() == c.info.PSID && (!edited || sameTables(board, c.image)))
+	}
+	if board.Config != nil && c.image.Config != nil {
 		c.compareKeys(v, board, name)
 	}
 	if board.Image.HeaderWords() != c.image.Image.HeaderWords() {
@@ -67,13 +70,17 @@ func sameRelease(a, b *source.Source) bool {
 	return a.Image.Info().Version == b.Image.Info().Version && a.Image.CodeDigest() == b.Image.CodeDigest()
 }
 
+func sameTables(a, b *source.Source) bool {
+	return slices.EqualFunc(a.Image.Tables(), b.Image.Tables(), slices.Equal)
+}
+
 func ifWrong(category inicfg.Category) string {
 	return fmt.Sprintf("If the image's values are wrong for this board, %s.", category.Risk())
 }
 
 func (c checker) compareKeys(v *Verdict, board *source.Source, name string) {
 	// Within one release, a key that comes or goes with other bits is an edit.
-	update := board.PSID() == c.info.PSID && (!sameRelease(board, c.image) || slices.EqualFunc(board.Image.Tables(), c.image.Image.Tables(), slices.Equal))
+	update := board.PSID() == c.info.PSID && (!sameRelease(board, c.image) || sameTables(board, c.image))
 	differing := map[inicfg.Category][]string{}
 	var oneSided []string
 	for _, change := range inicfg.Diff(board.Config.Compiled(), c.image.Config.Compiled()) {
@@ -93,10 +100,13 @@ func (c checker) compareKeys(v *Verdict, board *source.Source, name string) {
 			differing[category] = append(differing[category], field.Key)
 		}
 	}
-	for _, category := range []inicfg.Category{inicfg.Wiring, inicfg.Clock, inicfg.Flash} {
-		if keys := differing[category]; keys != nil {
+	for _, guard := range []struct {
+		check    Name
+		category inicfg.Category
+	}{{Wiring, inicfg.Wiring}, {Clock, inicfg.Clock}, {Flash, inicfg.Flash}} {
+		if keys := differing[guard.category]; keys != nil {
 			slices.Sort(keys)
-			v.Add(Name(category), fmt.Sprintf("%s keys differ from those of %s: %s", category, name, some(keys)), ifWrong(category))
+			v.Add(guard.check, fmt.Sprintf("%s keys differ from those of %s: %s", guard.category, name, some(keys)), ifWrong(guard.category))
 		}
 	}
 	if oneSided != nil {

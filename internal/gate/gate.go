@@ -186,7 +186,7 @@ func (c checker) size() {
 	case size > room:
 		c.Add(TooLarge, fmt.Sprintf("the image has %d bytes, and the card's flash has room for %d", size, max(room, 0)),
 			"It does not fit. `fwkit patch --remove-rom` makes it smaller.")
-	case size > room/fwimage.EraseBlock*fwimage.EraseBlock && current.ConfigSectors > 0 && c.card.Image != nil:
+	case c.card.Image != nil && c.image.Image.ErasesSettings(c.card.Hardware.FlashSize, current):
 		c.Add(SettingsLoss, "the image reaches into the erase block that holds the settings area", lost)
 	}
 }

@@ -43,7 +43,7 @@ func TestEachCheckFiresAlone(t *testing.T) {
 		want   Name
 		change change
 	}{
-		"sample":         {Sample, func(_ *Card, i *testimage.Spec) { i.Hardware[0].ID = fwimage.SampleHardwareID }},
+		"sample":         {Sample, func(_ *Card, i *testimage.Spec) { i.Hardware[0].ID = testimage.SampleHardwareID }},
 		"too large":      {TooLarge, func(_ *Card, i *testimage.Spec) { i.Code[0] = make([]byte, 0xfe000) }},
 		"small flash":    {TooLarge, func(c *Card, _ *testimage.Spec) { c.Hardware.FlashSize = 32 << 10 }},
 		"other chip":     {WrongChip, func(c *Card, _ *testimage.Spec) { c.Hardware.ID = 0x1f5 }},
@@ -73,6 +73,23 @@ func TestEachCheckFiresAlone(t *testing.T) {
 			*i = stock(set("ref_clk_to_use", "1"))
 			i.Tables[1][0].Value ^= 1 << 5
 		}},
+		"unknown bits beside a label": {TextOnly, func(_ *Card, i *testimage.Spec) {
+			*i = stock(set("Description", "mine"))
+			i.Tables[1][0].Value ^= 1 << 5
+		}},
+		"wiring behind a broken text": {Wiring, func(_ *Card, i *testimage.Spec) {
+			*i = stock(set("gpio_mode1", "5"))
+			i.INI = append(i.INI, "edited by me\n"...)
+		}},
+		"wiring behind no text": {Wiring, func(_ *Card, i *testimage.Spec) {
+			*i = stock(set("gpio_mode1", "5"))
+			i.INI = nil
+		}},
+		"wiring behind a repeated key": {Wiring, func(_ *Card, i *testimage.Spec) {
+			*i = stock(set("gpio_mode1", "5"))
+			i.INI = append(i.INI, "[IB]\nx = 1\nx = 2\n"...)
+			i.Version.Subminor++
+		}},
 		"pad":         {SettingsLoss, func(_ *Card, i *testimage.Spec) { i.ConfigPad = 1 }},
 		"erase block": {SettingsLoss, func(_ *Card, i *testimage.Spec) { i.Code[0] = make([]byte, 0xf0000) }},
 	} {
@@ -93,6 +110,15 @@ func TestEachCheckFiresAlone(t *testing.T) {
 		if passes := len(verdict.Blocking()) == 0; passes != slices.Contains(Overridable(), c.want) {
 			t.Errorf("%s: with its own name it passes: %v", name, passes)
 		}
+	}
+}
+
+func TestUpdateWithNoTextPasses(t *testing.T) {
+	update := stock(set("gpio_mode1", "5"))
+	update.INI = nil
+	update.Version.Subminor++
+	if verdict := Check(cardOf(stock()), load(update)); len(verdict.Findings) > 0 {
+		t.Errorf("%+v", verdict)
 	}
 }
 

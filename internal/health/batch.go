@@ -63,7 +63,7 @@ const usualImage = 2 << 20
 
 func checkFile(loader source.Loader, name string, strict bool) Report {
 	s, err := loader.LoadImage(name)
-	if broken := new(fwimage.FormatError); errors.As(err, &broken) {
+	if broken, ok := errors.AsType[*fwimage.FormatError](err); ok {
 		problem := fwimage.Problem{Kind: Structure, Offset: broken.Offset, Message: broken.Reason}
 		return Report{Name: name, Problems: []Finding{{Error, problem}}}
 	}

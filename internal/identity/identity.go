@@ -36,15 +36,17 @@ func PlaceholderGUIDs(id fwimage.Identity) bool {
 	return id.GUIDs[0] == 0x0002c9000100d050 || id.GUIDs[0] == 0x0002c90300000001 || id.GUIDs[0] == 0
 }
 
+const placeholderMAC = 0x0002c9000001
+
 // Placeholder reports an identity with GUIDs or MACs from a vendor's file.
 func Placeholder(id fwimage.Identity) bool {
-	return PlaceholderGUIDs(id) || (id.HasMACs && (id.MACs[0] == 0x0002c9000001 || id.MACs[0] == 0))
+	return PlaceholderGUIDs(id) || (id.HasMACs && (id.MACs[0] == placeholderMAC || id.MACs[0] == 0))
 }
 
 // OwnMAC returns port 1's MAC if it tells this card from every other.
 func OwnMAC(id fwimage.Identity) (fwimage.MAC, bool) {
 	mac := id.MACs[0]
-	return mac, id.HasMACs && mac.Valid() && mac != 0 && mac != 0x0002c9000001
+	return mac, id.HasMACs && mac.Valid() && mac != 0 && mac != placeholderMAC
 }
 
 // Choice is what a user asked for. Each part overrides those above it.

@@ -60,7 +60,7 @@ func (l *linter) value(s inicfg.Setting, info inicfg.KeyInfo) {
 
 // port leaves wiring and SerDes keys alone: a board's ports may differ in those.
 func (l *linter) port(s inicfg.Setting, info inicfg.KeyInfo) {
-	if info.Port > l.ports && l.ports > 0 && strings.Contains(s.Key, "_ib_support") && s.Value.IsTrue() {
+	if info.Port > l.ports && l.ports > 0 && inicfg.IsInfiniBandKey(s.Key) && s.Value.IsTrue() {
 		l.report(health.Error, NoSuchPort, s, "%s is for the second port, and the board has one", s.Key)
 	}
 	if l.ports != 2 || info.Port == 0 || (info.Category != inicfg.Protocol && !strings.HasPrefix(s.Key, "module_power_level")) {

@@ -3,7 +3,6 @@
 package lint
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -59,7 +58,7 @@ type Finding struct {
 func File(loader source.Loader, name string) ([]Finding, error) {
 	s, err := loader.Load(name)
 	if err == nil && s.Config == nil {
-		err = cmp.Or(s.NeedReadableConfig(), fmt.Errorf("%s has no INI text", name))
+		err = s.NeedConfig()
 	}
 	if syntax, ok := errors.AsType[*inicfg.SyntaxError](err); ok {
 		return []Finding{{File: name, Line: syntax.Line, Rule: Syntax, Severity: health.Error, Category: inicfg.Other, Message: syntax.Reason, InImage: s != nil}}, nil

@@ -2,7 +2,7 @@
 // and reads what it prints.
 //
 // Find gives a Tool. Its Query, Hardware, ReadImage and Settings only read, and
-// end when their context does. Burn writes, and nothing ends it.
+// end when their context does. Start burns, and nothing ends it.
 package mstflint
 
 import (
@@ -69,7 +69,7 @@ func (f *Failure) Error() string {
 	case Locked:
 		return "the card's flash lock is held, by a running mstflint or by one that was killed; `fwkit doctor` says what to do"
 	case Crashed:
-		return "mstflint crashed (" + f.Said + "); releases 4.30, 4.31 and 4.33 do on these cards, and 4.25 or older works"
+		return "mstflint crashed (" + f.Said + "); `fwkit doctor` tells whether its release is reported to crash"
 	case Hung:
 		return "mstflint did not answer within " + f.Said
 	case CannotOpen:

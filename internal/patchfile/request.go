@@ -47,8 +47,8 @@ func loadConfig(loader source.Loader, name string) (*inicfg.Document, error) {
 	if err != nil {
 		return nil, err
 	}
-	if s.Config == nil {
-		return nil, fmt.Errorf("%s has no INI text", name)
+	if err := s.NeedConfig(); err != nil {
+		return nil, err
 	}
 	if drift := s.View.Drift(); len(drift) > 0 {
 		return nil, fmt.Errorf("%s: its text cannot be relied on, as %s; use the card's original image", name, drift[0])

@@ -118,7 +118,7 @@ func (j *Job) checkRoom(image *fwimage.Image) error {
 	if image.Size() > room {
 		return fmt.Errorf("with that ROM it outgrows the flash: it has %d bytes, and there is room for %d in %d KiB, %s", image.Size(), max(room, 0), 1<<log2>>10, origin)
 	}
-	if image.Size() > room/fwimage.EraseBlock*fwimage.EraseBlock && image.Info().ConfigSectors > 0 {
+	if image.ErasesSettings(1<<log2, image.Info()) {
 		j.Warnings = append(j.Warnings, "with that ROM the image reaches the erase block of mstconfig's settings, so a burn would erase them")
 	}
 	return nil

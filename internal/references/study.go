@@ -30,15 +30,16 @@ type Trial struct {
 
 // Study learns a map, on top of the known ones, and tests it.
 func (b *Build) Study(known []*fieldmap.Map) (Study, error) {
-	m, err := fieldmap.Learn(b.References, known...)
+	learnt, err := fieldmap.NewStudy(b.References, known...)
 	if err != nil {
 		return Study{}, err
 	}
+	m := learnt.Map
 	study := Study{
-		Build: b.ID, Firmware: b.Firmware, Chip: b.Chip, Images: b.Names, Map: m, Coverage: m.Coverage(b.References),
+		Build: b.ID, Firmware: b.Firmware, Chip: b.Chip, Images: b.Names, Map: m, Coverage: learnt.Coverage,
 		Fields: m.Fields(), Groups: m.Groups(), Unexplained: m.Unexplained(), SelfTest: []Trial{},
 	}
-	for i, prediction := range m.SelfTest(b.References, known...) {
+	for i, prediction := range learnt.Predictions {
 		study.SelfTest = append(study.SelfTest, Trial{b.Names[i], prediction})
 	}
 	return study, nil

@@ -93,9 +93,9 @@ func (p *Printer) Progress(label string) func(percent int) {
 
 // Backups lists backups, one to two lines.
 func (p *Printer) Backups(backups []backup.Backup) {
-	for _, b := range backups {
+	for i, b := range backups {
 		p.line(span{plain, fmt.Sprintf("%s  %s  %s  MAC %s", b.Created.Format("2006-01-02 15:04 MST"), b.PSID, b.Firmware, b.Identity.MACs[0])},
-			span{danger, choose(b.Damage == "", "", "  damaged")})
+			span{danger, choose(b.Damage == "", "", "  damaged")}, span{plain, choose(i == 0 && len(backups) > 1, "  oldest", "")})
 		p.Command(b.Path)
 	}
 }

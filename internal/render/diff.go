@@ -16,6 +16,8 @@ const (
 	keyWidth   = 40
 	// fewWords is how many compiled words of two builds are shown unasked.
 	fewWords = 12
+	// screenful is about how many changes fill a terminal.
+	screenful = 20
 )
 
 // Diff prints a comparison: the answers first, then the changes by risk. With
@@ -23,14 +25,22 @@ const (
 func (p *Printer) Diff(r *compare.Report, all bool) {
 	p.sides(r)
 	p.Blank()
-	for _, a := range answers(r) {
-		p.hanging(span{strong, pad(a.question, labelWidth)}, a.span)
-	}
+	p.answers(r)
 	p.remarks(reportCaveats(r, "A", "B"))
 	p.changes(r, all)
 	if !r.Differs {
 		p.Blank()
 		p.line(span{good, "No difference."})
+	}
+	if len(r.Changes) > screenful {
+		p.Blank()
+		p.answers(r) // they have scrolled away by now
+	}
+}
+
+func (p *Printer) answers(r *compare.Report) {
+	for _, a := range answers(r) {
+		p.hanging(span{strong, pad(a.question, labelWidth)}, a.span)
 	}
 }
 
@@ -48,7 +58,7 @@ func sideRows(r *compare.Report) [][3]string {
 	return append(rows,
 		row("Ports", func(s compare.Side) string { return portsPhrase(s.Traits) }),
 		row("InfiniBand", infiniBandPhrase),
-		row("Ethernet", func(s compare.Side) string { return ethernetPhrase(s.Traits) }))
+		row("Ethernet", func(s compare.Side) string { return comparedEthernetPhrase(r, s) }))
 }
 
 func (p *Printer) sides(r *compare.Report) {

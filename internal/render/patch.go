@@ -98,7 +98,7 @@ func (p *Printer) Repairs(repairs []fwimage.Problem) {
 
 // Edits lists the changes to an image beside its settings.
 func (p *Printer) Edits(edits []compare.Fact) {
-	p.line(span{strong, choose(len(edits) == 0, "The input had that PSID, identity and ROM already.", "Changed in the file:")})
+	p.line(span{strong, choose(len(edits) == 0, "The input had what you asked for already.", "Changed in the file:")})
 	p.factRows(edits)
 	p.Blank()
 }

@@ -10,6 +10,7 @@ import (
 	"fwkit/inicfg"
 	"fwkit/internal/compare"
 	"fwkit/internal/prose"
+	"fwkit/internal/source"
 	"fwkit/profiles"
 )
 
@@ -31,7 +32,6 @@ func portsPhrase(t profiles.Traits) string {
 }
 
 func infiniBandPhrase(side compare.Side) string {
-	isIB := func(key string) bool { return strings.Contains(key, "_ib_support") }
 	switch {
 	case !side.HasText:
 		return "unknown: no INI text"
@@ -39,7 +39,7 @@ func infiniBandPhrase(side compare.Side) string {
 		return "unknown: the text was edited"
 	case side.InfiniBand:
 		return cmp.Or(strings.Join(side.InfiniBandSpeeds, ", "), "yes")
-	case slices.ContainsFunc(side.TextOnly, isIB):
+	case slices.ContainsFunc(side.TextOnly, inicfg.IsInfiniBandKey):
 		return "no: its keys are text-only"
 	}
 	return "no InfiniBand keys"
@@ -47,6 +47,16 @@ func infiniBandPhrase(side compare.Side) string {
 
 func ethernetPhrase(t profiles.Traits) string {
 	return cmp.Or(strings.ReplaceAll(strings.Join(t.EthernetSpeeds, ", "), "GbE,", ","), "speeds not stated")
+}
+
+// comparedEthernetPhrase marks a text beside an image, which also shows the speeds
+// that are on by default.
+func comparedEthernetPhrase(r *compare.Report, side compare.Side) string {
+	besideImage := side.Kind != source.Image && (r.A.Kind == source.Image || r.B.Kind == source.Image)
+	if besideImage && len(side.EthernetSpeeds) > 0 && !slices.Equal(r.A.EthernetSpeeds, r.B.EthernetSpeeds) {
+		return ethernetPhrase(side.Traits) + " (by its text)"
+	}
+	return ethernetPhrase(side.Traits)
 }
 
 // answer is one of the questions that a comparison opens with.
@@ -83,6 +93,8 @@ func boardAnswer(r *compare.Report) span {
 	}
 	keys := strings.Join(counts, " and ")
 	switch {
+	case r.SameBoard == compare.Yes && slices.ContainsFunc(r.Changes, profiles.IsInfiniBandWiring):
+		return span{good, "Yes, but for the InfiniBand lane polarities, which only one side states."}
 	case r.SameBoard == compare.Yes:
 		return span{good, "Yes, as far as the wiring and clock keys tell."}
 	case r.SameBoard == compare.No && len(wiring) > 0:

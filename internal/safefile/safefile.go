@@ -36,7 +36,7 @@ func Write(path string, data []byte, options Options) error {
 	if err == nil {
 		err = publish(temporary, path, options.Overwrite)
 	}
-	if cause := new(fs.PathError); errors.As(err, &cause) {
+	if cause, ok := errors.AsType[*fs.PathError](err); ok {
 		err = cause.Err // the temporary name would only confuse
 	}
 	if err != nil {

@@ -19,9 +19,9 @@ func All() map[string][]byte {
 func sample(name string) []byte {
 	board, _ := profiles.LookupBoard(name)
 	spec := testimage.OfINI(board.Config.Bytes())
-	spec.Version, _ = fwimage.ParseVersion(board.Firmware)
-	spec.Hardware = []fwimage.Hardware{{ID: fwimage.SampleHardwareID}}
+	spec.Version = board.Firmware
+	spec.Hardware = []fwimage.Hardware{{ID: testimage.SampleHardwareID}}
 	spec.VSD, spec.ROM = "fwkit sample", nil
-	spec.Code = [][]byte{[]byte("A sample of fwkit. There is no firmware code in it. " + board.Firmware)}
+	spec.Code = [][]byte{[]byte("A sample of fwkit. There is no firmware code in it. " + board.Firmware.String())}
 	return spec.Build()
 }

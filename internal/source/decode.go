@@ -121,7 +121,7 @@ func (e foreignError) Unwrap() error { return fwimage.ErrForeign }
 func describeDump(dump *fwimage.Dump) string {
 	note := fmt.Sprintf("a raw flash dump; reading the image in slot %d, at %#x", dump.Slot, dump.Offset)
 	switch {
-	case dump.Slot < 0:
+	case dump.Flat:
 		return "a raw flash dump; reading the unstriped image at its start"
 	case dump.Second:
 		return note + ". Slot 1 starts an image too, as after a burn that was cut short; mstflint takes slot 0 as well"

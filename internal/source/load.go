@@ -115,7 +115,7 @@ func (l Loader) LoadMaps(names []string) ([]*fieldmap.Map, error) {
 // Read returns a file, or standard input, of at most limit bytes.
 func (l Loader) Read(name string, limit int) ([]byte, error) {
 	data, err := l.read(name, limit)
-	if cause := new(fs.PathError); errors.As(err, &cause) {
+	if cause, ok := errors.AsType[*fs.PathError](err); ok {
 		err = cause.Err
 	}
 	if err != nil {

@@ -118,9 +118,17 @@ func (s *Source) NeedReadableConfig() error {
 	return fmt.Errorf("%s: %w", s.Name, s.ConfigErr)
 }
 
+// NeedConfig reports a source with no text to rely on.
+func (s *Source) NeedConfig() error {
+	if s.Config == nil && s.ConfigErr == nil {
+		return fmt.Errorf("%s has no INI text", s.Name)
+	}
+	return s.NeedReadableConfig()
+}
+
 // OfBoard returns a built-in board as a source.
 func OfBoard(board profiles.Board) *Source {
-	return &Source{Name: board.Name, Kind: Board, Text: board.Config.Bytes(), Config: board.Config, firmware: board.Firmware}
+	return &Source{Name: board.Name, Kind: Board, Text: board.Config.Bytes(), Config: board.Config, firmware: board.Firmware.String()}
 }
 
 // OfImage returns a parsed image as a source.

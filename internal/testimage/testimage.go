@@ -223,3 +223,6 @@ func sum(data []byte) (total byte) {
 	}
 	return total
 }
+
+// SampleHardwareID is the id by which fwimage knows a sample. No chip has it.
+const SampleHardwareID = 0xfffe

@@ -1,6 +1,7 @@
 package fieldmap
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -43,11 +44,16 @@ type Compilation struct {
 }
 
 // Compile writes all of the wishes into the compiled settings, or none, and
-// changes no other key. It fails only on a value that does not fit its field.
+// changes no other key. Of two wishes for one key the later counts. It fails on
+// a value that does not fit its field, and on an edit that the text cannot take.
+// It guards no category: profiles.Apply does.
 func (v *View) Compile(wishes []Wish) (Compilation, error) {
+	if v == nil {
+		return Compilation{}, errors.New("there are no compiled settings to write to")
+	}
+	wishes = lastOfEachKey(wishes)
 	edits := make([]inicfg.Edit, len(wishes))
 	for i, wish := range wishes {
-		wish.Key = inicfg.KeyName(wish.Key)
 		if err := v.checkFit(wish.Edit); err != nil {
 			return Compilation{}, err
 		}
@@ -60,6 +66,19 @@ func (v *View) Compile(wishes []Wish) (Compilation, error) {
 		}
 	}
 	return v.compileEdits(edits)
+}
+
+func lastOfEachKey(wishes []Wish) (last []Wish) {
+	at := map[string]int{}
+	for _, wish := range wishes {
+		wish.Key, wish.TextOnly = inicfg.KeyName(wish.Key), false
+		if i, repeated := at[wish.Key]; repeated {
+			last[i] = wish
+		} else {
+			at[wish.Key], last = len(last), append(last, wish)
+		}
+	}
+	return last
 }
 
 func (v *View) checkFit(e inicfg.Edit) error {
@@ -93,8 +112,10 @@ func (v *View) compileEdits(edits []inicfg.Edit) (Compilation, error) {
 		return Compilation{Obstacles: d.obstacles}, nil
 	}
 	var err error
-	next.text, err = v.text.Apply(edits)
-	return Compilation{View: &next, Edits: edits, Assumptions: d.assumptions()}, err
+	if next.text, err = v.text.Apply(edits); err != nil {
+		return Compilation{}, err
+	}
+	return Compilation{View: &next, Edits: edits, Assumptions: d.assumptions()}, nil
 }
 
 func (d *draft) block(key, reason string) {

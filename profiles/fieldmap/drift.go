@@ -45,7 +45,7 @@ func (v *View) Drift() []Drift {
 	for _, g := range v.groups {
 		for _, r := range g.runs {
 			if len(g.keys) > 0 && v.vote(g, r, nil).orphans != 0 {
-				drift = append(drift, Drift{Reading{Field{g.keys[0], r.Place, ByVariation}, v.read(r.Place)}, v.text.Value(g.keys[0]), g.keys[1:]})
+				drift = append(drift, Drift{Reading{Field{g.keys[0], r.Place, ByVariation}, v.read(r.Place)}, v.text.Value(g.keys[0]), slices.Clone(g.keys[1:])})
 			}
 		}
 	}

@@ -49,9 +49,9 @@ func TestMapFileReadsBackWhole(t *testing.T) {
 func TestSelfTestNoticesBitsOfTwoKeys(t *testing.T) {
 	for jointBits, fooled := range map[int]bool{0: false, 60: true} {
 		references := referencesOf(simvendor.New(2, jointBits), 24)
-		m := judge.Must(fieldmap.Learn(references))
-		var sum fieldmap.Prediction
-		for _, p := range m.SelfTest(references) {
+		study := judge.Must(fieldmap.NewStudy(references))
+		m, sum := study.Map, fieldmap.Prediction{}
+		for _, p := range study.Predictions {
 			sum.Right, sum.Wrong = sum.Right+p.Right, sum.Wrong+p.Wrong
 		}
 		if sum.Right == 0 || (sum.Wrong > 0) != fooled || (len(m.Unexplained()) > 0) != fooled {

@@ -21,6 +21,7 @@ func (v *View) Merge(wishes, pinned []Wish) (Compilation, error) {
 	if err != nil || direct.View != nil {
 		return direct, err
 	}
+	wishes = lastOfEachKey(wishes)
 	m := newMerger(v, slices.Concat(pinned, wishes))
 	plans := m.plans(wishes)
 	if len(plans) == 0 {

@@ -8,6 +8,24 @@ import (
 // folds bounds how often the self-test learns anew, which keeps it linear.
 const folds = 8
 
+// Study is a learnt map, with what it covers and how well it predicts.
+type Study struct {
+	Map      *Map
+	Coverage Coverage
+	// Predictions has one entry for each reference, or none for a lone one. Each
+	// comes from a map that was learnt without that reference.
+	Predictions []Prediction
+}
+
+// NewStudy is Learn, followed by a test of the map.
+func NewStudy(references []*Reference, known ...*Map) (*Study, error) {
+	m, err := Learn(references, known...)
+	if err != nil {
+		return nil, err
+	}
+	return &Study{m, m.coverage(references), m.selfTest(references, known)}, nil
+}
+
 // Coverage counts a build's keys, but for the board's names, by what a map knows.
 type Coverage struct {
 	Keys    int `json:"keys"`
@@ -20,8 +38,7 @@ type Coverage struct {
 	Constant int `json:"constant"`
 }
 
-// Coverage counts how much of the references that it was learnt from a map covers.
-func (m *Map) Coverage(references []*Reference) Coverage {
+func (m *Map) coverage(references []*Reference) Coverage {
 	located := map[string]bool{}
 	for _, field := range m.Fields() {
 		located[field.Key] = true
@@ -52,9 +69,8 @@ type Prediction struct {
 	Unknown int `json:"unknown_bits"`
 }
 
-// SelfTest predicts each of the references that a map was learnt from, with a map
-// that is learnt without it. Of more than eight, each eighth is left out in turn.
-func (m *Map) SelfTest(references []*Reference, known ...*Map) []Prediction {
+// selfTest leaves out each reference in turn or, of more than eight, each eighth.
+func (m *Map) selfTest(references []*Reference, known []*Map) []Prediction {
 	if len(references) < 2 {
 		return nil
 	}

@@ -163,6 +163,9 @@ func (v *View) Maps() []*Map {
 
 // Tables returns a copy of the compiled settings.
 func (v *View) Tables() []fwimage.Table {
+	if v == nil {
+		return nil
+	}
 	tables := make([]fwimage.Table, len(v.tables))
 	for i, table := range v.tables {
 		tables[i] = slices.Clone(table)

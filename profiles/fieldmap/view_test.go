@@ -102,3 +102,11 @@ func TestBadMapsNameTheLine(t *testing.T) {
 		}
 	}
 }
+
+func TestLaterWishForAKeyCounts(t *testing.T) {
+	image := boardSpec("dell-mcx384a").Image()
+	compiled := judge.Must(bind(image).Compile([]fieldmap.Wish{set("gpio_mode1", "1"), set("gpio_mode1", textOf(image).Value("gpio_mode1"))}))
+	if !slices.EqualFunc(compiled.View.Tables(), image.Tables(), slices.Equal) {
+		t.Errorf("drift: %v", compiled.View.Drift())
+	}
+}

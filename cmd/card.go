@@ -27,14 +27,7 @@ func (o *cardOptions) addFlags(command *cobra.Command) {
 	command.Flags().StringVarP(&o.device, "device", "d", "", "the card, by any `name` that mstflint takes")
 	o.toolFlag(command)
 	command.Flags().StringVar(&o.backupDir, "backup-dir", "", "keep backups in this `folder`")
-	completeFlag(command, "device", offer(cobra.ShellCompDirectiveDefault, func() (addresses []string) {
-		for _, adapter := range host.Local().Adapters() {
-			if adapter.Ours {
-				addresses = append(addresses, adapter.Address)
-			}
-		}
-		return addresses
-	}))
+	completeFlag(command, "device", offer(cobra.ShellCompDirectiveDefault, func() []string { return host.Local().Cards() }))
 }
 
 // repeated returns the flags that another command needs to reach the same things.

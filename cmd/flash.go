@@ -34,7 +34,7 @@ verified. Flashing has been tested on a simulated card only.`,
 			if order.Identity, err = a.chosenIdentity(id); err != nil {
 				return err
 			}
-			if order.Recover && id.from == "" && (id.GUID == nil || id.MAC == nil) {
+			if order.Recover && !order.Identity.Complete() {
 				return errors.New("--recover needs --guid and --mac, from the card's sticker, or --identity-from")
 			}
 			if order.Image, err = a.loader.LoadImage(args[0]); errors.As(err, new(*fwimage.FormatError)) {

@@ -58,11 +58,10 @@ func (j *job) run() (*Result, error) {
 func (j *job) compileAll(units []unit) error {
 	if j.view != nil && len(units) > 1 {
 		together, err := j.view.Compile(j.wishes)
-		if err != nil || (together.View != nil && len(together.Assumptions) == 0) {
-			j.accept(together)
+		if err != nil {
 			return err
 		}
-		if together.View != nil && j.eachHasAnEffect(units) {
+		if together.View != nil && (len(together.Assumptions) == 0 || j.eachHasAnEffect(units)) {
 			j.accept(together)
 			return nil
 		}

@@ -101,7 +101,7 @@ func dropOverridden(units []unit) {
 // resolve gives an edit its section and spelling, and checks key and value. An
 // edited text may hold any key, which is the way to set one that looks like a typo.
 func (j *job) resolve(e *inicfg.Edit, anyKey bool) error {
-	e.Key, e.Section, e.TextOnly = inicfg.KeyName(e.Key), strings.ToUpper(e.Section), false
+	e.Key, e.Section = inicfg.KeyName(e.Key), strings.ToUpper(e.Section)
 	info := inicfg.Describe(e.Section, e.Key)
 	stated, _ := j.config.Lookup(e.Key)
 	mark, _ := j.config.Mark(e.Key)

@@ -11,7 +11,6 @@ import (
 	"fwkit/inicfg"
 	"fwkit/internal/flash"
 	"fwkit/internal/host"
-	"fwkit/internal/mstflint"
 	"fwkit/internal/source"
 	"fwkit/psid"
 )
@@ -51,8 +50,7 @@ type Report struct {
 type examination struct {
 	Visit
 	Report
-	release mstflint.Release
-	device  string
+	device string
 }
 
 func (e *examination) add(name string, problem bool, cause string, fix ...flash.Step) {
@@ -68,11 +66,7 @@ func Examine(ctx context.Context, visit Visit) Report {
 	if visit.Device != "" {
 		e.Devices = append(e.Devices, visit.Device)
 	} else {
-		for _, adapter := range visit.Host.Adapters() {
-			if adapter.Ours {
-				e.Devices = append(e.Devices, adapter.Address)
-			}
-		}
+		e.Devices = append(e.Devices, visit.Host.Cards()...)
 	}
 	if len(e.Devices) == 0 {
 		e.add("no-card", true, "No ConnectX-3 shows in sysfs.", say("If there is one, name it with -d as mstflint does. A card that is gone from lspci needs flash recovery."))
@@ -87,16 +81,15 @@ func Examine(ctx context.Context, visit Visit) Report {
 const olderRelease = "Install mstflint 4.25 or older, such as Debian 12's 4.21, and name it with --mstflint."
 
 func (e *examination) machine(ctx context.Context) {
-	var err error
 	if e.ToolErr != nil {
 		e.add("mstflint-missing", true, "mstflint is not installed, and only it can reach a card.",
 			flash.Step{Text: "Install it, or name the vendor's flint with --mstflint:", Command: "apt install mstflint"})
-	} else if e.release, err = e.Tool.Release(ctx); err != nil {
+	} else if release, err := e.Tool.Release(ctx); err != nil {
 		e.add("mstflint-broken", true, fmt.Sprintf("%s does not tell its version: %v.", e.Tool.Path, err), say(olderRelease))
-	} else if e.Release = e.release.String(); e.release.Crashes() {
-		e.add("mstflint-crashes", true, fmt.Sprintf("mstflint %s is reported to crash on ConnectX-3 cards.", e.release), say(olderRelease))
-	} else if !e.release.CanConfigure() {
-		e.add("mstconfig-too-new", false, fmt.Sprintf("The mstconfig of release %s no longer knows ConnectX-3.", e.release), say("To set port types or SR-IOV: "+olderRelease))
+	} else if e.Release = release.String(); release.Crashes() {
+		e.add("mstflint-crashes", true, fmt.Sprintf("mstflint %s is reported to crash on ConnectX-3 cards.", release), say(olderRelease))
+	} else if !release.CanConfigure() {
+		e.add("mstconfig-too-new", false, fmt.Sprintf("The mstconfig of release %s no longer knows ConnectX-3.", release), say("To set port types or SR-IOV: "+olderRelease))
 	}
 	if !e.Root {
 		e.add("not-root", true, "fwkit is not running as root, which mstflint needs to reach a card.", say("Run it with sudo."))

@@ -17,7 +17,7 @@ func (c *Card) chooseIdentity(order Order, v *gate.Verdict) (fwimage.Identity, e
 		return id, err
 	}
 	id.Blank = false
-	if !known && order.Identity.From == nil && (order.Identity.GUID == nil || order.Identity.MAC == nil) {
+	if !known && !order.Identity.Complete() {
 		v.Add(gate.Unreadable, "the card's GUIDs and MACs cannot be read: "+c.QueryErr.Error(),
 			"It would lose them. Restore a backup, or give --recover with the --guid and --mac on its sticker.")
 		return id, nil
@@ -58,8 +58,9 @@ func differsInOwnMAC(id, other fwimage.Identity) bool {
 
 // earlierIdentity offers a backup from the same slot. It may be another card's.
 func (c *Card) earlierIdentity() string {
+	slot := c.Host.Canonical(c.Device)
 	for _, b := range c.Store.All() {
-		if mac, own := identity.OwnMAC(b.Identity); own && b.Device == c.Host.Canonical(c.Device) {
+		if mac, own := identity.OwnMAC(b.Identity); own && b.Device == slot {
 			return fmt.Sprintf(" A card at this address had the MAC %s in %s.", mac, b.Path)
 		}
 	}

@@ -23,12 +23,11 @@ func (c checker) board() {
 		verdicts = append(verdicts, verdict)
 	}
 	if verdicts == nil {
-		if c.card.PSID != "" {
-			verdicts = append(verdicts, uncompared(c.card.PSID == c.info.PSID))
-		} else {
+		if c.card.PSID == "" {
 			c.Note("Nothing tells what board this is, so wiring, clocks and ports are not checked. Be sure of the image.")
 			return
 		}
+		verdicts = append(verdicts, uncompared(c.card.PSID == c.info.PSID))
 	}
 	best := slices.MinFunc(verdicts, func(a, b *Verdict) int { return len(a.Findings) - len(b.Findings) })
 	c.Findings, c.Notes = append(c.Findings, best.Findings...), append(c.Notes, best.Notes...)

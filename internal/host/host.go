@@ -106,6 +106,16 @@ func (h Host) Adapters() []Adapter {
 	return adapters
 }
 
+// Cards returns the addresses of the adapters that are ours.
+func (h Host) Cards() (addresses []string) {
+	for _, adapter := range h.Adapters() {
+		if adapter.Ours {
+			addresses = append(addresses, adapter.Address)
+		}
+	}
+	return addresses
+}
+
 func identify(vendor, device uint16) Adapter {
 	const intel, recoveryCX3, recoveryPro, virtualFunction = 0x8086, 0x01f6, 0x01f8, 0x1004
 	a := Adapter{Ports: []Port{}}

@@ -57,6 +57,9 @@ type Choice struct {
 	GUID         *fwimage.GUID
 }
 
+// Complete reports a choice that needs nothing from the card.
+func (c Choice) Complete() bool { return c.From != nil || (c.GUID != nil && c.MAC != nil) }
+
 // Apply returns id as the user wants it.
 func (c Choice) Apply(id fwimage.Identity) (fwimage.Identity, error) {
 	if c == (Choice{}) {

@@ -11,6 +11,7 @@ import (
 
 	"fwkit/fwimage"
 	"fwkit/internal/identity"
+	"fwkit/internal/prose"
 )
 
 // Burn describes a burn. It has no way to say --use_image_guids, --no_devid_check
@@ -43,12 +44,12 @@ func (b Burn) Args() []string {
 	if g := b.GUIDs; g != nil && *g == identity.GUIDsFrom(g[0]) {
 		args = append(args, "--guid", g[0].String())
 	} else if g != nil {
-		args = append(args, "--guids", strings.Join([]string{g[0].String(), g[1].String(), g[2].String(), g[3].String()}, ","))
+		args = append(args, "--guids", prose.Join(g[:], ","))
 	}
 	if m := b.MACs; m != nil && *m == identity.MACsFrom(m[0]) {
 		args = append(args, "--mac", m[0].String())
 	} else if m != nil {
-		args = append(args, "--macs", m[0].String()+","+m[1].String())
+		args = append(args, "--macs", prose.Join(m[:], ","))
 	}
 	return append(args, "b")
 }

@@ -12,14 +12,15 @@ import (
 // TextOnlyAdvice says that the card will not act on the text-only keys, and what
 // to do next.
 func (j *Job) TextOnlyAdvice() string {
-	warning := fmt.Sprintf("the card will not act on the %d text-only keys. ", j.Count(profiles.TextOnly))
-	if j.Count(profiles.TextOnly) == 1 {
+	keys := j.Count(profiles.TextOnly)
+	warning := fmt.Sprintf("the card will not act on the %d text-only keys. ", keys)
+	if keys == 1 {
 		warning = "the card will not act on the text-only key. "
 	}
 	switch {
 	case j.Image == nil:
 		return warning + "An INI file is only a record. Next: run the same command on the card's image."
-	case j.Count(profiles.TextOnly) == 1 && j.Config.TextOnly("PSID"):
+	case keys == 1 && j.Config.TextOnly("PSID"):
 		return warning + "Tools read the PSID from Image Info. Next: --set-psid changes it there too."
 	case len(j.Obstacles) > 0:
 		return warning + "Next: add references that differ in the keys in the way; `fwkit learn` says which kind of image would help."

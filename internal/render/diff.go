@@ -25,7 +25,7 @@ const (
 func (p *Printer) Diff(r *compare.Report, all bool) {
 	p.sides(r)
 	p.Blank()
-	p.answers(r)
+	p.answers(answers(r))
 	p.remarks(reportCaveats(r, "A", "B"))
 	p.changes(r, all)
 	if !r.Differs {
@@ -34,12 +34,12 @@ func (p *Printer) Diff(r *compare.Report, all bool) {
 	}
 	if len(r.Changes) > screenful {
 		p.Blank()
-		p.answers(r) // they have scrolled away by now
+		p.answers(answers(r)) // they have scrolled away by now
 	}
 }
 
-func (p *Printer) answers(r *compare.Report) {
-	for _, a := range answers(r) {
+func (p *Printer) answers(all []answer) {
+	for _, a := range all {
 		p.hanging(span{strong, pad(a.question, labelWidth)}, a.span)
 	}
 }

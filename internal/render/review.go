@@ -25,9 +25,7 @@ func (p *Printer) Review(r *review.Report, policy compare.Policy, all bool) {
 		if file.Against != "" {
 			p.field(labelWidth, "Against", file.Against)
 		}
-		for _, a := range fileAnswers(file) {
-			p.hanging(span{strong, pad(a.question, labelWidth)}, a.span)
-		}
+		p.answers(fileAnswers(file))
 		p.remarks(fileNotes(file))
 		if file.Diff != nil {
 			p.changes(file.Diff, all)

@@ -2,6 +2,7 @@ package simvendor
 
 import (
 	"maps"
+	"slices"
 	"strings"
 
 	"fwkit/inicfg"
@@ -29,7 +30,7 @@ func (v *Vendor) Board() Board {
 			board[name] = v.freshValue(name)
 		} else if info.Port != 2 && name != "adapter_dev_id" && !isInfiniBand(name) && v.chance(10) {
 			v.Change(board, name)
-			if value, stated := board[name]; stated && v.keys[info.Sibling] != nil && v.admits(info.Sibling, value) {
+			if value, stated := board[name]; stated && v.keys[info.Sibling] != nil && slices.Contains(v.keys[info.Sibling].domain, value) {
 				board[info.Sibling] = value
 			}
 		}
@@ -37,17 +38,8 @@ func (v *Vendor) Board() Board {
 	return board
 }
 
-func (v *Vendor) admits(name string, value inicfg.Value) bool {
-	for _, other := range v.keys[name].domain {
-		if other == value {
-			return true
-		}
-	}
-	return false
-}
-
 func isInfiniBand(name string) bool {
-	return strings.Contains(name, "_ib_support") || strings.HasPrefix(name, "tx_lane_polarity")
+	return inicfg.IsInfiniBandKey(name) || strings.HasPrefix(name, "tx_lane_polarity")
 }
 
 // Change gives a key a random value, or drops it.

@@ -124,7 +124,6 @@ func (m merger) byDistance() []int {
 // among them that move learnt bits; there are none if the donor lacks a wish.
 func (m merger) editsToward(donor int, wishes []Wish) (edits []inicfg.Edit, seeds []string) {
 	for _, wish := range wishes {
-		wish.Key = inicfg.KeyName(wish.Key)
 		now, column := cellOf(m.text, wish.Key), m.columns[wish.Key]
 		switch {
 		case wish.grantedBy(now):

@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"fwkit/fwimage"
-	"fwkit/internal/judge"
-	"fwkit/internal/simcard"
+	"fwkit/internal/testkit/judge"
+	"fwkit/internal/testkit/simcard"
 )
 
 func (r *rig) pci(address, vendor, id, name string) string {

@@ -13,8 +13,8 @@ import (
 
 	"github.com/creack/pty"
 
-	"fwkit/internal/judge"
-	"fwkit/internal/simcard"
+	"fwkit/internal/testkit/judge"
+	"fwkit/internal/testkit/simcard"
 )
 
 var beforeBurn = []simcard.Step{simcard.AtQuery, simcard.AtHardware, simcard.AtFirstRead, simcard.AtSecondRead}

@@ -10,8 +10,8 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"fwkit/fwimage"
-	"fwkit/internal/judge"
-	"fwkit/internal/testimage"
+	"fwkit/internal/testkit/judge"
+	"fwkit/internal/testkit/testimage"
 )
 
 // This file has the scripts' commands that make files as users hold them.

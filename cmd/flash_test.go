@@ -9,9 +9,9 @@ import (
 	"testing"
 
 	"fwkit/fwimage"
-	"fwkit/internal/judge"
-	"fwkit/internal/simcard"
-	"fwkit/internal/testimage"
+	"fwkit/internal/testkit/judge"
+	"fwkit/internal/testkit/simcard"
+	"fwkit/internal/testkit/testimage"
 )
 
 func TestUpdateKeepsTheCardsIdentityAndIsDoneOnce(t *testing.T) {

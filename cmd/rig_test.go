@@ -15,9 +15,9 @@ import (
 
 	"fwkit/fwimage"
 	"fwkit/internal/identity"
-	"fwkit/internal/judge"
-	"fwkit/internal/simcard"
-	"fwkit/internal/testimage"
+	"fwkit/internal/testkit/judge"
+	"fwkit/internal/testkit/simcard"
+	"fwkit/internal/testkit/testimage"
 	"fwkit/profiles"
 )
 

@@ -16,10 +16,10 @@ import (
 	"fwkit/cmd"
 	"fwkit/fwimage"
 	"fwkit/inicfg"
-	"fwkit/internal/judge"
-	"fwkit/internal/samples"
-	"fwkit/internal/simcard"
-	"fwkit/internal/testimage"
+	"fwkit/internal/testkit/judge"
+	"fwkit/internal/testkit/samples"
+	"fwkit/internal/testkit/simcard"
+	"fwkit/internal/testkit/testimage"
 	"fwkit/profiles"
 )
 

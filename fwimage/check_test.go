@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"fwkit/fwimage"
-	"fwkit/internal/testimage"
+	"fwkit/internal/testkit/testimage"
 )
 
 func TestCheck(t *testing.T) {

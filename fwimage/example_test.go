@@ -5,7 +5,7 @@ import (
 	"log"
 
 	"fwkit/fwimage"
-	"fwkit/internal/testimage"
+	"fwkit/internal/testkit/testimage"
 )
 
 func Example() {

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"fwkit/fwimage"
-	"fwkit/internal/testimage"
+	"fwkit/internal/testkit/testimage"
 )
 
 func FuzzImage(f *testing.F) {

@@ -10,8 +10,8 @@ import (
 	"pgregory.net/rapid"
 
 	"fwkit/fwimage"
-	"fwkit/internal/judge"
-	"fwkit/internal/testimage"
+	"fwkit/internal/testkit/judge"
+	"fwkit/internal/testkit/testimage"
 )
 
 func drawTable(t *rapid.T) fwimage.Table {

@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"fwkit/fwimage"
-	"fwkit/internal/judge"
-	"fwkit/internal/testimage"
+	"fwkit/internal/testkit/judge"
+	"fwkit/internal/testkit/testimage"
 )
 
 // editedByMstflint returns a copy of the image after mstflint has changed it.

@@ -17,7 +17,7 @@ import (
 
 	"fwkit/fwimage"
 	"fwkit/inicfg"
-	"fwkit/internal/judge"
+	"fwkit/internal/testkit/judge"
 )
 
 const clean = "[PS_INFO]\nDescription = two ports; QSFP;fast\n[HCA]\ndpdp_en = true\n[IB]\nref_clk_to_use = 16\nphy_type_port1 = XFI\n"

@@ -9,8 +9,8 @@ import (
 
 	"fwkit/fwimage"
 	"fwkit/inicfg"
-	"fwkit/internal/judge"
-	"fwkit/internal/testimage"
+	"fwkit/internal/testkit/judge"
+	"fwkit/internal/testkit/testimage"
 	"fwkit/profiles"
 )
 

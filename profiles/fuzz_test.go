@@ -6,8 +6,8 @@ import (
 
 	"fwkit/fwimage"
 	"fwkit/inicfg"
-	"fwkit/internal/judge"
-	"fwkit/internal/samples"
+	"fwkit/internal/testkit/judge"
+	"fwkit/internal/testkit/samples"
 	"fwkit/profiles"
 )
 

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"fwkit/internal/judge"
+	"fwkit/internal/testkit/judge"
 	"fwkit/psid"
 )
 

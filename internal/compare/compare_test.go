@@ -10,9 +10,9 @@ import (
 	"fwkit/fwimage"
 	"fwkit/internal/canonical"
 	"fwkit/internal/compare"
-	"fwkit/internal/judge"
 	"fwkit/internal/source"
-	"fwkit/internal/testimage"
+	"fwkit/internal/testkit/judge"
+	"fwkit/internal/testkit/testimage"
 )
 
 func has(r *compare.Report, parts ...compare.Part) bool {

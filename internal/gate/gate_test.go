@@ -8,10 +8,10 @@ import (
 
 	"fwkit/fwimage"
 	"fwkit/inicfg"
-	"fwkit/internal/judge"
 	"fwkit/internal/mstflint"
 	"fwkit/internal/source"
-	"fwkit/internal/testimage"
+	"fwkit/internal/testkit/judge"
+	"fwkit/internal/testkit/testimage"
 	"fwkit/profiles"
 )
 

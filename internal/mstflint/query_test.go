@@ -9,8 +9,8 @@ import (
 
 	"fwkit/fwimage"
 	"fwkit/internal/identity"
-	"fwkit/internal/judge"
-	"fwkit/internal/testimage"
+	"fwkit/internal/testkit/judge"
+	"fwkit/internal/testkit/testimage"
 )
 
 func TestQueriesOfManyReleases(t *testing.T) {

@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"fwkit/fwimage"
-	"fwkit/internal/judge"
-	"fwkit/internal/simvendor"
 	"fwkit/internal/source"
+	"fwkit/internal/testkit/judge"
+	"fwkit/internal/testkit/simvendor"
 	"fwkit/profiles/fieldmap"
 )
 

@@ -15,9 +15,9 @@ import (
 	"pgregory.net/rapid"
 
 	"fwkit/internal/compare"
-	"fwkit/internal/judge"
 	"fwkit/internal/review"
 	"fwkit/internal/source"
+	"fwkit/internal/testkit/judge"
 )
 
 func iniDiff(name, before, after string) *compare.Report {

@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"fwkit/internal/judge"
+	"fwkit/internal/testkit/judge"
 )
 
 func leavesOnlyTheOldFile(t *testing.T, write func(path string) error) {

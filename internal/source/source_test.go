@@ -18,10 +18,10 @@ import (
 	"fwkit/inicfg"
 	"fwkit/internal/canonical"
 	"fwkit/internal/compare"
-	"fwkit/internal/judge"
 	"fwkit/internal/lint"
 	"fwkit/internal/source"
-	"fwkit/internal/testimage"
+	"fwkit/internal/testkit/judge"
+	"fwkit/internal/testkit/testimage"
 )
 
 type endless struct{}

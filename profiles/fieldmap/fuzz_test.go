@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"testing"
 
-	"fwkit/internal/simvendor"
+	"fwkit/internal/testkit/simvendor"
 	"fwkit/profiles/fieldmap"
 )
 

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"fwkit/fwimage"
-	"fwkit/internal/judge"
-	"fwkit/internal/simvendor"
+	"fwkit/internal/testkit/judge"
+	"fwkit/internal/testkit/simvendor"
 	"fwkit/profiles/fieldmap"
 )
 

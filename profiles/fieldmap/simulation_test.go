@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"fwkit/inicfg"
-	"fwkit/internal/judge"
-	"fwkit/internal/simvendor"
+	"fwkit/internal/testkit/judge"
+	"fwkit/internal/testkit/simvendor"
 	"fwkit/profiles"
 	"fwkit/profiles/fieldmap"
 )

@@ -5,11 +5,11 @@ package samples
 
 import (
 	"fwkit/fwimage"
-	"fwkit/internal/testimage"
+	"fwkit/internal/testkit/testimage"
 	"fwkit/profiles"
 )
 
-//go:generate go run ./gen ../../testdata
+//go:generate go run ./gen ../../../testdata
 
 // All returns the samples by file name.
 func All() map[string][]byte {

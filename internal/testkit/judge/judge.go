@@ -73,7 +73,7 @@ func RealImage(t testing.TB) []byte {
 // Root returns the repository's top folder.
 func Root() string {
 	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(file), "..", "..")
+	return filepath.Join(filepath.Dir(file), "..", "..", "..")
 }
 
 func absent(t testing.TB, reason string) {

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"fwkit/fwimage"
-	"fwkit/internal/judge"
+	"fwkit/internal/testkit/judge"
 )
 
 func TestSamplesAreCurrentAndFitNoChip(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"fwkit/internal/samples"
+	"fwkit/internal/testkit/samples"
 )
 
 func main() {

@@ -1,7 +1,7 @@
 //go:build linux
 
 // Command bench times fwkit beside mstflint on an image, whole processes, in one
-// run: go run ./internal/bench IMAGE. docs/speed.md has its results.
+// run: go run ./internal/tools/bench IMAGE. docs/speed.md has its results.
 package main
 
 import (
@@ -28,7 +28,7 @@ type job struct {
 func main() {
 	log.SetFlags(0)
 	if len(os.Args) != 2 {
-		log.Fatal("usage: go run ./internal/bench IMAGE")
+		log.Fatal("usage: go run ./internal/tools/bench IMAGE")
 	}
 	if err := run(os.Args[1]); err != nil {
 		log.Fatal(err)

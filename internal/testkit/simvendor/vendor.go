@@ -14,7 +14,7 @@ import (
 
 	"fwkit/fwimage"
 	"fwkit/inicfg"
-	"fwkit/internal/testimage"
+	"fwkit/internal/testkit/testimage"
 	"fwkit/profiles"
 )
 

@@ -1,4 +1,4 @@
-// Command release builds all that a release ships into dist: go run ./internal/release
+// Command release builds all that a release ships into dist: go run ./internal/tools/release
 // from the repository's top. The version is the git tag, or else names the commit.
 package main
 
@@ -17,7 +17,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"fwkit/internal/manual"
+	"fwkit/internal/tools/manual"
 )
 
 const (
@@ -37,7 +37,7 @@ func main() {
 }
 
 func release() error {
-	if _, err := os.Stat("internal/release"); err != nil {
+	if _, err := os.Stat("internal/tools/release"); err != nil {
 		return fmt.Errorf("run this from the repository's top: %w", err)
 	}
 	err := errors.Join(os.RemoveAll(dist), os.CopyFS(stage+"/docs", os.DirFS("docs")), manual.WriteFiles(stage),
@@ -86,7 +86,7 @@ func buildFor(platform string) error {
 		return err
 	}
 	for _, packager := range []string{"deb", "rpm"} {
-		if err := goCommand([]string{"VERSION=" + version, "ARCH=" + arch}, "run", nfpm, "package", "-f", "internal/release/nfpm.yaml", "-p", packager, "-t", dist); err != nil {
+		if err := goCommand([]string{"VERSION=" + version, "ARCH=" + arch}, "run", nfpm, "package", "-f", "internal/tools/release/nfpm.yaml", "-p", packager, "-t", dist); err != nil {
 			return err
 		}
 	}

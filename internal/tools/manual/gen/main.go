@@ -5,7 +5,7 @@ import (
 	"log"
 	"os"
 
-	"fwkit/internal/manual"
+	"fwkit/internal/tools/manual"
 )
 
 func main() {

@@ -16,7 +16,7 @@ import (
 	"fwkit/cmd"
 )
 
-//go:generate go run ./gen ../../docs/commands.md
+//go:generate go run ./gen ../../../docs/commands.md
 
 // Reference returns a Markdown page with every command's help.
 func Reference() []byte {

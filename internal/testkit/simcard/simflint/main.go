@@ -6,7 +6,7 @@ import (
 	"log"
 	"os"
 
-	"fwkit/internal/simcard"
+	"fwkit/internal/testkit/simcard"
 )
 
 func main() {

@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"fwkit/internal/judge"
+	"fwkit/internal/testkit/judge"
 )
 
 func TestReferenceIsCurrent(t *testing.T) {

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"fwkit/internal/backup"
+	"fwkit/internal/card/backup"
 )
 
 func (a *app) backupCommand() *cobra.Command {

@@ -12,8 +12,8 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"fwkit/internal/flash"
-	"fwkit/internal/gate"
+	"fwkit/internal/card/flash"
+	"fwkit/internal/card/gate"
 	"fwkit/internal/prose"
 )
 

@@ -9,10 +9,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"fwkit/internal/backup"
-	"fwkit/internal/flash"
-	"fwkit/internal/host"
-	"fwkit/internal/mstflint"
+	"fwkit/internal/card"
+	"fwkit/internal/card/backup"
+	"fwkit/internal/card/flash"
+	"fwkit/internal/card/mstflint"
 )
 
 // cardOptions are the flags of every command that reaches a card.
@@ -27,7 +27,7 @@ func (o *cardOptions) addFlags(command *cobra.Command) {
 	command.Flags().StringVarP(&o.device, "device", "d", "", "the card, by any `name` that mstflint takes")
 	o.toolFlag(command)
 	command.Flags().StringVar(&o.backupDir, "backup-dir", "", "keep backups in this `folder`")
-	completeFlag(command, "device", offer(cobra.ShellCompDirectiveDefault, func() []string { return host.Local().Cards() }))
+	completeFlag(command, "device", offer(cobra.ShellCompDirectiveDefault, func() []string { return card.Local().Cards() }))
 }
 
 // repeated returns the flags that another command needs to reach the same things.
@@ -43,7 +43,7 @@ func (o cardOptions) repeated() (flags []string) {
 
 // bench is usable, without its Tool, when the error is mstflint.ErrMissing.
 func (o cardOptions) bench() (bench flash.Bench, err error) {
-	bench.Host = host.Local()
+	bench.Host = card.Local()
 	if bench.Store, err = backup.In(o.backupDir); err != nil {
 		return bench, err
 	}

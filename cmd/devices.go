@@ -5,9 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"fwkit/internal/doctor"
-	"fwkit/internal/host"
-	"fwkit/internal/mstflint"
+	"fwkit/internal/card"
+	"fwkit/internal/card/doctor"
+	"fwkit/internal/card/mstflint"
 )
 
 func (a *app) devicesCommand() *cobra.Command {
@@ -25,7 +25,7 @@ func (a *app) devicesCommand() *cobra.Command {
 			}
 			ctx := a.interruptible()
 			list := struct {
-				Devices []host.Adapter `json:"devices"`
+				Devices []card.Adapter `json:"devices"`
 			}{doctor.Devices(ctx, bench)}
 			return report(a, list, func() { a.out.Adapters(list.Devices) })
 		},

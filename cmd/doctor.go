@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"fwkit/internal/doctor"
-	"fwkit/internal/mstflint"
+	"fwkit/internal/card/doctor"
+	"fwkit/internal/card/mstflint"
 )
 
 func (a *app) doctorCommand() *cobra.Command {

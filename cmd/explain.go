@@ -4,7 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"fwkit/inicfg"
-	"fwkit/internal/describe"
+	"fwkit/internal/inspect"
 )
 
 func (a *app) explainCommand() *cobra.Command {
@@ -16,7 +16,7 @@ func (a *app) explainCommand() *cobra.Command {
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: offer(cobra.ShellCompDirectiveNoFileComp, inicfg.KnownKeys),
 		RunE: func(_ *cobra.Command, args []string) error {
-			key, err := describe.OfKey(args[0], a.loader.Maps)
+			key, err := inspect.OfKey(args[0], a.loader.Maps)
 			if err != nil {
 				return err
 			}

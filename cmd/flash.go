@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"fwkit/fwimage"
-	"fwkit/internal/flash"
+	"fwkit/internal/card/flash"
 )
 
 func (a *app) flashCommand() *cobra.Command {

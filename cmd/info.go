@@ -3,8 +3,7 @@ package cmd
 import (
 	"github.com/spf13/cobra"
 
-	"fwkit/internal/describe"
-	"fwkit/internal/health"
+	"fwkit/internal/inspect"
 )
 
 func (a *app) infoCommand() *cobra.Command {
@@ -20,7 +19,7 @@ func (a *app) infoCommand() *cobra.Command {
 				return err
 			}
 			a.notes(s)
-			image := describe.OfImage(s)
+			image := inspect.OfImage(s)
 			err = report(a, image, func() { a.out.Info(image) })
 			a.warnOf(image.Problems)
 			return err
@@ -32,10 +31,10 @@ func (a *app) infoCommand() *cobra.Command {
 	return command
 }
 
-func (a *app) warnOf(problems []health.Finding) {
+func (a *app) warnOf(problems []inspect.Finding) {
 	const few = 5
 	for _, problem := range problems[:min(few, len(problems))] {
-		if problem.Severity == health.Error {
+		if problem.Severity == inspect.Error {
 			problem.Message = "the image is damaged: " + problem.Message
 		}
 		a.errOut.Warning(problem.Message)

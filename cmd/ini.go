@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"fwkit/internal/canonical"
+	"fwkit/internal/compare/canonical"
 	"fwkit/internal/source"
 )
 

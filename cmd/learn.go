@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"fwkit/internal/references"
+	"fwkit/internal/build/references"
 	"fwkit/internal/safefile"
 	"fwkit/profiles/fieldmap"
 )

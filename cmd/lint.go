@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"fwkit/internal/compare"
-	"fwkit/internal/lint"
+	"fwkit/internal/inspect/lint"
 )
 
 type lintOptions struct {

@@ -9,17 +9,17 @@ import (
 
 	"fwkit/fwimage"
 	"fwkit/inicfg"
+	"fwkit/internal/build"
+	"fwkit/internal/build/references"
 	"fwkit/internal/compare"
-	"fwkit/internal/patchfile"
 	"fwkit/internal/prose"
-	"fwkit/internal/references"
 	"fwkit/internal/safefile"
 	"fwkit/profiles"
 	"fwkit/profiles/fieldmap"
 )
 
 type patchOptions struct {
-	patchfile.Order
+	build.Order
 	identity       identityOptions
 	dryRun, strict bool
 }
@@ -93,7 +93,7 @@ func (o *patchOptions) offlineFlags(command *cobra.Command) {
 }
 
 func (a *app) patch(o patchOptions) error {
-	job, err := patchfile.Prepare(a.loader, o.Order)
+	job, err := build.Prepare(a.loader, o.Order)
 	if job != nil {
 		a.notes(job.Input)
 		a.noteSetAside(job.References)
@@ -125,7 +125,7 @@ func (a *app) patch(o patchOptions) error {
 			a.out.Repairs(job.Repairs)
 		}
 		a.out.Patched(job.Patches, job.Result)
-		if o.Offline != (patchfile.Offline{}) {
+		if o.Offline != (build.Offline{}) {
 			a.out.Edits(job.Edits)
 		}
 		a.out.Written(job.Output, outcome.Written, outcome.Sample)
@@ -142,7 +142,7 @@ func (a *app) patch(o patchOptions) error {
 	return err
 }
 
-func (a *app) refuseWiring(refusal *profiles.WiringError, job *patchfile.Job) error {
+func (a *app) refuseWiring(refusal *profiles.WiringError, job *build.Job) error {
 	outcome := struct {
 		Written   bool                `json:"written"`
 		Obstacles []fieldmap.Obstacle `json:"obstacles"`

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"fwkit/internal/flash"
+	"fwkit/internal/card/flash"
 )
 
 func (a *app) restoreCommand() *cobra.Command {

@@ -7,8 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"fwkit/internal/compare"
-	"fwkit/internal/gitrepo"
 	"fwkit/internal/review"
+	"fwkit/internal/review/gitrepo"
 )
 
 type reviewOptions struct {

@@ -3,7 +3,7 @@ package cmd
 import (
 	"github.com/spf13/cobra"
 
-	"fwkit/internal/unpack"
+	"fwkit/internal/source/unpack"
 )
 
 func (a *app) unpackCommand() *cobra.Command {

@@ -3,7 +3,7 @@ package cmd
 import (
 	"github.com/spf13/cobra"
 
-	"fwkit/internal/health"
+	"fwkit/internal/inspect"
 )
 
 func (a *app) verifyCommand() *cobra.Command {
@@ -29,11 +29,11 @@ Damage exits 1. A stale size word, drift and text-only edits are warnings.`,
 
 func (a *app) verify(names []string, strict bool) error {
 	var result struct {
-		OK     bool            `json:"ok"`
-		Images []health.Report `json:"images"`
+		OK     bool             `json:"ok"`
+		Images []inspect.Report `json:"images"`
 	}
 	code := exitDone
-	for verdict := range health.CheckAll(a.loader, names, strict) {
+	for verdict := range inspect.CheckAll(a.loader, names, strict) {
 		for _, note := range verdict.Notes {
 			a.errOut.Note(verdict.Name + ": " + note)
 		}

@@ -8,8 +8,8 @@ import (
 	"pgregory.net/rapid"
 
 	"fwkit/fwimage"
-	"fwkit/internal/canonical"
 	"fwkit/internal/compare"
+	"fwkit/internal/compare/canonical"
 	"fwkit/internal/source"
 	"fwkit/internal/testkit/judge"
 	"fwkit/internal/testkit/testimage"

@@ -7,12 +7,12 @@ import (
 
 	"al.essio.dev/pkg/shellescape"
 
-	"fwkit/internal/backup"
+	"fwkit/internal/card"
+	"fwkit/internal/card/backup"
+	"fwkit/internal/card/doctor"
+	"fwkit/internal/card/flash"
+	"fwkit/internal/card/gate"
 	"fwkit/internal/compare"
-	"fwkit/internal/doctor"
-	"fwkit/internal/flash"
-	"fwkit/internal/gate"
-	"fwkit/internal/host"
 	"fwkit/internal/prose"
 )
 
@@ -101,7 +101,7 @@ func (p *Printer) Backups(backups []backup.Backup) {
 }
 
 // Adapters lists the machine's adapters.
-func (p *Printer) Adapters(adapters []host.Adapter) {
+func (p *Printer) Adapters(adapters []card.Adapter) {
 	const width = 14
 	if len(adapters) == 0 {
 		p.Paragraph("No adapter shows in sysfs, which only Linux has. -d takes any name that mstflint does.")

@@ -8,7 +8,7 @@ import (
 
 	"fwkit/inicfg"
 	"fwkit/internal/compare"
-	"fwkit/internal/lint"
+	"fwkit/internal/inspect/lint"
 	"fwkit/internal/prose"
 	"fwkit/internal/review"
 )

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"fwkit/internal/compare"
-	"fwkit/internal/lint"
+	"fwkit/internal/inspect/lint"
 	"fwkit/internal/review"
 	"fwkit/internal/source"
 )

@@ -6,13 +6,12 @@ import (
 	"strings"
 
 	"fwkit/fwimage"
-	"fwkit/internal/describe"
-	"fwkit/internal/health"
+	"fwkit/internal/inspect"
 	"fwkit/internal/prose"
 )
 
 // Info prints what an image is.
-func (p *Printer) Info(d describe.Image) {
+func (p *Printer) Info(d inspect.Image) {
 	const width = 17
 	row := func(label, value string) { p.field(width, label, value) }
 	p.line(span{strong, d.Name})
@@ -53,7 +52,7 @@ func (p *Printer) Info(d describe.Image) {
 	row("Text-only", prose.Some(d.TextOnly, 20))
 }
 
-func romPhrase(d describe.Image) string {
+func romPhrase(d inspect.Image) string {
 	return cmp.Or(prose.Join(d.ROMs, ", "), choose(d.HasROM, "present, with no version record", "none"))
 }
 
@@ -82,13 +81,13 @@ func locatedPhrase(keys, located int) string {
 }
 
 // Verdict prints the outcome of verifying one image.
-func (p *Printer) Verdict(r health.Report) {
+func (p *Printer) Verdict(r inspect.Report) {
 	errors, drifts := 0, false
 	for _, finding := range r.Problems {
-		if finding.Severity == health.Error {
+		if finding.Severity == inspect.Error {
 			errors++
 		}
-		drifts = drifts || finding.Kind == health.Drift
+		drifts = drifts || finding.Kind == inspect.Drift
 	}
 	verdict := span{good, "OK"}
 	if !r.OK {
@@ -110,7 +109,7 @@ func (p *Printer) Verdict(r health.Report) {
 	p.line(span{plain, r.Name + ": "}, verdict, span{plain, " (" + strings.Join(details, "; ") + ")"})
 	for _, finding := range r.Problems {
 		lead := fmt.Sprintf("  %-7s 0x%06x  ", finding.Severity, finding.Offset)
-		p.hanging(span{choose(finding.Severity == health.Error, danger, caution), lead}, span{plain, finding.Message})
+		p.hanging(span{choose(finding.Severity == inspect.Error, danger, caution), lead}, span{plain, finding.Message})
 	}
 }
 

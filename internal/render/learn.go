@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"fwkit/inicfg"
-	"fwkit/internal/describe"
+	"fwkit/internal/build/references"
+	"fwkit/internal/inspect"
 	"fwkit/internal/prose"
-	"fwkit/internal/references"
 	"fwkit/profiles/fieldmap"
 )
 
@@ -105,7 +105,7 @@ func selfTestPhrase(trials []references.Trial) string {
 }
 
 // Key prints what is known about a key.
-func (p *Printer) Key(d describe.Key) {
+func (p *Printer) Key(d inspect.Key) {
 	const width = 11
 	p.line(span{strong, choose(d.Section == "", "", "["+d.Section+"] ") + d.Key})
 	p.field(width, "Meaning", d.Meaning)
@@ -131,7 +131,7 @@ func (p *Printer) Key(d describe.Key) {
 	p.field(width, "Patches", strings.Join(d.Patches, ", "))
 }
 
-func evidencePhrase(place describe.KeyPlace) string {
+func evidencePhrase(place inspect.KeyPlace) string {
 	if len(place.Others) > 0 {
 		return "ambiguous: these bits may as well belong to " + prose.Some(place.Others, 2)
 	}

@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"fwkit/fwimage"
-	"fwkit/internal/archive"
 	"fwkit/internal/compare"
 	"fwkit/internal/prose"
+	"fwkit/internal/source/archive"
 	"fwkit/profiles"
 	"fwkit/profiles/fieldmap"
 )

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"fwkit/internal/compare"
-	"fwkit/internal/health"
-	"fwkit/internal/lint"
+	"fwkit/internal/inspect"
+	"fwkit/internal/inspect/lint"
 	"fwkit/internal/prose"
 	"fwkit/internal/review"
 	"fwkit/internal/source"
@@ -175,7 +175,7 @@ func fileNotes(file review.File) []string {
 // Lint prints findings as compilers do, and counts them.
 func (p *Printer) Lint(findings []lint.Finding, sources int) {
 	for _, f := range findings {
-		p.line(span{strong, fmt.Sprintf("%s:%d: ", f.File, f.Line)}, span{choose(f.Severity == health.Error, danger, caution), string(f.Severity)}, span{plain, ": " + string(f.Rule)})
+		p.line(span{strong, fmt.Sprintf("%s:%d: ", f.File, f.Line)}, span{choose(f.Severity == inspect.Error, danger, caution), string(f.Severity)}, span{plain, ": " + string(f.Rule)})
 		p.hanging(span{plain, "    "}, span{plain, f.Message})
 	}
 	if sources > 0 {
@@ -184,7 +184,7 @@ func (p *Printer) Lint(findings []lint.Finding, sources int) {
 }
 
 func lintPhrase(findings []lint.Finding, sources int) string {
-	counts, inImage := map[health.Severity]int{}, false
+	counts, inImage := map[inspect.Severity]int{}, false
 	for _, f := range findings {
 		counts[f.Severity]++
 		inImage = inImage || f.InImage
@@ -192,6 +192,6 @@ func lintPhrase(findings []lint.Finding, sources int) string {
 	if len(findings) == 0 {
 		return "No finding in " + prose.Plural(sources, "source") + "."
 	}
-	return fmt.Sprintf("%s and %s in %s.", prose.Plural(counts[health.Error], "error"), prose.Plural(counts[health.Warning], "warning"), prose.Plural(sources, "source")) +
+	return fmt.Sprintf("%s and %s in %s.", prose.Plural(counts[inspect.Error], "error"), prose.Plural(counts[inspect.Warning], "warning"), prose.Plural(sources, "source")) +
 		choose(inImage, " An image's lines are those that fwkit ini prints.", "")
 }

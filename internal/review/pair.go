@@ -5,7 +5,7 @@ import (
 	"iter"
 	"slices"
 
-	"fwkit/internal/gitrepo"
+	"fwkit/internal/review/gitrepo"
 )
 
 // pairs yields the two sides of each file, and of each image in an archive. git

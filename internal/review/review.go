@@ -8,7 +8,7 @@ import (
 
 	"fwkit/inicfg"
 	"fwkit/internal/compare"
-	"fwkit/internal/gitrepo"
+	"fwkit/internal/review/gitrepo"
 	"fwkit/internal/source"
 )
 

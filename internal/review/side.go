@@ -7,10 +7,10 @@ import (
 	"strings"
 
 	"fwkit/fwimage"
-	"fwkit/internal/archive"
 	"fwkit/internal/compare"
-	"fwkit/internal/gitrepo"
+	"fwkit/internal/review/gitrepo"
 	"fwkit/internal/source"
+	"fwkit/internal/source/archive"
 )
 
 // side is a file, or one image of an archive, before or after. It is zero where

@@ -10,7 +10,7 @@ import (
 
 	"fwkit/fwimage"
 	"fwkit/inicfg"
-	"fwkit/internal/archive"
+	"fwkit/internal/source/archive"
 )
 
 // Decode loads a file's content.

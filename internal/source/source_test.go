@@ -16,9 +16,9 @@ import (
 
 	"fwkit/fwimage"
 	"fwkit/inicfg"
-	"fwkit/internal/canonical"
 	"fwkit/internal/compare"
-	"fwkit/internal/lint"
+	"fwkit/internal/compare/canonical"
+	"fwkit/internal/inspect/lint"
 	"fwkit/internal/source"
 	"fwkit/internal/testkit/judge"
 	"fwkit/internal/testkit/testimage"

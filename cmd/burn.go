@@ -14,6 +14,7 @@ import (
 
 	"fwkit/internal/card/flash"
 	"fwkit/internal/card/gate"
+	"fwkit/internal/finding"
 	"fwkit/internal/prose"
 )
 
@@ -40,9 +41,9 @@ func untouched(cause error) error {
 
 // burnResult is the JSON of flash and restore.
 type burnResult struct {
-	State    flash.State  `json:"state"`
-	Verified bool         `json:"verified"`
-	Next     []flash.Step `json:"next"`
+	State    flash.State    `json:"state"`
+	Verified bool           `json:"verified"`
+	Next     []finding.Step `json:"next"`
 	*flash.Plan
 }
 
@@ -65,7 +66,7 @@ func (a *app) burn(o burnOptions, makePlan func(context.Context, *flash.Card) (*
 	if err != nil {
 		return err
 	}
-	result := burnResult{Plan: plan, Next: []flash.Step{}}
+	result := burnResult{Plan: plan, Next: []finding.Step{}}
 	err = a.carryOut(ctx, o, &result)
 	_ = report(a, result, func() { a.out.Steps("", result.Next) }) // the exit code tells even if nobody reads
 	return err
@@ -89,7 +90,7 @@ func (a *app) carryOut(ctx context.Context, o burnOptions, result *burnResult) e
 		return untouched(refusal(blocking))
 	}
 	if o.dryRun {
-		result.State, result.Next = flash.DryRun, []flash.Step{{Text: "The gate lets this burn through. Run it again without --dry-run."}}
+		result.State, result.Next = flash.DryRun, []finding.Step{{Text: "The gate lets this burn through. Run it again without --dry-run."}}
 		return nil
 	}
 	result.State = flash.Declined

@@ -81,12 +81,12 @@ func (a *app) diff(names []string, o diffOptions) error {
 
 func (a *app) diffOperands(names []string) (from, to *source.Source, err error) {
 	if len(names) == 2 {
-		if from, to, err = a.loader.LoadPair(names[0], names[1]); err == nil {
+		if from, to, err = a.loader.LoadPair(names[0], names[1], a.pick); err == nil {
 			a.notes(from, to)
 		}
 		return from, to, err
 	}
-	if from, err = a.loader.LoadConfig(names[0]); err != nil {
+	if from, err = a.loader.LoadConfig(names[0], a.pick); err != nil {
 		return nil, nil, err
 	}
 	if from.Config == nil {

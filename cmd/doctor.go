@@ -38,7 +38,7 @@ func (a *app) doctor(o cardOptions, board string) error {
 	}
 	visit := doctor.Visit{Bench: bench, ToolErr: err, Device: o.device, Root: os.Geteuid() <= 0} // -1 on Windows
 	if board != "" {
-		if visit.Board, err = a.loader.LoadConfig(board); err != nil {
+		if visit.Board, err = a.loader.LoadConfig(board, a.pick); err != nil {
 			return err
 		}
 		if err := visit.Board.NeedConfig(); err != nil {

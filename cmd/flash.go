@@ -37,7 +37,7 @@ verified. Flashing has been tested on a simulated card only.`,
 			if order.Recover && !order.Identity.Complete() {
 				return errors.New("--recover needs --guid and --mac, from the card's sticker, or --identity-from")
 			}
-			if order.Image, err = a.loader.LoadImage(args[0]); errors.As(err, new(*fwimage.FormatError)) {
+			if order.Image, err = a.loader.LoadImage(args[0], a.pick); errors.As(err, new(*fwimage.FormatError)) {
 				return untouched(err)
 			} else if err != nil {
 				return err

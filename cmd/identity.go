@@ -38,7 +38,7 @@ func (o *identityOptions) addFlags(command *cobra.Command) {
 
 func (a *app) chosenIdentity(o identityOptions) (identity.Choice, error) {
 	if o.from != "" {
-		s, err := source.Loader{Stdin: a.stdin}.LoadImage(o.from)
+		s, err := a.loader.LoadImage(o.from, source.Pick{})
 		if err != nil {
 			return o.Choice, err
 		}

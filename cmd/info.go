@@ -14,7 +14,7 @@ func (a *app) infoCommand() *cobra.Command {
   fwkit info --format json dell.bin`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
-			s, err := a.loader.LoadImage(args[0])
+			s, err := a.loader.LoadImage(args[0], a.pick)
 			if err != nil {
 				return err
 			}

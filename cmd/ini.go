@@ -39,7 +39,7 @@ git goes on, a file that is no firmware is printed as it is, or as a digest.`,
 }
 
 func (a *app) ini(name string) error {
-	s, err := a.loader.Load(name)
+	s, err := a.loader.Load(name, a.pick)
 	if err != nil {
 		return err
 	}
@@ -57,14 +57,14 @@ func (a *app) ini(name string) error {
 func (a *app) canonicalINI(name string) error {
 	data, err := a.loader.Read(name, source.MaxSize)
 	if errors.Is(err, fs.ErrNotExist) {
-		board, err := a.loader.Load(name)
+		board, err := a.loader.Load(name, a.pick)
 		if err == nil {
 			a.out.Raw(canonical.Of(board))
 		}
 		return err
 	}
 	if err == nil {
-		a.out.Raw(canonical.OfFile(a.loader, name, data))
+		a.out.Raw(canonical.OfFile(a.loader, name, data, a.pick))
 	}
 	return err
 }

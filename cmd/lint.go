@@ -43,7 +43,7 @@ func (a *app) lint(names []string, o lintOptions) error {
 	}{Findings: []lint.Finding{}}
 	code, read := exitDone, 0
 	for _, name := range names {
-		found, err := lint.File(a.loader, name)
+		found, err := lint.File(a.loader, name, a.pick)
 		if err != nil {
 			a.errOut.Error(err.Error())
 			code = exitFailed

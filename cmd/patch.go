@@ -45,6 +45,7 @@ InfiniBand, from an Ethernet board's and its VPI twin's.`,
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: completeSources,
 		RunE: func(_ *cobra.Command, args []string) (err error) {
+			o.Pick = a.pick
 			o.Input, o.Loaded = args[0], append([]string{o.identity.from}, a.mapFiles...)
 			if o.Offline.Identity, err = a.chosenIdentity(o.identity); err != nil {
 				return err

@@ -7,7 +7,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"fwkit/inicfg"
-	"fwkit/internal/compare"
 	"fwkit/internal/source"
 	"fwkit/profiles"
 )
@@ -34,11 +33,11 @@ func (a *app) profilesCommand() *cobra.Command {
 
 func (a *app) listProfiles() error {
 	list := struct {
-		Boards  []compare.Side   `json:"boards"`
+		Boards  []source.Summary `json:"boards"`
 		Patches []profiles.Patch `json:"patches"`
 	}{Patches: profiles.Patches()}
 	for _, board := range profiles.Boards() {
-		list.Boards = append(list.Boards, compare.SideOf(source.OfBoard(board)))
+		list.Boards = append(list.Boards, source.OfBoard(board).Summary())
 	}
 	return report(a, list, func() { a.out.Profiles(list.Boards, list.Patches) })
 }
@@ -52,8 +51,8 @@ func (a *app) showProfile(name string) error {
 		return fmt.Errorf("%s is no built-in board or patch; they are %s", name, strings.Join(append(boardNames(), patchNames()...), ", "))
 	}
 	shown := struct {
-		compare.Side
+		source.Summary
 		Settings []inicfg.Setting `json:"settings"`
-	}{compare.SideOf(source.OfBoard(board)), board.Config.Settings()}
-	return report(a, shown, func() { a.out.Board(shown.Side, len(shown.Settings)) })
+	}{source.OfBoard(board).Summary(), board.Config.Settings()}
+	return report(a, shown, func() { a.out.Board(shown.Summary, len(shown.Settings)) })
 }

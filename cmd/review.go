@@ -9,6 +9,7 @@ import (
 	"fwkit/internal/compare"
 	"fwkit/internal/review"
 	"fwkit/internal/review/gitrepo"
+	"fwkit/internal/source"
 )
 
 type reviewOptions struct {
@@ -51,9 +52,9 @@ func (a *app) review(span string, paths []string, o reviewOptions) error {
 	if o.Range.Staged = o.staged; o.staged && o.Range.Head != "" {
 		return errors.New("--staged compares the index, so give BASE without ..HEAD")
 	}
-	a.loader.Mixed = true
+	pick := source.Pick{PSID: a.pick.PSID, Optional: true}
 	for _, name := range o.against {
-		vendor, err := a.loader.LoadConfig(name)
+		vendor, err := a.loader.LoadConfig(name, pick)
 		if err != nil {
 			return err
 		}

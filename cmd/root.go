@@ -44,6 +44,7 @@ type app struct {
 	stdin       io.Reader
 	out, errOut *render.Printer
 	loader      source.Loader
+	pick        source.Pick
 	format      format
 	stopSignals func()
 	mapFiles    []string

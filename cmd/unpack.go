@@ -20,7 +20,7 @@ Files go to the current folder. -o names another, or one image's .bin file.`,
   fwkit unpack -o parts dell.bin`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
-			order.Input = args[0]
+			order.Input, order.PSID = args[0], a.pick.PSID
 			result, err := unpack.Run(a.loader, order)
 			if err != nil {
 				return withForceHint(err)

@@ -33,7 +33,7 @@ func (a *app) verify(names []string, strict bool) error {
 		Images []inspect.Report `json:"images"`
 	}
 	code := exitDone
-	for verdict := range inspect.CheckAll(a.loader, names, strict) {
+	for verdict := range inspect.CheckAll(a.loader, names, a.pick, strict) {
 		for _, note := range verdict.Notes {
 			a.errOut.Note(verdict.Name + ": " + note)
 		}

@@ -22,6 +22,7 @@ import (
 // Order is a patch as the user typed it.
 type Order struct {
 	Input    string
+	Pick     source.Pick
 	Profiles []string
 	Set      []string
 	Unset    []string
@@ -63,14 +64,13 @@ func Prepare(loader source.Loader, order Order) (job *Job, err error) {
 	job = &Job{Output: order.Output, Repairs: []fwimage.Problem{}, Edits: []compare.Fact{}}
 	job.write = safefile.Options{Overwrite: order.Force, Inputs: order.files()}
 	if order.Repair {
-		err = job.loadRepaired(loader, order.Input)
+		err = job.loadRepaired(loader, order.Input, order.Pick)
 	} else {
-		job.Input, err = loader.LoadConfig(order.Input)
+		job.Input, err = loader.LoadConfig(order.Input, order.Pick)
 	}
 	if err != nil {
 		return nil, err
 	}
-	loader.PSID = "" // it picks the input, and the other files are of other boards
 	request, err := order.request(loader)
 	if err != nil {
 		return nil, err

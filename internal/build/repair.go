@@ -11,13 +11,13 @@ import (
 )
 
 // loadRepaired loads an image with its CRCs and pointers put right.
-func (j *Job) loadRepaired(loader source.Loader, name string) error {
+func (j *Job) loadRepaired(loader source.Loader, name string, pick source.Pick) error {
 	data, err := loader.Read(name, source.MaxSize)
 	if err != nil {
 		return err
 	}
 	var notes []string
-	switch s, err := loader.Decode(name, data); {
+	switch s, err := loader.Decode(name, data, pick); {
 	case err == nil && s.Image == nil:
 		return s.NeedImage()
 	case err == nil:

@@ -43,7 +43,7 @@ func loadConfig(loader source.Loader, name string) (*inicfg.Document, error) {
 	if name == "" {
 		return nil, nil
 	}
-	s, err := loader.LoadConfig(name)
+	s, err := loader.LoadConfig(name, source.Pick{})
 	if err != nil {
 		return nil, err
 	}

@@ -90,7 +90,7 @@ func loadROM(loader source.Loader, name string, chip fwimage.Chip) ([]byte, erro
 }
 
 func romOfImage(loader source.Loader, name string, data []byte, chip fwimage.Chip) ([]byte, error) {
-	s, err := loader.Decode(name, data)
+	s, err := loader.Decode(name, data, source.Pick{})
 	switch {
 	case err != nil:
 		return nil, err

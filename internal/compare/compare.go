@@ -13,38 +13,6 @@ import (
 	"fwkit/profiles/fieldmap"
 )
 
-// Side describes one of the two sources.
-type Side struct {
-	Name     string      `json:"name"`
-	Kind     source.Kind `json:"kind"`
-	PSID     string      `json:"psid"`
-	Board    string      `json:"board"`
-	Firmware string      `json:"firmware_version,omitempty"`
-	profiles.Traits
-	HasText  bool             `json:"has_text"`
-	Sample   bool             `json:"sample"`
-	TextOnly []string         `json:"text_only"`
-	Drift    []fieldmap.Drift `json:"drift"`
-	Damage   string           `json:"damage,omitempty"`
-	// StaleSize is the trace of a tool that edits the text alone.
-	StaleSize bool `json:"stale_size"`
-}
-
-// SideOf describes a source.
-func SideOf(s *source.Source) Side {
-	side := Side{
-		Name: s.Name, Kind: s.Kind, PSID: s.PSID(), Board: s.BoardName(), Firmware: s.Firmware(), Traits: s.Traits(),
-		HasText: s.Config != nil, TextOnly: s.TextOnlyKeys(), Drift: append([]fieldmap.Drift{}, s.View.Drift()...),
-	}
-	if s.Image != nil {
-		side.Sample, side.StaleSize = s.Image.Info().Sample(), s.Image.Has(fwimage.StaleSize)
-		if err := s.Image.Damage(); err != nil {
-			side.Damage = err.Error()
-		}
-	}
-	return side
-}
-
 // Answer is yes, no or unknown.
 type Answer string
 
@@ -57,10 +25,10 @@ const (
 
 // Report holds all that differs from A to B.
 type Report struct {
-	A        Side   `json:"a"`
-	B        Side   `json:"b"`
-	Differs  bool   `json:"differs"`
-	SameChip Answer `json:"same_chip"`
+	A        source.Summary `json:"a"`
+	B        source.Summary `json:"b"`
+	Differs  bool           `json:"differs"`
+	SameChip Answer         `json:"same_chip"`
 	// SameBoard judges by the wiring and clock keys that were compiled.
 	SameBoard Answer `json:"same_board"`
 	// Changes is empty unless both sides have a text.
@@ -79,7 +47,7 @@ type Report struct {
 
 // Sources compares two sources.
 func Sources(a, b *source.Source) *Report {
-	r := &Report{A: SideOf(a), B: SideOf(b), SameChip: Unknown, SameBoard: Unknown, Changes: []inicfg.Change{}, Marked: []string{}}
+	r := &Report{A: a.Summary(), B: b.Summary(), SameChip: Unknown, SameBoard: Unknown, Changes: []inicfg.Change{}, Marked: []string{}}
 	if r.A.Chip != fwimage.UnknownChip && r.B.Chip != fwimage.UnknownChip {
 		r.SameChip = answer(r.A.Chip == r.B.Chip)
 	}

@@ -28,41 +28,38 @@ type Report struct {
 
 // CheckAll checks the files on all cores and yields their reports in order. It
 // holds at most two images for each core at a time.
-func CheckAll(loader source.Loader, names []string, strict bool) iter.Seq[Report] {
+func CheckAll(loader source.Loader, names []string, pick source.Pick, strict bool) iter.Seq[Report] {
 	return func(yield func(Report) bool) {
 		if len(names) == 1 {
-			yield(checkFile(loader, names[0], strict))
+			yield(checkFile(loader, names[0], pick, strict))
 			return
 		}
-		// Each slot reads into its own buffer, which spares the collector the images.
-		type slot struct {
-			loader source.Loader
-			result chan Report
-		}
-		slots := make([]slot, min(len(names), 2*runtime.GOMAXPROCS(0)))
-		start := func(i int) {
-			if s := slots[i%len(slots)]; i < len(names) {
-				go func() { s.result <- checkFile(s.loader, names[i], strict) }()
+		// The workers run ahead of the reader by at most the length of this queue.
+		queue := make(chan chan Report, 2*runtime.GOMAXPROCS(0)-1)
+		stop := make(chan struct{})
+		defer close(stop)
+		go func() {
+			defer close(queue)
+			for _, name := range names {
+				result := make(chan Report, 1)
+				select {
+				case queue <- result:
+				case <-stop:
+					return
+				}
+				go func() { result <- checkFile(loader, name, pick, strict) }()
 			}
-		}
-		for i := range slots {
-			loader.Buffer = make([]byte, usualImage)
-			slots[i] = slot{loader, make(chan Report, 1)}
-			start(i)
-		}
-		for i := range names {
-			report := <-slots[i%len(slots)].result
-			if start(i + len(slots)); !yield(report) {
+		}()
+		for result := range queue {
+			if !yield(<-result) {
 				return
 			}
 		}
 	}
 }
 
-const usualImage = 2 << 20
-
-func checkFile(loader source.Loader, name string, strict bool) Report {
-	s, err := loader.LoadImage(name)
+func checkFile(loader source.Loader, name string, pick source.Pick, strict bool) Report {
+	s, err := loader.LoadImage(name, pick)
 	if broken, ok := errors.AsType[*fwimage.FormatError](err); ok {
 		problem := fwimage.Problem{Kind: Structure, Offset: broken.Offset, Message: broken.Reason}
 		return Report{Name: name, Problems: []Finding{{Error, problem}}}

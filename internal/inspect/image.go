@@ -4,7 +4,6 @@ package inspect
 
 import (
 	"fwkit/fwimage"
-	"fwkit/internal/compare"
 	"fwkit/internal/source"
 	"fwkit/psid"
 )
@@ -29,13 +28,13 @@ type Image struct {
 }
 
 // side sinks Side one level, so that its fields yield to those of the same name.
-type side struct{ compare.Side }
+type side struct{ source.Summary }
 
 // OfImage describes an image.
 func OfImage(s *source.Source) Image {
 	info := s.Image.Info()
 	d := Image{
-		Info: info, side: side{compare.SideOf(s)}, Identity: s.Image.Identity(),
+		Info: info, side: side{s.Summary()}, Identity: s.Image.Identity(),
 		Format: "FS2", Size: s.Image.Size(), Failsafe: s.Image.Failsafe(), Sample: info.Sample(),
 		Description: string(s.Config.Value("Description")),
 		HasROM:      s.Image.ROM() != nil, ROMs: fwimage.ROMVersions(s.Image.ROM()),

@@ -13,6 +13,7 @@ import (
 	"fwkit/internal/card/flash"
 	"fwkit/internal/card/gate"
 	"fwkit/internal/compare"
+	"fwkit/internal/finding"
 	"fwkit/internal/prose"
 )
 
@@ -59,7 +60,7 @@ func (p *Printer) Notes(notes []string) {
 }
 
 // Steps prints what the user should do.
-func (p *Printer) Steps(indent string, steps []flash.Step) {
+func (p *Printer) Steps(indent string, steps []finding.Step) {
 	for _, step := range steps {
 		p.hanging(span{plain, indent}, span{plain, step.Text})
 		if step.Command != "" {

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"fwkit/inicfg"
-	"fwkit/internal/compare"
 	"fwkit/internal/prose"
+	"fwkit/internal/source"
 	"fwkit/profiles"
 	"fwkit/psid"
 )
@@ -52,7 +52,7 @@ func (p *Printer) Catalog(entries []psid.Entry, reports []psid.CrossFlash) {
 }
 
 // Profiles lists the built-in boards and patches.
-func (p *Printer) Profiles(boards []compare.Side, patches []profiles.Patch) {
+func (p *Printer) Profiles(boards []source.Summary, patches []profiles.Patch) {
 	const width = 21
 	p.line(span{strong, "Vendor boards"}, span{plain, ", to compare with: fwkit diff IMAGE NAME"})
 	for _, board := range boards {
@@ -68,7 +68,7 @@ func (p *Printer) Profiles(boards []compare.Side, patches []profiles.Patch) {
 }
 
 // Board prints a built-in board.
-func (p *Printer) Board(board compare.Side, keys int) {
+func (p *Printer) Board(board source.Summary, keys int) {
 	p.field(labelWidth, "Board", board.Board)
 	p.field(labelWidth, "PSID", board.PSID)
 	p.field(labelWidth, "Chip", string(board.Chip))

@@ -9,6 +9,7 @@ import (
 	"fwkit/inicfg"
 	"fwkit/internal/compare"
 	"fwkit/internal/prose"
+	"fwkit/internal/source"
 )
 
 const (
@@ -45,20 +46,20 @@ func (p *Printer) answers(all []answer) {
 }
 
 func sideRows(r *compare.Report) [][3]string {
-	row := func(label string, value func(compare.Side) string) [3]string {
+	row := func(label string, value func(source.Summary) string) [3]string {
 		return [3]string{label, cmp.Or(value(r.A), unknown), cmp.Or(value(r.B), unknown)}
 	}
 	rows := [][3]string{
-		row("Board", func(s compare.Side) string { return s.Board }),
-		row("PSID", func(s compare.Side) string { return s.PSID }),
+		row("Board", func(s source.Summary) string { return s.Board }),
+		row("PSID", func(s source.Summary) string { return s.PSID }),
 	}
 	if r.A.Firmware+r.B.Firmware != "" {
-		rows = append(rows, row("Firmware", func(s compare.Side) string { return s.Firmware }))
+		rows = append(rows, row("Firmware", func(s source.Summary) string { return s.Firmware }))
 	}
 	return append(rows,
-		row("Ports", func(s compare.Side) string { return portsPhrase(s.Traits) }),
+		row("Ports", func(s source.Summary) string { return portsPhrase(s.Traits) }),
 		row("InfiniBand", infiniBandPhrase),
-		row("Ethernet", func(s compare.Side) string { return comparedEthernetPhrase(r, s) }))
+		row("Ethernet", func(s source.Summary) string { return comparedEthernetPhrase(r, s) }))
 }
 
 func (p *Printer) sides(r *compare.Report) {

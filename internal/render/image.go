@@ -22,9 +22,9 @@ func (p *Printer) Info(d inspect.Image) {
 	row("Board", cmp.Or(d.Board, unknown))
 	row("Description", d.Description)
 	row("PSID", cmp.Or(d.PSID, "none"))
-	row("Chip", fmt.Sprintf("%s, device id %d (%#x)", d.Side.Chip, d.DeviceID, d.DeviceID))
+	row("Chip", fmt.Sprintf("%s, device id %d (%#x)", d.Summary.Chip, d.DeviceID, d.DeviceID))
 	row("Ports", portsPhrase(d.Traits))
-	row("InfiniBand", infiniBandPhrase(d.Side))
+	row("InfiniBand", infiniBandPhrase(d.Summary))
 	row("Ethernet", ethernetPhrase(d.Traits))
 	if d.Catalog != nil {
 		row("Catalog", d.Catalog.String()+"; "+entryPhrase(*d.Catalog))

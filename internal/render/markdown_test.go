@@ -21,7 +21,9 @@ import (
 )
 
 func iniDiff(name, before, after string) *compare.Report {
-	load := func(text string) *source.Source { return judge.Must(source.Loader{}.Decode(name, []byte(text))) }
+	load := func(text string) *source.Source {
+		return judge.Must(source.Loader{}.Decode(name, []byte(text), source.Pick{}))
+	}
 	return compare.Sources(load(before), load(after))
 }
 

@@ -31,7 +31,7 @@ func portsPhrase(t profiles.Traits) string {
 	return fmt.Sprintf("%d x %s", t.Ports, t.Connector)
 }
 
-func infiniBandPhrase(side compare.Side) string {
+func infiniBandPhrase(side source.Summary) string {
 	switch {
 	case !side.HasText:
 		return "unknown: no INI text"
@@ -51,7 +51,7 @@ func ethernetPhrase(t profiles.Traits) string {
 
 // comparedEthernetPhrase marks a text beside an image, which also shows the speeds
 // that are on by default.
-func comparedEthernetPhrase(r *compare.Report, side compare.Side) string {
+func comparedEthernetPhrase(r *compare.Report, side source.Summary) string {
 	besideImage := side.Kind != source.Image && (r.A.Kind == source.Image || r.B.Kind == source.Image)
 	if besideImage && len(side.EthernetSpeeds) > 0 && !slices.Equal(r.A.EthernetSpeeds, r.B.EthernetSpeeds) {
 		return ethernetPhrase(side.Traits) + " (by its text)"
@@ -151,7 +151,7 @@ func countsPhrase(changes []inicfg.Change) string {
 }
 
 // caveats are the reasons not to take a side at its word.
-func caveats(label string, side compare.Side) []string {
+func caveats(label string, side source.Summary) []string {
 	var all []string
 	if side.Damage != "" {
 		all = append(all, fmt.Sprintf("%s: %s.", label, side.Damage))

@@ -98,7 +98,6 @@ func Run(loader source.Loader, dir string, order Order) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	loader.PSID = "" // every image of an archive is reviewed
 	report := &Report{Base: base, Verdict: Nothing, OK: true, Files: []File{}, Skipped: []Skipped{}}
 	for before, after := range pairs(changes, func(blob gitrepo.Blob) []side { return load(loader, repo, blob) }) {
 		if before.ours || after.ours {

@@ -1,5 +1,5 @@
-// Package safefile writes a file so that it appears whole or not at all. Write
-// is its one call.
+// Package safefile reads a file up to a limit, and writes one so that it appears
+// whole or not at all. Read and Write are its main calls.
 package safefile
 
 import (

@@ -14,16 +14,16 @@ import (
 )
 
 // Decode loads a file's content.
-func (l Loader) Decode(name string, data []byte) (*Source, error) {
-	decode := l.decodeFile
+func (l Loader) Decode(name string, data []byte, pick Pick) (s *Source, err error) {
 	if archive.Is(data) {
-		decode = l.decodeArchive
+		s, err = l.decodeArchive(name, data, pick)
+	} else {
+		s, err = l.decodeFile(name, data)
 	}
-	s, err := decode(name, data)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	if l.PSID != "" && !l.Mixed && s.Image != nil && !strings.EqualFold(s.PSID(), strings.TrimSpace(l.PSID)) {
+	if pick.PSID != "" && !pick.Optional && s.Image != nil && !strings.EqualFold(s.PSID(), strings.TrimSpace(pick.PSID)) {
 		s.Notes = append(s.Notes, fmt.Sprintf("its PSID is %s; --psid only picks an image from an archive", s.PSID()))
 	}
 	return s, nil
@@ -32,11 +32,11 @@ func (l Loader) Decode(name string, data []byte) (*Source, error) {
 // DecodeAll is Decode that gives visit every image of an archive, as NAME:MEMBER.
 func (l Loader) DecodeAll(name string, data []byte, visit func(name string, s *Source, err error)) {
 	if !archive.Is(data) {
-		s, err := l.Decode(name, data)
+		s, err := l.Decode(name, data, Pick{})
 		visit(name, s, err)
 		return
 	}
-	err := l.eachMember(data, func([]archive.Member) error { return nil }, func(member archive.Member, content []byte) error {
+	err := eachMember(data, Pick{}, func([]archive.Member) error { return nil }, func(member archive.Member, content []byte) error {
 		inner := name + ":" + cmp.Or(member.Name, member.PSID)
 		s, err := l.decodeFile(inner, content)
 		visit(inner, s, err)
@@ -47,15 +47,15 @@ func (l Loader) DecodeAll(name string, data []byte, visit func(name string, s *S
 	}
 }
 
-func (l Loader) eachMember(data []byte, check func([]archive.Member) error, visit archive.Visitor) error {
+func eachMember(data []byte, pick Pick, check func([]archive.Member) error, visit archive.Visitor) error {
 	bundle, err := archive.Open(data)
 	if err != nil {
 		return err
 	}
-	if l.Mixed && len(bundle.Members) == 1 {
-		l.PSID = ""
+	if pick.Optional && len(bundle.Members) == 1 {
+		pick.PSID = ""
 	}
-	members, err := bundle.Ours(l.PSID)
+	members, err := bundle.Ours(pick.PSID)
 	if err == nil {
 		err = check(members)
 	}
@@ -65,7 +65,7 @@ func (l Loader) eachMember(data []byte, check func([]archive.Member) error, visi
 	return bundle.Extract(members, visit)
 }
 
-func (l Loader) decodeArchive(name string, data []byte) (s *Source, err error) {
+func (l Loader) decodeArchive(name string, data []byte, pick Pick) (s *Source, err error) {
 	var all []archive.Member
 	var taken []byte
 	onePSID := func(members []archive.Member) error {
@@ -74,7 +74,7 @@ func (l Loader) decodeArchive(name string, data []byte) (s *Source, err error) {
 		}
 		return nil
 	}
-	err = l.eachMember(data, onePSID, func(_ archive.Member, content []byte) error {
+	err = eachMember(data, pick, onePSID, func(_ archive.Member, content []byte) error {
 		if taken != nil && !bytes.Equal(taken, content) {
 			return fmt.Errorf("it has several images for one PSID: %s; extract them with `fwkit unpack --psid %s`", archive.List(all), all[0].PSID)
 		}

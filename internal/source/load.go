@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"strings"
 	"sync"
 
+	"fwkit/internal/safefile"
 	"fwkit/profiles"
 	"fwkit/profiles/fieldmap"
 	"fwkit/psid"
@@ -37,17 +37,18 @@ type Loader struct {
 	Stdin io.Reader
 	// Maps are laid over each image beside the built-in ones.
 	Maps []*fieldmap.Map
-	// PSID picks an image from an archive that has several.
+}
+
+// Pick says which image to take from an archive. Its zero value takes the only one.
+type Pick struct {
 	PSID string
-	// Mixed says that the files are of several boards, so PSID need not be in each.
-	Mixed bool
-	// Buffer, if it is large enough, takes the next file. What was loaded before is
-	// then void.
-	Buffer []byte
+	// Optional is for a pick that applies to several files: a file that has only one
+	// image need not have this PSID.
+	Optional bool
 }
 
 // Load reads the file of that name, or else the built-in board.
-func (l Loader) Load(name string) (*Source, error) {
+func (l Loader) Load(name string, pick Pick) (*Source, error) {
 	go fieldmap.Builtin() // an image needs them next, and reading it takes as long
 	data, err := l.Read(name, MaxSize)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -62,12 +63,12 @@ func (l Loader) Load(name string) (*Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	return l.Decode(name, data)
+	return l.Decode(name, data, pick)
 }
 
 // LoadImage is Load for a name that must be an image.
-func (l Loader) LoadImage(name string) (*Source, error) {
-	s, err := l.Load(name)
+func (l Loader) LoadImage(name string, pick Pick) (*Source, error) {
+	s, err := l.Load(name, pick)
 	if err != nil {
 		return nil, err
 	}
@@ -75,8 +76,8 @@ func (l Loader) LoadImage(name string) (*Source, error) {
 }
 
 // LoadConfig is Load for a name whose INI text, if it has one, must be readable.
-func (l Loader) LoadConfig(name string) (*Source, error) {
-	s, err := l.Load(name)
+func (l Loader) LoadConfig(name string, pick Pick) (*Source, error) {
+	s, err := l.Load(name, pick)
 	if err != nil {
 		return nil, err
 	}
@@ -84,15 +85,15 @@ func (l Loader) LoadConfig(name string) (*Source, error) {
 }
 
 // LoadPair is LoadConfig for two sources at once.
-func (l Loader) LoadPair(a, b string) (first, second *Source, err error) {
+func (l Loader) LoadPair(a, b string, pick Pick) (first, second *Source, err error) {
 	if a == Stdin && b == Stdin {
 		return nil, nil, errors.New("only one side can be standard input")
 	}
-	l.Mixed = true
+	pick.Optional = true
 	var secondErr error
 	var other sync.WaitGroup
-	other.Go(func() { second, secondErr = l.LoadConfig(b) })
-	first, err = l.LoadConfig(a)
+	other.Go(func() { second, secondErr = l.LoadConfig(b, pick) })
+	first, err = l.LoadConfig(a, pick)
 	other.Wait()
 	return first, second, cmp.Or(err, secondErr)
 }
@@ -114,49 +115,8 @@ func (l Loader) LoadMaps(names []string) ([]*fieldmap.Map, error) {
 
 // Read returns a file, or standard input, of at most limit bytes.
 func (l Loader) Read(name string, limit int) ([]byte, error) {
-	data, err := l.read(name, limit)
-	if cause, ok := errors.AsType[*fs.PathError](err); ok {
-		err = cause.Err
+	if name == Stdin && l.Stdin != nil {
+		return safefile.ReadStream(name, l.Stdin, limit)
 	}
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
-	}
-	return data, nil
-}
-
-func (l Loader) read(name string, limit int) ([]byte, error) {
-	tooLarge := func() error { return fmt.Errorf("larger than the limit of %d MiB; is it the right file?", limit>>20) }
-	reader, size := l.Stdin, int64(0)
-	if name != Stdin || reader == nil {
-		file, err := os.Open(name)
-		if err != nil {
-			return nil, err
-		}
-		defer file.Close()
-		info, err := file.Stat()
-		if err != nil {
-			return nil, err
-		}
-		reader, size = file, info.Size()
-	}
-	if size > int64(limit) {
-		return nil, tooLarge()
-	}
-	if size == 0 {
-		size = int64(limit) // a stream: pages that it does not fill are never touched
-	}
-	data := l.Buffer[:min(int(size)+1, len(l.Buffer))]
-	if len(data) <= int(size) {
-		data = make([]byte, size+1)
-	}
-	n, err := io.ReadFull(reader, data)
-	switch {
-	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
-		return data[:n:n], nil
-	case err != nil:
-		return nil, err
-	case n > limit:
-		return nil, tooLarge()
-	}
-	return nil, errors.New("it grew while it was read; try again when it is complete")
+	return safefile.Read(name, limit)
 }

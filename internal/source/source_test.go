@@ -44,7 +44,9 @@ func refusesCheaply(t *testing.T, cause string, load func() (*source.Source, err
 }
 
 func TestLimits(t *testing.T) {
-	refusesCheaply(t, "limit of 64 MiB", func() (*source.Source, error) { return source.Loader{Stdin: endless{}}.Load(source.Stdin) })
+	refusesCheaply(t, "limit of 64 MiB", func() (*source.Source, error) {
+		return source.Loader{Stdin: endless{}}.Load(source.Stdin, source.Pick{})
+	})
 
 	zlibBomb, sections := testimage.Default(), testimage.Default()
 	zlibBomb.INI, sections.Extra = bytes.Repeat([]byte{'\n'}, 2<<20), make([]fwimage.Section, 2000)
@@ -68,13 +70,13 @@ func TestLimits(t *testing.T) {
 		{"xz dictionary", testimage.MFAOf(hugeDictionary, empty, empty)},
 		{"32 MiB an image", testimage.MFAOf(testimage.XZ(board), testimage.XZ(append([]byte{0, 0, 0, 0, 0x40}, make([]byte, 19)...)), empty)},
 	} {
-		refusesCheaply(t, c.cause, func() (*source.Source, error) { return source.Loader{}.Decode("file", c.data) })
+		refusesCheaply(t, c.cause, func() (*source.Source, error) { return source.Loader{}.Decode("file", c.data, source.Pick{}) })
 	}
 }
 
 func TestRealConsoleOutputIsNamed(t *testing.T) {
 	for _, path := range judge.Must(filepath.Glob(filepath.Join(judge.Data(t, "transcripts"), "*.txt"))) {
-		if _, err := (source.Loader{}).Decode("", judge.Must(os.ReadFile(path))); !errors.Is(err, fwimage.ErrForeign) || !strings.Contains(err.Error(), "console output") {
+		if _, err := (source.Loader{}).Decode("", judge.Must(os.ReadFile(path)), source.Pick{}); !errors.Is(err, fwimage.ErrForeign) || !strings.Contains(err.Error(), "console output") {
 			t.Errorf("%s: %v", filepath.Base(path), err)
 		}
 	}
@@ -85,13 +87,13 @@ func FuzzDecode(f *testing.F) {
 	for _, seed := range [][]byte{image.Data, testimage.Zip(image), testimage.Tgz(image), testimage.MFA(image), []byte("[IB]\ndo_sense = 1\n[HCA]\ntotal_vfs=0x40")} {
 		f.Add(seed)
 	}
-	other := judge.Must(source.Loader{}.Decode("other", image.Data))
+	other := judge.Must(source.Loader{}.Decode("other", image.Data, source.Pick{}))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		data = testimage.Reseal(bytes.Clone(data))
 		if end := len(data) - 4; end > 4 && bytes.HasPrefix(data, []byte("MFAR")) {
 			binary.BigEndian.PutUint32(data[end:], crc32.ChecksumIEEE(data[:end]))
 		}
-		s, err := source.Loader{}.Decode("file", data)
+		s, err := source.Loader{}.Decode("file", data, source.Pick{})
 		if err != nil {
 			return
 		}
@@ -115,7 +117,7 @@ func FuzzMFAIndex(f *testing.F) {
 		for i, body := range [][]byte{boards, contents, image} {
 			file = append(binary.BigEndian.AppendUint64(file, uint64(i+1)<<56|uint64(len(body))), body...)
 		}
-		s, err := source.Loader{}.Decode("file", binary.BigEndian.AppendUint32(file, crc32.ChecksumIEEE(file)))
+		s, err := source.Loader{}.Decode("file", binary.BigEndian.AppendUint32(file, crc32.ChecksumIEEE(file)), source.Pick{})
 		if err == nil && s.Image != nil && s.Image.Damage() == nil && !bytes.HasPrefix(s.Image.Bytes(), image) {
 			t.Fatal("a sound image that the archive does not hold")
 		}
@@ -150,7 +152,7 @@ func BenchmarkTenTimesTheSize(b *testing.B) {
 			for b.Loop() {
 				for i, data := range sizes {
 					start := time.Now()
-					compare.Sources(judge.Must(source.Loader{}.Decode("a", empty)), judge.Must(source.Loader{}.Decode("b", data)))
+					compare.Sources(judge.Must(source.Loader{}.Decode("a", empty, source.Pick{})), judge.Must(source.Loader{}.Decode("b", data, source.Pick{})))
 					spent[i] += time.Since(start)
 				}
 			}

@@ -206,7 +206,7 @@ func (s Store) Oldest(card fwimage.Identity) *source.Source {
 
 func readRecord(image string) (Record, error) {
 	var record Record
-	text, err := source.Loader{}.Read(recordPath(image), maxRecord)
+	text, err := safefile.Read(recordPath(image), maxRecord)
 	if err != nil {
 		return record, err
 	}
@@ -222,7 +222,7 @@ func readRecord(image string) (Record, error) {
 // Open loads a backup and checks it against its record. An image without a
 // record, as mstflint reads one, is a backup too.
 func Open(path string) (*source.Source, error) {
-	data, err := source.Loader{}.Read(path, source.MaxSize)
+	data, err := safefile.Read(path, source.MaxSize)
 	if err != nil {
 		return nil, err
 	}
@@ -233,7 +233,7 @@ func Open(path string) (*source.Source, error) {
 	if err == nil && record.SHA256 != checksum(data) {
 		return nil, fmt.Errorf("%s has changed since it was saved: its checksum is not that of its record; use another backup", path)
 	}
-	image, err := source.Loader{}.Decode(path, data)
+	image, err := source.Loader{}.Decode(path, data, source.Pick{})
 	if err != nil {
 		return nil, err
 	}

@@ -10,7 +10,6 @@ import (
 
 	"fwkit/fwimage"
 	"fwkit/internal/safefile"
-	"fwkit/internal/source"
 )
 
 const renameSuffix = ".rename.json"
@@ -41,7 +40,7 @@ func (s Store) renames() map[string][]fwimage.MAC {
 			continue
 		}
 		var r rename
-		text, _ := source.Loader{}.Read(filepath.Join(s.Dir, file.Name()), maxRecord)
+		text, _ := safefile.Read(filepath.Join(s.Dir, file.Name()), maxRecord)
 		if json.Unmarshal(text, &r) == nil && r.Format == recordFormat {
 			all[r.SHA256] = append(all[r.SHA256], r.MAC)
 		}

@@ -15,6 +15,7 @@ import (
 	"fwkit/internal/card"
 	"fwkit/internal/card/flash"
 	"fwkit/internal/card/mstflint"
+	"fwkit/internal/finding"
 	"fwkit/internal/identity"
 	"fwkit/internal/source"
 	"fwkit/profiles"
@@ -28,8 +29,8 @@ type patient struct {
 	image    *source.Source // nil if it cannot be read
 }
 
-func (e *examination) run(text, program string, args ...string) flash.Step {
-	return flash.Step{Text: text, Command: program + " " + shellescape.QuoteCommand(append([]string{"-d", e.device}, args...))}
+func (e *examination) run(text, program string, args ...string) finding.Step {
+	return finding.Step{Text: text, Command: program + " " + shellescape.QuoteCommand(append([]string{"-d", e.device}, args...))}
 }
 
 func (e *examination) card(ctx context.Context) {
@@ -133,7 +134,7 @@ func (e *examination) ports(p patient) {
 	}
 	if ports := matching(func(port card.Port) bool { return port.LinkLayer == "InfiniBand" && port.State == "INIT" }); ports != nil {
 		e.add("no-subnet-manager", true, subject(ports)+" Initializing: the link is up, and no subnet manager has configured it.",
-			flash.Step{Text: "Run one on any machine or switch of the fabric:", Command: "opensm -B"},
+			finding.Step{Text: "Run one on any machine or switch of the fabric:", Command: "opensm -B"},
 			say("A cable from port 1 to port 2 proves little: both share the board's wiring and clock."))
 	}
 	if ports := matching(func(port card.Port) bool { return port.LinkLayer == "InfiniBand" && port.Physical == "Polling" }); ports != nil {
@@ -153,12 +154,12 @@ func (e *examination) ethernet(p patient, cause string) {
 	case p.running.Major != 0 && !p.configurable():
 		e.add(name, true, cause+", and mstconfig cannot change that on this firmware. InfiniBand keys that were added to the INI text alone have no effect.", compile)
 	default:
-		e.add(name, true, cause+".", flash.Step{Text: "If you want InfiniBand, set the type and reboot:", Command: flash.LinkTypeCommand(e.device, len(p.Ports))})
+		e.add(name, true, cause+".", finding.Step{Text: "If you want InfiniBand, set the type and reboot:", Command: flash.LinkTypeCommand(e.device, len(p.Ports))})
 	}
 }
 
 func (e *examination) polling(p patient, subject, port string) {
-	fix := []flash.Step{
+	fix := []finding.Step{
 		say("Check the cable, and that the other end is InfiniBand and powered."),
 		{Text: "Force the slowest link, SDR at 1x, as a test (forum advice, with no reported result):",
 			Command: fmt.Sprintf("ibportstate -C %s -P %s -D 0 %[2]s speed 1 width 1 reset", shellescape.Quote(p.Name), port)},

@@ -11,6 +11,7 @@ import (
 	"fwkit/inicfg"
 	"fwkit/internal/card"
 	"fwkit/internal/card/flash"
+	"fwkit/internal/finding"
 	"fwkit/internal/source"
 	"fwkit/psid"
 )
@@ -20,9 +21,9 @@ type Finding struct {
 	Name   string `json:"name"`
 	Device string `json:"device,omitempty"`
 	// Problem is false for a mere note.
-	Problem bool         `json:"problem"`
-	Cause   string       `json:"cause"`
-	Fix     []flash.Step `json:"fix"`
+	Problem bool           `json:"problem"`
+	Cause   string         `json:"cause"`
+	Fix     []finding.Step `json:"fix"`
 	// Suspects lists wiring keys, for a port that is stuck Polling.
 	Suspects []inicfg.Change `json:"suspects,omitempty"`
 }
@@ -53,11 +54,11 @@ type examination struct {
 	device string
 }
 
-func (e *examination) add(name string, problem bool, cause string, fix ...flash.Step) {
-	e.Findings = append(e.Findings, Finding{Name: name, Device: e.device, Problem: problem, Cause: cause, Fix: append([]flash.Step{}, fix...)})
+func (e *examination) add(name string, problem bool, cause string, fix ...finding.Step) {
+	e.Findings = append(e.Findings, Finding{Name: name, Device: e.device, Problem: problem, Cause: cause, Fix: append([]finding.Step{}, fix...)})
 }
 
-func say(text string) flash.Step { return flash.Step{Text: text} }
+func say(text string) finding.Step { return finding.Step{Text: text} }
 
 // Examine checks the machine, and then each card.
 func Examine(ctx context.Context, visit Visit) Report {
@@ -83,7 +84,7 @@ const olderRelease = "Install mstflint 4.25 or older, such as Debian 12's 4.21, 
 func (e *examination) machine(ctx context.Context) {
 	if e.ToolErr != nil {
 		e.add("mstflint-missing", true, "mstflint is not installed, and only it can reach a card.",
-			flash.Step{Text: "Install it, or name the vendor's flint with --mstflint:", Command: "apt install mstflint"})
+			finding.Step{Text: "Install it, or name the vendor's flint with --mstflint:", Command: "apt install mstflint"})
 	} else if release, err := e.Tool.Release(ctx); err != nil {
 		e.add("mstflint-broken", true, fmt.Sprintf("%s does not tell its version: %v.", e.Tool.Path, err), say(olderRelease))
 	} else if e.Release = release.String(); release.Crashes() {

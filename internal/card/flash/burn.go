@@ -9,6 +9,7 @@ import (
 	"al.essio.dev/pkg/shellescape"
 
 	"fwkit/internal/card/mstflint"
+	"fwkit/internal/finding"
 	"fwkit/internal/identity"
 )
 
@@ -86,25 +87,19 @@ func (p *Plan) readBack() (state State, doubt error) {
 	return Unknown, doubt
 }
 
-// Step is something for the user to do, with the command for it if there is one.
-type Step struct {
-	Text    string `json:"text"`
-	Command string `json:"command,omitempty"`
-}
-
 // NextSteps says what to do with a card that holds the image.
-func (p *Plan) NextSteps() []Step {
-	steps := []Step{}
+func (p *Plan) NextSteps() []finding.Step {
+	steps := []finding.Step{}
 	if query := p.card.Query; !p.Done || (query.Running.Major != 0 && query.Running != query.Version) {
-		steps = append(steps, Step{Text: "Power off the machine and turn it on again. A warm reboot may leave the old firmware running."})
+		steps = append(steps, finding.Step{Text: "Power off the machine and turn it on again. A warm reboot may leave the old firmware running."})
 	}
 	traits := p.image.Traits()
 	switch {
 	case p.Done || !traits.InfiniBand:
 	case p.image.Image.Info().Version.Compare(mstflint.MinConfigurable) < 0:
-		steps = append(steps, Step{Text: fmt.Sprintf("mstconfig cannot set the port type: it needs firmware %s or later.", mstflint.MinConfigurable)})
+		steps = append(steps, finding.Step{Text: fmt.Sprintf("mstconfig cannot set the port type: it needs firmware %s or later.", mstflint.MinConfigurable)})
 	default:
-		steps = append(steps, Step{"Then choose each port's type (IB, ETH, or VPI to sense it), and reboot:", LinkTypeCommand(p.Device, traits.Ports)})
+		steps = append(steps, finding.Step{Text: "Then choose each port's type (IB, ETH, or VPI to sense it), and reboot:", Command: LinkTypeCommand(p.Device, traits.Ports)})
 	}
 	return steps
 }
@@ -120,20 +115,20 @@ func LinkTypeCommand(device string, ports int) string {
 
 // RescueSteps says what to do after a burn that failed. options are the flags
 // that the user's fwkit needs to reach the same card and backups.
-func (p *Plan) RescueSteps(outcome Outcome, options []string) []Step {
+func (p *Plan) RescueSteps(outcome Outcome, options []string) []finding.Step {
 	text := map[State]string{
 		Unchanged: "The card is unchanged: it reads back as its old image. It is safe to try again.",
 		Burnt:     "The card is burnt: it reads back as the new image, in spite of the failure.",
 		Unknown:   "The card's state is unknown. Keep the power on and do not reboot: it runs its old firmware until then. Burn it again, or restore it.",
 	}[outcome.State]
-	steps := []Step{{Text: text}}
+	steps := []finding.Step{{Text: text}}
 	if cause, _ := mstflint.CauseOf(outcome.Failure); cause == mstflint.Crashed {
-		steps = append(steps, Step{"A crash may leave the flash locked. First check, and free the lock as this says:",
-			shellescape.QuoteCommand(append([]string{"fwkit", "doctor", "-d", p.Device}, options...))})
+		steps = append(steps, finding.Step{Text: "A crash may leave the flash locked. First check, and free the lock as this says:",
+			Command: shellescape.QuoteCommand(append([]string{"fwkit", "doctor", "-d", p.Device}, options...))})
 	}
 	if p.Backup == "" {
-		return append(steps, Step{Text: "There is no backup to restore. Run the same command again."})
+		return append(steps, finding.Step{Text: "There is no backup to restore. Run the same command again."})
 	}
 	command := append([]string{"fwkit", "restore", "-d", p.Device}, options...)
-	return append(steps, Step{"To restore its backup:", shellescape.QuoteCommand(append(command, p.Backup))})
+	return append(steps, finding.Step{Text: "To restore its backup:", Command: shellescape.QuoteCommand(append(command, p.Backup))})
 }

@@ -18,8 +18,8 @@ import (
 // OfFile returns a text for any content, because git stops at a converter that
 // fails. What is no firmware, or cannot be read, comes as it is if it is text, and
 // otherwise as the cause and a digest.
-func OfFile(loader source.Loader, name string, data []byte) []byte {
-	s, err := loader.Decode(name, data)
+func OfFile(loader source.Loader, name string, data []byte, pick source.Pick) []byte {
+	s, err := loader.Decode(name, data, pick)
 	switch {
 	case err == nil && (s.Image != nil || source.HasFirmwareSection(data) || source.CountKnownKeys(data) > 0):
 		return Of(s)

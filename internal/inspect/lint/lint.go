@@ -55,8 +55,8 @@ type Finding struct {
 }
 
 // File loads and checks a source. A line that cannot be parsed is a finding.
-func File(loader source.Loader, name string) ([]Finding, error) {
-	s, err := loader.Load(name)
+func File(loader source.Loader, name string, pick source.Pick) ([]Finding, error) {
+	s, err := loader.Load(name, pick)
 	if err == nil && s.Config == nil {
 		err = s.NeedConfig()
 	}

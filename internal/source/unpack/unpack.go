@@ -18,10 +18,11 @@ import (
 	"fwkit/internal/source/archive"
 )
 
-// Order says what to unpack. The loader's PSID picks from an archive, which
-// without one is only listed.
+// Order says what to unpack.
 type Order struct {
 	Input string
+	// PSID picks from an archive. Without one, an archive is only listed.
+	PSID string
 	// Output is a folder, or a .bin file for one image from an archive.
 	Output string
 	Force  bool
@@ -48,11 +49,11 @@ func Run(loader source.Loader, order Order) (*Result, error) {
 	result := &Result{Images: []archive.Member{}, Written: []string{}, Notes: []string{}}
 	var files []file
 	if archive.Is(data) {
-		if files, err = result.fromArchive(data, loader.PSID); err != nil {
+		if files, err = result.fromArchive(data, order.PSID); err != nil {
 			err = fmt.Errorf("%s: %w", order.Input, err)
 		}
 	} else {
-		files, err = result.fromImage(loader, order.Input, data)
+		files, err = result.fromImage(loader, order, data)
 	}
 	if err != nil || files == nil {
 		return result, err
@@ -102,8 +103,9 @@ func plainName(name string) string {
 	return cmp.Or(strings.TrimLeft(name, ".-"), "image")
 }
 
-func (r *Result) fromImage(loader source.Loader, name string, data []byte) (files []file, err error) {
-	s, err := loader.Decode(name, data)
+func (r *Result) fromImage(loader source.Loader, order Order, data []byte) (files []file, err error) {
+	name := order.Input
+	s, err := loader.Decode(name, data, source.Pick{PSID: order.PSID})
 	if err != nil {
 		return nil, err
 	}

@@ -1,0 +1,68 @@
+package safefile
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+)
+
+// Read returns a file of at most limit bytes. Its error names the file.
+func Read(path string, limit int) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, named(path, err)
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return nil, named(path, err)
+	}
+	data, err := readAll(file, info.Size(), limit)
+	return data, named(path, err)
+}
+
+// ReadStream is Read for a stream, such as standard input.
+func ReadStream(name string, stream io.Reader, limit int) ([]byte, error) {
+	data, err := readAll(stream, 0, limit)
+	return data, named(name, err)
+}
+
+// readAll takes a size of 0 for unknown.
+func readAll(reader io.Reader, size int64, limit int) ([]byte, error) {
+	if size > int64(limit) {
+		return nil, tooLarge(limit)
+	}
+	if size == 0 {
+		size = int64(limit) // the pages that a stream does not fill cost no memory
+	}
+	// One byte more shows whether the file has ended.
+	buffer := make([]byte, size+1)
+	n, err := io.ReadFull(reader, buffer)
+	switch {
+	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
+		return buffer[:n:n], nil
+	case err != nil:
+		return nil, err
+	case n > limit:
+		return nil, tooLarge(limit)
+	}
+	return nil, errors.New("the file grew while it was read; try again when it is complete")
+}
+
+func tooLarge(limit int) error {
+	return fmt.Errorf("it is larger than the limit of %d MiB; check that it is the right file", limit>>20)
+}
+
+// named puts the name in front of an error, once.
+func named(name string, err error) error {
+	if err == nil {
+		return nil
+	}
+	var withPath *fs.PathError
+	if errors.As(err, &withPath) {
+		err = withPath.Err
+	}
+	return fmt.Errorf("%s: %w", name, err)
+}

@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"path/filepath"
-	"strings"
 	"sync"
 
 	"fwkit/internal/safefile"
@@ -22,21 +20,13 @@ const Stdin = "-"
 // MaxSize is the largest file that is loaded: twice the largest flash dump.
 const MaxSize = 64 << 20
 
-// Stem returns a file's name without the endings of images, INIs and archives.
-func Stem(name string) string {
-	for _, ending := range []string{".zip", ".tgz", ".gz", ".tar", ".mfa", ".bin", ".ini"} {
-		if strings.EqualFold(filepath.Ext(name), ending) {
-			name = name[:len(name)-len(ending)]
-		}
-	}
-	return name
-}
-
 // Loader loads sources. Its zero value loads files and boards.
 type Loader struct {
 	Stdin io.Reader
 	// Maps are laid over each image beside the built-in ones.
 	Maps []*fieldmap.Map
+	// Stock resolves stock:BOARD. Without it, such an operand is an error.
+	Stock StockFunc
 }
 
 // Pick says which image to take from an archive. Its zero value takes the only one.
@@ -51,7 +41,8 @@ type Pick struct {
 func (l Loader) Load(name string, pick Pick) (*Source, error) {
 	go fieldmap.Builtin() // an image needs them next, and reading it takes as long
 	data, err := l.Read(name, MaxSize)
-	if errors.Is(err, fs.ErrNotExist) {
+	_, isStock := StockBoard(name)
+	if errors.Is(err, fs.ErrNotExist) && !isStock {
 		if board, ok := profiles.LookupBoard(name); ok {
 			return OfBoard(board), nil
 		}
@@ -113,8 +104,11 @@ func (l Loader) LoadMaps(names []string) ([]*fieldmap.Map, error) {
 	return maps, nil
 }
 
-// Read returns a file, or standard input, of at most limit bytes.
+// Read returns a file, standard input or a stock image, of at most limit bytes.
 func (l Loader) Read(name string, limit int) ([]byte, error) {
+	if board, ok := StockBoard(name); ok {
+		return l.readStock(name, board)
+	}
 	if name == Stdin && l.Stdin != nil {
 		return safefile.ReadStream(name, l.Stdin, limit)
 	}

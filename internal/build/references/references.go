@@ -147,6 +147,10 @@ func (s *Set) KeepBuildOf(image *fwimage.Image) {
 func list(paths []string) ([]string, error) {
 	var files []string
 	for _, path := range paths {
+		if _, isStock := source.StockBoard(path); isStock {
+			files = append(files, path)
+			continue
+		}
 		info, err := os.Stat(path)
 		if err != nil {
 			return nil, fmt.Errorf("%s: no such image or folder", path)

@@ -1,9 +1,8 @@
 package cmd
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
+	"os"
 
 	"github.com/spf13/cobra"
 
@@ -12,37 +11,45 @@ import (
 )
 
 func (a *app) iniCommand() *cobra.Command {
-	var sorted bool
+	var isCanonical bool
 	command := &cobra.Command{
 		Use:   "ini SOURCE",
 		Short: "Print the INI text, byte for byte",
-		Long: `Print the INI text, byte for byte.
+		Long: `Print the INI text of an image, a file or a built-in board, byte for byte.
 
---canonical is for git's textconv: keys sorted, values normalised, and no
-comments but the text-only marks. An image adds all else that it holds. So that
-git goes on, a file that is no firmware is printed as it is, or as a digest.`,
+--canonical prints a form that is made for git's textconv. The keys are sorted,
+each value has one spelling, and the only comments are the text-only marks. For
+an image, it also lists everything else that the image holds. A file that is
+not firmware is printed as it is, or as a digest, so that git does not stop.
+
+Guide: docs/inputs.md`,
 		Example: `  fwkit ini dell.bin > dell.ini
   fwkit ini mcx354a-fcc
   fwkit ini --canonical dell.bin`,
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: completeSources,
 		RunE: func(_ *cobra.Command, args []string) error {
-			if sorted {
-				return a.canonicalINI(args[0])
+			name := args[0]
+			if isCanonical && mayComeFromGit(name) {
+				return a.textconv(name)
 			}
-			return a.ini(args[0])
+			s, err := a.loader.Load(name, a.pick)
+			if err != nil {
+				return err
+			}
+			if isCanonical {
+				a.out.Raw(canonical.Of(s))
+				return nil
+			}
+			return a.printINI(s)
 		},
 	}
-	command.Flags().BoolVar(&sorted, "canonical", false, "print the one form that all spellings share")
+	command.Flags().BoolVar(&isCanonical, "canonical", false, "print the sorted form, for git")
 	a.psidFlag(command)
 	return command
 }
 
-func (a *app) ini(name string) error {
-	s, err := a.loader.Load(name, a.pick)
-	if err != nil {
-		return err
-	}
+func (a *app) printINI(s *source.Source) error {
 	a.notes(s)
 	if s.Text == nil && s.ConfigErr != nil {
 		return s.NeedReadableConfig()
@@ -54,17 +61,18 @@ func (a *app) ini(name string) error {
 	return nil
 }
 
-func (a *app) canonicalINI(name string) error {
+// mayComeFromGit is false for a board, a stock image, and a bundle that is too large for memory.
+func mayComeFromGit(name string) bool {
+	info, err := os.Stat(name)
+	return name == source.Stdin || (err == nil && info.Size() <= source.MaxSize)
+}
+
+// textconv prints something for any content, because git stops if its converter fails.
+func (a *app) textconv(name string) error {
 	data, err := a.loader.Read(name, source.MaxSize)
-	if errors.Is(err, fs.ErrNotExist) {
-		board, err := a.loader.Load(name, a.pick)
-		if err == nil {
-			a.out.Raw(canonical.Of(board))
-		}
+	if err != nil {
 		return err
 	}
-	if err == nil {
-		a.out.Raw(canonical.OfFile(a.loader, name, data, a.pick))
-	}
-	return err
+	a.out.Raw(canonical.OfFile(a.loader, name, data, a.pick))
+	return nil
 }

@@ -68,7 +68,8 @@ func (a *app) learn(paths []string, o learnOptions) error {
 		Output   string                `json:"output,omitempty"`
 		Others   []references.Study    `json:"other_builds"`
 		SetAside []references.SetAside `json:"set_aside"`
-	}{studies[0], o.output, studies[1:], set.Rejected()}, func() {
+		Warnings []string              `json:"warnings"`
+	}{studies[0], o.output, studies[1:], set.Rejected(), set.Warnings()}, func() {
 		for _, study := range studies {
 			a.out.Study(study, o.all)
 			a.out.Blank()
@@ -84,5 +85,8 @@ func (a *app) learn(paths []string, o learnOptions) error {
 func (a *app) noteSetAside(set *references.Set) {
 	for _, file := range set.Rejected() {
 		a.errOut.Warning(file.Name + " is set aside: " + file.Reason)
+	}
+	for _, warning := range set.Warnings() {
+		a.errOut.Warning(warning)
 	}
 }

@@ -7,33 +7,45 @@ import (
 )
 
 func (a *app) unpackCommand() *cobra.Command {
-	var order unpack.Order
+	var options unpack.Options
 	command := &cobra.Command{
 		Use:   "unpack ARCHIVE|IMAGE",
-		Short: "List or extract a .zip, .tgz or .mfa; save an image's INI and ROM",
-		Long: `List the boards in an archive, and with --psid extract one board's image. Given
-an image, save its INI and ROM; given a raw flash dump, a burnable image too.
+		Short: "List or extract an archive's images, or save an image's INI and ROM",
+		Long: `List the images in an archive. With --psid, extract the image of one board.
+An archive is a .zip, .tgz, .gz or .mfa file, a self-extracting program such as
+mlxup, or a Dell .BIN file. fwkit only reads these programs. It never runs them.
 
-Files go to the current folder. -o names another, or one image's .bin file.`,
+For an image, save its INI text and its ROM. For a raw flash dump or a
+stock:BOARD, also save an image that you can burn.
+
+Files go to the current folder. -o names another folder, or the .bin file for
+one image.
+
+Guide: docs/inputs.md`,
 		Example: `  fwkit unpack bundle.tgz
   fwkit unpack --psid MT_1090111019 bundle.tgz
   fwkit unpack -o parts dell.bin`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
-			order.Input, order.PSID = args[0], a.pick.PSID
-			result, err := unpack.Run(a.loader, order)
-			if err != nil {
-				return withForceHint(err)
-			}
-			for _, note := range result.Notes {
-				a.errOut.Note(order.Input + ": " + note)
-			}
-			return report(a, result, func() { a.out.Unpacked(result.Images, result.Written) })
+			options.Input = args[0]
+			options.PSID = a.pick.PSID
+			return a.unpack(options)
 		},
 	}
 	a.psidFlag(command)
-	command.Flags().StringVarP(&order.Output, "output", "o", "", "write into this `folder`")
-	command.Flags().BoolVar(&order.Force, "force", false, "overwrite files")
+	command.Flags().StringVarP(&options.Output, "output", "o", "", "write into this `folder`")
+	command.Flags().BoolVar(&options.Overwrite, "force", false, "overwrite files that exist")
 	a.formatFlag(command)
 	return command
+}
+
+func (a *app) unpack(options unpack.Options) error {
+	result, err := unpack.Run(a.loader, options)
+	if err != nil {
+		return withForceHint(err)
+	}
+	for _, note := range result.Notes {
+		a.errOut.Note(options.Input + ": " + note)
+	}
+	return report(a, result, func() { a.out.Unpacked(result.Images, result.Written) })
 }

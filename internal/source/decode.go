@@ -1,130 +1,135 @@
 package source
 
 import (
-	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"fwkit/fwimage"
 	"fwkit/inicfg"
 	"fwkit/internal/source/archive"
+	"fwkit/profiles/fieldmap"
 )
 
+// Visitor takes a source, or the reason why it cannot be loaded. An archive's image is named ARCHIVE:MEMBER.
+type Visitor func(name string, s *Source, err error)
+
 // Decode loads a file's content.
-func (l Loader) Decode(name string, data []byte, pick Pick) (s *Source, err error) {
-	if archive.Is(data) {
-		s, err = l.decodeArchive(name, data, pick)
-	} else {
-		s, err = l.decodeFile(name, data)
+func (l Loader) Decode(name string, data []byte, pick Pick) (*Source, error) {
+	return l.decode(name, fileOf(data), pick)
+}
+
+// DecodeAll is Decode that gives visit every image of an archive. visit may keep them.
+func (l Loader) DecodeAll(name string, data []byte, visit Visitor) {
+	l.decodeAll(name, fileOf(data), archive.KeepLimit, visit)
+}
+
+func (l Loader) decode(name string, file *File, pick Pick) (*Source, error) {
+	data := file.Data
+	var notes []string
+	if archive.Detect(file.Content) {
+		var err error
+		data, notes, err = pick.image(file.Content)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", name, err)
+		}
 	}
+	s, err := l.decodePlain(name, data)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	if pick.PSID != "" && !pick.Optional && s.Image != nil && !strings.EqualFold(s.PSID(), strings.TrimSpace(pick.PSID)) {
-		s.Notes = append(s.Notes, fmt.Sprintf("its PSID is %s; --psid only picks an image from an archive", s.PSID()))
+	s.Notes = append(notes, s.Notes...)
+	psid := strings.TrimSpace(pick.PSID)
+	if psid != "" && !pick.Optional && s.Image != nil && !strings.EqualFold(s.PSID(), psid) {
+		s.Notes = append(s.Notes,
+			fmt.Sprintf("its PSID is %s; the PSID that you gave only picks an image from an archive", s.PSID()))
 	}
 	return s, nil
 }
 
-// DecodeAll is Decode that gives visit every image of an archive, as NAME:MEMBER.
-func (l Loader) DecodeAll(name string, data []byte, visit func(name string, s *Source, err error)) {
-	if !archive.Is(data) {
-		s, err := l.Decode(name, data, Pick{})
+func (l Loader) decodeAll(name string, file *File, limit int64, visit Visitor) {
+	if !archive.Detect(file.Content) {
+		s, err := l.decode(name, file, Pick{})
 		visit(name, s, err)
 		return
 	}
-	err := eachMember(data, Pick{}, func([]archive.Member) error { return nil }, func(member archive.Member, content []byte) error {
-		inner := name + ":" + cmp.Or(member.Name, member.PSID)
-		s, err := l.decodeFile(inner, content)
-		visit(inner, s, err)
-		return nil
-	})
-	if err != nil {
+	if err := l.decodeMembers(name, file, limit, visit); err != nil {
 		visit(name, nil, err)
 	}
 }
 
-func eachMember(data []byte, pick Pick, check func([]archive.Member) error, visit archive.Visitor) error {
-	bundle, err := archive.Open(data)
+func (l Loader) decodeMembers(name string, file *File, limit int64, visit Visitor) error {
+	bundle, err := archive.Open(file.Content)
 	if err != nil {
 		return err
 	}
-	if pick.Optional && len(bundle.Members) == 1 {
-		pick.PSID = ""
-	}
-	members, err := bundle.Ours(pick.PSID)
-	if err == nil {
-		err = check(members)
-	}
+	members, err := bundle.SelectOurs("")
 	if err != nil {
 		return err
 	}
-	return bundle.Extract(members, visit)
-}
-
-func (l Loader) decodeArchive(name string, data []byte, pick Pick) (s *Source, err error) {
-	var all []archive.Member
-	var taken []byte
-	onePSID := func(members []archive.Member) error {
-		if all = members; slices.ContainsFunc(all, func(m archive.Member) bool { return m.PSID != all[0].PSID }) {
-			return fmt.Errorf("it has several images; pick one with --psid: %s", archive.List(all))
-		}
-		return nil
+	for _, skipped := range bundle.Skipped {
+		visit(name+":"+skipped.Name, nil, skipped.Cause)
 	}
-	err = eachMember(data, pick, onePSID, func(_ archive.Member, content []byte) error {
-		if taken != nil && !bytes.Equal(taken, content) {
-			return fmt.Errorf("it has several images for one PSID: %s; extract them with `fwkit unpack --psid %s`", archive.List(all), all[0].PSID)
+	return bundle.Extract(members, limit, func(member archive.Member, content []byte) error {
+		memberName := name
+		if label := member.Label(); label != "" {
+			memberName += ":" + label
 		}
-		taken = content
+		s, err := l.decodePlain(memberName, content)
+		visit(memberName, s, err)
 		return nil
 	})
+}
+
+// decodePlain loads an image, a flash dump or an INI.
+func (l Loader) decodePlain(name string, data []byte) (*Source, error) {
+	image, dump, err := fwimage.ParseFile(data)
+	if errors.Is(err, fwimage.ErrForeign) && IsText(data) {
+		return decodeText(name, data, err)
+	}
 	if err != nil {
 		return nil, err
 	}
-	return l.decodeFile(name, taken)
+	go fieldmap.Builtin() // The maps are parsed on another core while OfImage parses the image's text.
+	s := OfImage(name, image, l.Maps...)
+	s.Dump = dump
+	if dump != nil {
+		s.Notes = append(s.Notes, describeDump(dump))
+	}
+	return s, nil
 }
 
-func (l Loader) decodeFile(name string, data []byte) (*Source, error) {
-	image, dump, err := fwimage.ParseFile(data)
-	if err == nil {
-		s := OfImage(name, image, l.Maps...)
-		if s.Dump = dump; dump != nil {
-			s.Notes = append(s.Notes, describeDump(dump))
-		}
-		return s, nil
-	}
-	if !errors.Is(err, fwimage.ErrForeign) || !IsText(data) {
-		return nil, err
-	}
-	config, configErr := inicfg.Parse(data)
-	if what := otherText(data, config != nil || errors.As(configErr, new(*inicfg.SyntaxError))); what != "" {
+// decodeText loads an INI. notAnImage is the error for a text that is nothing that fwkit knows.
+func decodeText(name string, text []byte, notAnImage error) (*Source, error) {
+	config, err := inicfg.Parse(text)
+	hasSection := config != nil || errors.As(err, new(*inicfg.SyntaxError))
+	if what := describeOtherText(name, text, hasSection); what != "" {
 		return nil, foreignError(what)
 	}
 	switch {
 	case config != nil:
-		return &Source{Name: name, Kind: INI, Text: data, Config: config, ConfigErr: configErr}, nil
-	case errors.Is(configErr, inicfg.ErrNotINI):
-		return nil, err
+		return &Source{Name: name, Kind: INI, Text: text, Config: config, ConfigErr: err}, nil
+	case errors.Is(err, inicfg.ErrNotINI):
+		return nil, notAnImage
 	}
-	return nil, configErr
+	return nil, err
 }
 
-// foreignError says what a text is in place of an image or INI.
+// foreignError says what a text is, if it is not an image or an INI.
 type foreignError string
 
-func (e foreignError) Error() string { return "no firmware image and no INI: it is " + string(e) }
+func (e foreignError) Error() string {
+	return "not a firmware image or an INI file: it is " + string(e)
+}
 func (e foreignError) Unwrap() error { return fwimage.ErrForeign }
 
 func describeDump(dump *fwimage.Dump) string {
-	note := fmt.Sprintf("a raw flash dump; reading the image in slot %d, at %#x", dump.Slot, dump.Offset)
-	switch {
-	case dump.Flat:
-		return "a raw flash dump; reading the unstriped image at its start"
-	case dump.Second:
-		return note + ". Slot 1 starts an image too, as after a burn that was cut short; mstflint takes slot 0 as well"
+	if dump.Flat {
+		return "this is a raw flash dump; reading the unstriped image at its start"
+	}
+	note := fmt.Sprintf("this is a raw flash dump; reading the image in slot %d, at %#x", dump.Slot, dump.Offset)
+	if dump.Second {
+		note += ". Slot 1 also has the start of an image, as after an interrupted burn. mstflint uses slot 0 too"
 	}
 	return note
 }

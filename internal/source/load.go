@@ -8,53 +8,47 @@ import (
 	"io/fs"
 	"sync"
 
-	"fwkit/internal/safefile"
-	"fwkit/profiles"
+	"fwkit/internal/source/archive"
 	"fwkit/profiles/fieldmap"
-	"fwkit/psid"
 )
 
 // Stdin is the name that stands for standard input.
 const Stdin = "-"
 
-// MaxSize is the largest file that is loaded: twice the largest flash dump.
-const MaxSize = 64 << 20
-
-// Loader loads sources. Its zero value loads files and boards.
+// Loader loads sources. Its zero value loads files and built-in boards.
 type Loader struct {
 	Stdin io.Reader
-	// Maps are laid over each image beside the built-in ones.
+	// Maps are applied to each image, as well as the built-in ones.
 	Maps []*fieldmap.Map
 	// Stock resolves stock:BOARD. Without it, such an operand is an error.
 	Stock StockFunc
 }
 
-// Pick says which image to take from an archive. Its zero value takes the only one.
-type Pick struct {
-	PSID string
-	// Optional is for a pick that applies to several files: a file that has only one
-	// image need not have this PSID.
-	Optional bool
-}
-
-// Load reads the file of that name, or else the built-in board.
+// Load reads the file or stock image of that name, or else the built-in board.
 func (l Loader) Load(name string, pick Pick) (*Source, error) {
-	go fieldmap.Builtin() // an image needs them next, and reading it takes as long
-	data, err := l.Read(name, MaxSize)
+	file, err := l.Open(name)
 	_, isStock := StockBoard(name)
 	if errors.Is(err, fs.ErrNotExist) && !isStock {
-		if board, ok := profiles.LookupBoard(name); ok {
-			return OfBoard(board), nil
-		}
-		if entry, ok := psid.Lookup(name); ok {
-			return nil, fmt.Errorf("%s is the PSID of %s, whose settings are not built in; give its image or INI file", name, entry)
-		}
-		return nil, fmt.Errorf("%w, and no built-in board either; `fwkit profiles` lists the boards", err)
+		return loadBoard(name, err)
 	}
 	if err != nil {
 		return nil, err
 	}
-	return l.Decode(name, data, pick)
+	defer file.Close()
+	return l.decode(name, file, pick)
+}
+
+// LoadAll gives visit every image of an archive in one pass, or the one source of any other file.
+// An archive may hold a whole release, so visit should not keep the images. The error is for an operand
+// that cannot be opened; visit gets all others.
+func (l Loader) LoadAll(name string, visit Visitor) error {
+	file, err := l.Open(name)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	l.decodeAll(name, file, archive.StreamLimit, visit)
+	return nil
 }
 
 // LoadImage is Load for a name that must be an image.
@@ -78,7 +72,7 @@ func (l Loader) LoadConfig(name string, pick Pick) (*Source, error) {
 // LoadPair is LoadConfig for two sources at once.
 func (l Loader) LoadPair(a, b string, pick Pick) (first, second *Source, err error) {
 	if a == Stdin && b == Stdin {
-		return nil, nil, errors.New("only one side can be standard input")
+		return nil, nil, errors.New("only one side can be standard input; save the other one as a file")
 	}
 	pick.Optional = true
 	var secondErr error
@@ -97,20 +91,10 @@ func (l Loader) LoadMaps(names []string) ([]*fieldmap.Map, error) {
 		if err != nil {
 			return nil, err
 		}
-		if maps[i], err = fieldmap.Parse(text); err != nil {
+		maps[i], err = fieldmap.Parse(text)
+		if err != nil {
 			return nil, fmt.Errorf("%s: %w", name, err)
 		}
 	}
 	return maps, nil
-}
-
-// Read returns a file, standard input or a stock image, of at most limit bytes.
-func (l Loader) Read(name string, limit int) ([]byte, error) {
-	if board, ok := StockBoard(name); ok {
-		return l.readStock(name, board)
-	}
-	if name == Stdin && l.Stdin != nil {
-		return safefile.ReadStream(name, l.Stdin, limit)
-	}
-	return safefile.Read(name, limit)
 }

@@ -2,6 +2,7 @@ package source
 
 import (
 	"bytes"
+	"path/filepath"
 	"slices"
 	"strings"
 	"unicode"
@@ -9,68 +10,107 @@ import (
 	"fwkit/inicfg"
 )
 
-// IsText tells text from binary data as git does, by a NUL near the start.
-// UTF-16 has them throughout, and text read from a flash ends in them.
+// IsText tells text from binary data as git does, by looking for a NUL near the start.
 func IsText(data []byte) bool {
-	if bytes.HasPrefix(data, []byte{0xff, 0xfe}) || bytes.HasPrefix(data, []byte{0xfe, 0xff}) {
-		return true
+	const headSize = 8000
+	startsWith := func(prefix string) bool { return bytes.HasPrefix(data, []byte(prefix)) }
+	if startsWith("\xff\xfe") || startsWith("\xfe\xff") {
+		return true // UTF-16 has NULs throughout.
 	}
-	head := data[:min(len(data), 8000)]
+	if startsWith("\xff\xff") || startsWith("MTFW") {
+		return false // This is an erased flash or an image.
+	}
 	if len(data) <= inicfg.MaxSize {
-		head = head[:min(len(head), len(bytes.TrimRight(data, "\x00\r\n")))]
+		data = bytes.TrimRight(data, "\x00\r\n") // Text that was read from a flash ends in NULs.
 	}
-	return bytes.IndexByte(head, 0) < 0 && !bytes.HasPrefix(data, []byte{0xff, 0xff}) && !bytes.HasPrefix(data, []byte("MTFW"))
+	head := data[:min(len(data), headSize)]
+	return bytes.IndexByte(head, 0) < 0
 }
 
-// ascii returns a text's start, with a line end in place of a byte-order mark.
-// Without its NULs, UTF-16 reads as ASCII.
-func ascii(text []byte) string {
-	head := strings.ReplaceAll(string(text[:min(len(text), inicfg.MaxSize)]), "\x00", "")
-	return "\n" + strings.TrimLeftFunc(head, func(r rune) bool { return r > unicode.MaxASCII })
+// searchable returns a text's start in a form in which ASCII words can be found, even in UTF-16.
+// It starts with a line end, so that "\nword" also finds a word on the first line.
+func searchable(text []byte) string {
+	head := string(text[:min(len(text), inicfg.MaxSize)])
+	withoutNULs := strings.ReplaceAll(head, "\x00", "")
+	withoutByteOrderMark := strings.TrimLeftFunc(withoutNULs, func(r rune) bool { return r > unicode.MaxASCII })
+	return "\n" + withoutByteOrderMark
 }
 
 func containsAny(text string, signs ...string) bool {
 	return slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(text, sign) })
 }
 
-// CountKnownKeys counts the lines that set one of the vendor's keys. That sets a
-// card's INI apart from other programs', even if it cannot be parsed.
-func CountKnownKeys(text []byte) (n int) {
-	for line := range strings.FieldsFuncSeq(ascii(text), func(r rune) bool { return r == '\n' || r == '\r' }) {
+// CountKnownKeys counts the lines that set one of the vendor's keys. That tells a card's INI from the INI of
+// another program, even if it cannot be parsed.
+func CountKnownKeys(text []byte) int {
+	count := 0
+	isLineEnd := func(r rune) bool { return r == '\n' || r == '\r' }
+	for line := range strings.FieldsFuncSeq(searchable(text), isLineEnd) {
 		name, _, assigns := strings.Cut(line, "=")
-		if key := inicfg.KeyName(strings.TrimSpace(name)); assigns && key != "Name" && key != "Description" && inicfg.Describe("", key).Known {
-			n++
+		key := inicfg.KeyName(strings.TrimSpace(name))
+		isCommonWord := key == "Name" || key == "Description"
+		if assigns && !isCommonWord && inicfg.Describe("", key).Known {
+			count++
 		}
 	}
-	return n
+	return count
 }
 
 // HasFirmwareSection reports a text with one of the vendor's [section] lines.
 func HasFirmwareSection(text []byte) bool {
-	return containsAny(strings.ToUpper(strings.NewReplacer(" ", "", "\t", "").Replace(ascii(text))), "[PS_INFO]", "[ADAPTER]", "[HCA]", "[IB]", "[PLL]", "[FW]")
+	withoutSpaces := strings.NewReplacer(" ", "", "\t", "").Replace(searchable(text))
+	return containsAny(strings.ToUpper(withoutSpaces), "[PS_INFO]", "[ADAPTER]", "[HCA]", "[IB]", "[PLL]", "[FW]")
 }
 
-// otherText names the texts that people mistake for an image or INI. A diff may
-// parse as an INI, and console output may stand above one.
-func otherText(data []byte, hasSection bool) string {
-	switch text := ascii(data); {
-	case containsAny(text, "\n@@ -", "\ndiff --git "), strings.Contains(text, "\n--- ") && strings.Contains(text, "\n+++ "):
+// describeOtherText names the texts that people mistake for an image or an INI, and gives the next step.
+// It returns "" for any other text.
+func describeOtherText(name string, data []byte, hasSection bool) string {
+	const howToSave = "`mstflint -d DEV ri FILE` saves an image, with no > before FILE, " +
+		"and `mstflint -d DEV dc FILE` saves an INI"
+	text := searchable(data)
+	switch {
+	case isUnifiedDiff(text): // A diff of two INIs has sections too.
 		return "a unified diff; apply it to the INI with patch(1), and give the result"
-	case hasSection:
+	case isMlxburnSource(name, text, hasSection):
+		return "a firmware source (.mlx) for the vendor's mlxburn; get the .bin file for your board"
+	case hasSection: // Console output may stand above an INI.
 		return ""
 	case strings.Contains(text, "\n< ") && strings.Contains(text, "\n> "):
 		return "the output of diff; give the two files to `fwkit diff`"
 	case strings.HasPrefix(text, "\nMTFW"):
-		return "an image that was saved as text, as PowerShell's > does, and is lost; copy the original file"
+		return "an image that was ruined by saving it as text, as PowerShell's > does; copy the original file again"
 	case strings.HasPrefix(text, "\nversion https://git-lfs"):
 		return "a Git LFS pointer; run `git lfs pull`"
-	case containsAny(strings.ToLower(text[:min(len(text), 512)]), "<!doctype html", "<html"):
-		return "a web page, as a failed download leaves; download the file itself"
+	case isWebPage(text):
+		return "a web page, probably from a failed download; download the file itself"
 	case containsAny(text, "-E- ", "Segmentation fault"):
-		return "saved console output, of a command that failed; `mstflint -d DEV ri FILE` saves an image, and `mstflint -d DEV dc FILE` an INI"
-	case containsAny(text, "Image type:", "FS2 ", "-W- ", "-I- ", "FW version", "Device #1", "hca_id:", "CA 'mlx", "Mellanox Technologies",
-		"mstflint", "Guids/Macs", "Restoring signature", "0x4d544657"):
-		return "saved console output; `mstflint -d DEV ri FILE` saves an image, with no > before FILE, and `mstflint -d DEV dc FILE` an INI"
+		return "saved console output of a command that failed; " + howToSave
+	case isConsoleOutput(text):
+		return "saved console output; " + howToSave
 	}
 	return ""
+}
+
+func isUnifiedDiff(text string) bool {
+	hasFileHeaders := strings.Contains(text, "\n--- ") && strings.Contains(text, "\n+++ ")
+	return hasFileHeaders || containsAny(text, "\n@@ -", "\ndiff --git ")
+}
+
+func isWebPage(text string) bool {
+	head := strings.ToLower(text[:min(len(text), 512)])
+	return containsAny(head, "<!doctype html", "<html")
+}
+
+// isMlxburnSource needs the name, or the name of a chip, because the format is only known to be XML.
+func isMlxburnSource(name, text string, hasSection bool) bool {
+	isXML := strings.HasPrefix(strings.TrimSpace(text), "<") && !isWebPage(text)
+	if strings.EqualFold(filepath.Ext(name), ".mlx") {
+		return isXML || (!hasSection && !isWebPage(text))
+	}
+	return isXML && !hasSection && containsAny(text, "<MT4099", "<MT4103", "mlxburn")
+}
+
+func isConsoleOutput(text string) bool {
+	return containsAny(text, "Image type:", "FS2 ", "-W- ", "-I- ", "FW version", "Device #1", "hca_id:", "CA 'mlx",
+		"Mellanox Technologies", "mstflint", "Guids/Macs", "Restoring signature", "0x4d544657")
 }

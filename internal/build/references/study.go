@@ -22,7 +22,7 @@ type Study struct {
 	Map         *fieldmap.Map     `json:"-"`
 }
 
-// Trial is one image, predicted from the others.
+// Trial says how well the settings of one image are predicted from the other images.
 type Trial struct {
 	Image string `json:"image"`
 	fieldmap.Prediction
@@ -34,10 +34,17 @@ func (b *Build) Study(known []*fieldmap.Map) (Study, error) {
 	if err != nil {
 		return Study{}, err
 	}
-	m := learnt.Map
 	study := Study{
-		Build: b.ID, Firmware: b.Firmware, Chip: b.Chip, Images: b.Names, Map: m, Coverage: learnt.Coverage,
-		Fields: m.Fields(), Groups: m.Groups(), Unexplained: m.Unexplained(), SelfTest: []Trial{},
+		Build:       b.ID,
+		Firmware:    b.Firmware,
+		Chip:        b.Chip,
+		Images:      b.Names,
+		Coverage:    learnt.Coverage,
+		Fields:      learnt.Map.Fields(),
+		Groups:      learnt.Map.Groups(),
+		Unexplained: learnt.Map.Unexplained(),
+		SelfTest:    []Trial{},
+		Map:         learnt.Map,
 	}
 	for i, prediction := range learnt.Predictions {
 		study.SelfTest = append(study.SelfTest, Trial{b.Names[i], prediction})
@@ -45,7 +52,7 @@ func (b *Build) Study(known []*fieldmap.Map) (Study, error) {
 	return study, nil
 }
 
-// Save writes the map, unless it is past what a map file may hold.
+// Save writes the map, unless it is too large to be read again.
 func (s Study) Save(path string, options safefile.Options) error {
 	text := s.Map.Format()
 	if _, err := fieldmap.Parse(text); err != nil {

@@ -1,13 +1,13 @@
-// Package archive reads the bundles that firmware comes in: .zip, .tgz and .mfa.
-// It writes nothing, and holds only the images that are asked for.
+// Package archive reads the bundles that firmware comes in: .zip, .tgz, .tar, .gz, .mfa, self-extracting
+// programs and Dell's .BIN. It never runs them. It reads from the file, and holds one image at a time.
 //
-// Is tells an archive by its content, Open lists it, and Archive.Extract reads.
+// Is and Detect tell an archive by its content, Open lists it, and Archive.Extract reads its images.
 package archive
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 
@@ -15,93 +15,117 @@ import (
 	"fwkit/internal/prose"
 )
 
-// Limits, each several times what real bundles need.
-const (
-	maxMembers   = 4096
-	maxImageSize = fwimage.MaxSize
-)
-
-// Member is an image in an archive. What the archive does not say is empty.
+// Member is an image in an archive. A field is empty if the archive does not give it.
 type Member struct {
 	PSID        string `json:"psid"`
 	Part        string `json:"part_number"`
 	Firmware    string `json:"firmware_version"`
 	Description string `json:"description"`
-	// Name is the file's in the archive. An MFA has none.
+	// Name is the image's path in the archive. The images of an MFA or a .gz file have none.
 	Name string `json:"name,omitempty"`
-	Size int    `json:"size"`
-	// Foreign says that it is for another family than ConnectX-2 and ConnectX-3.
+	// Inside is the path of the inner archive that holds the image, if there is one.
+	Inside string `json:"inside,omitempty"`
+	Size   int64  `json:"size"`
+	// Foreign is true for firmware of another family than ConnectX-2 and ConnectX-3.
 	Foreign bool `json:"foreign"`
 
-	index int
+	// position has the number of the file in the outer archive, and then in the inner one.
+	position []int
+	// inMFA is true if the file at that position is an MFA. The image is then made of these extents.
+	inMFA   bool
+	extents []extent
+}
+
+// Label tells the member from the others of its archive. It is empty for the image of a .gz file.
+func (m Member) Label() string {
+	if m.inMFA {
+		return joinNames(m.Inside, m.PSID)
+	}
+	return joinNames(m.Inside, m.Name)
+}
+
+func joinNames(outer, inner string) string {
+	if outer == "" || inner == "" {
+		return outer + inner
+	}
+	return outer + ":" + inner
+}
+
+// Skipped is a file of an archive that could not be searched for images.
+type Skipped struct {
+	Name  string
+	Cause error
+}
+
+func (s Skipped) Error() string {
+	return fmt.Sprintf("its file %.200s was not read: %v", s.Name, s.Cause)
 }
 
 // Archive is an opened bundle.
 type Archive struct {
 	Members []Member
-	// Extract gives visit the content of each wanted member, in one pass.
-	Extract func(wanted []Member, visit Visitor) error
-	// instead says what there is in place of ConnectX-3 firmware.
-	instead string
+	Skipped []Skipped
+
+	content *io.SectionReader
+	format  format
+	// firstImage is the content of Members[0], if it is small. Most archives then need no second pass.
+	firstImage []byte
+	// hint says what the archive has in place of ConnectX-3 firmware.
+	hint string
 }
 
-// Visitor takes one member's content.
-type Visitor func(Member, []byte) error
+// WithPSID returns the members that have a PSID, in any letter case.
+func WithPSID(members []Member, psid string) []Member {
+	return slices.DeleteFunc(slices.Clone(members), func(m Member) bool {
+		return !strings.EqualFold(m.PSID, strings.TrimSpace(psid))
+	})
+}
 
-func opener(data []byte) func([]byte) (*Archive, error) {
+// Select returns the members with a PSID, or all of them if psid is empty. It fails if there is none.
+func (a *Archive) Select(psid string) ([]Member, error) {
+	found := a.Members
+	if psid != "" {
+		found = WithPSID(found, psid)
+	}
 	switch {
-	case bytes.HasPrefix(data, []byte("PK\x03\x04")):
-		return openZip
-	case bytes.HasPrefix(data, []byte("\x1f\x8b")):
-		return openTgz
-	case bytes.HasPrefix(data, []byte("MFAR")):
-		return openMFA
-	}
-	return nil
-}
-
-// Is reports whether data starts as an archive does.
-func Is(data []byte) bool { return opener(data) != nil }
-
-// Open lists data, for which Is must hold.
-func Open(data []byte) (*Archive, error) { return opener(data)(data) }
-
-// With returns the members with a PSID, in any letter case.
-func (a *Archive) With(psid string) ([]Member, error) {
-	found := slices.DeleteFunc(slices.Clone(a.Members), func(m Member) bool { return !strings.EqualFold(m.PSID, strings.TrimSpace(psid)) })
-	if len(found) == 0 {
+	case len(found) > 0:
+		return found, nil
+	case len(a.Members) > 0 && len(a.Skipped) > 0:
+		return nil, fmt.Errorf("no image with the PSID %s was found, but %w", psid, a.Skipped[0])
+	case len(a.Members) > 0:
 		return nil, fmt.Errorf("it has no image with the PSID %s; it has %s", psid, List(a.Members))
+	case len(a.Skipped) > 0:
+		return nil, a.Skipped[0]
 	}
-	return found, nil
+	hint := cmp.Or(a.hint, "check that it is the right download")
+	return nil, fmt.Errorf("%w: it is an archive with no such image in it; %s", fwimage.ErrForeign, hint)
 }
 
-// Ours returns the members that are not foreign: those with a PSID, or all if it
-// is empty. It fails if there is none.
-func (a *Archive) Ours(psid string) (members []Member, err error) {
-	isForeign := func(m Member) bool { return m.Foreign }
-	if members = slices.Clone(a.Members); psid != "" && len(members) > 0 {
-		if members, err = a.With(psid); err != nil {
-			return nil, err
-		}
+// SelectOurs is Select without the foreign members.
+func (a *Archive) SelectOurs(psid string) ([]Member, error) {
+	members, err := a.Select(psid)
+	if err != nil {
+		return nil, err
 	}
-	if ours := slices.DeleteFunc(slices.Clone(members), isForeign); len(ours) > 0 {
+	ours := slices.DeleteFunc(slices.Clone(members), func(m Member) bool { return m.Foreign })
+	if len(ours) > 0 {
 		return ours, nil
 	}
-	if len(members) == 0 {
-		return nil, fmt.Errorf("%w: it is an archive without one%s", fwimage.ErrForeign, a.instead)
-	}
 	kind := "another chip's firmware"
-	if slices.ContainsFunc(members, func(m Member) bool { return strings.Contains(strings.ToLower(m.Description), "switch") }) {
+	if slices.ContainsFunc(members, isForSwitch) {
 		kind = "switch firmware"
 	}
-	return nil, fmt.Errorf("%w: it is an archive of %s, version %s; `fwkit unpack` lists it", fwimage.ErrForeign, kind, members[0].Firmware)
+	return nil, fmt.Errorf("%w: it is an archive of %s, version %s; `fwkit unpack` lists it",
+		fwimage.ErrForeign, kind, members[0].Firmware)
 }
+
+func isForSwitch(m Member) bool { return strings.Contains(strings.ToLower(m.Description), "switch") }
 
 // List names members in one line.
 func List(members []Member) string {
 	names := make([]string, len(members))
 	for i, m := range members {
-		names[i] = strings.TrimSpace(m.PSID + " (" + cmp.Or(m.Name, m.Part, "no name") + ")")
+		names[i] = strings.TrimSpace(m.PSID + " (" + cmp.Or(m.Name, m.Part, m.Inside, "no name") + ")")
 	}
-	return cmp.Or(prose.Some(names, 20), "no image")
+	return prose.Some(names, 20)
 }

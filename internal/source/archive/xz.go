@@ -1,10 +1,8 @@
 package archive
 
 import (
-	"bytes"
+	"bufio"
 	"encoding/binary"
-	"errors"
-	"fmt"
 	"hash/crc32"
 	"io"
 	"math/bits"
@@ -12,59 +10,74 @@ import (
 	"github.com/ulikunitz/xz"
 )
 
-// body is one section of an MFA.
-type body struct {
-	stored     []byte
-	compressed bool
-}
+const (
+	// maxXZDictionary is what xz -9 uses, and maxXZDictionaryCode is how a block header writes that size.
+	maxXZDictionary     = 64 << 20
+	maxXZDictionaryCode = 28
+	// A block header starts at a multiple of 4, and its first byte gives its size in such words.
+	xzAlignment      = 4
+	maxXZBlockHeader = 256 * xzAlignment
+)
 
-func (b body) open() (io.Reader, error) {
-	if !b.compressed {
-		return bytes.NewReader(b.stored), nil
-	}
-	if wantsHugeDictionary(b.stored) {
-		return nil, errors.New("the archive needs an xz dictionary past the limit of 64 MiB")
-	}
-	reader, err := xz.NewReader(bytes.NewReader(b.stored))
+func newXZReader(compressed io.Reader) (io.Reader, error) {
+	guard := &dictionaryGuard{input: bufio.NewReaderSize(compressed, streamBuffer+maxXZBlockHeader)}
+	reader, err := xz.NewReader(guard)
 	if err != nil {
 		return nil, damaged(err)
 	}
 	return reader, nil
 }
 
-func (b body) readAll(limit int64) ([]byte, error) {
-	reader, err := b.open()
-	if err != nil {
-		return nil, err
-	}
-	data, err := io.ReadAll(io.LimitReader(reader, limit+1))
-	if err != nil {
-		return nil, damaged(err)
-	}
-	if int64(len(data)) > limit {
-		return nil, fmt.Errorf("the archive's index expands past the limit of %d MiB", limit>>20)
-	}
-	return data, nil
+// dictionaryGuard looks for block headers ahead of the decoder. The decoder allocates whatever dictionary
+// a header asks for, up to 4 GiB, and has no setting against that.
+type dictionaryGuard struct {
+	input *bufio.Reader
+	// checked counts the bytes at the front of input that the decoder may have.
+	checked int
 }
 
-// wantsHugeDictionary looks at every block header, because the decoder allocates
-// whatever one asks for, up to 4 GiB, and has no setting against that.
-func wantsHugeDictionary(stream []byte) bool {
-	const lzma2, largestCode, sizeFlags = "\x21\x01", 28, 0xc0 // 28 is the 64 MiB of xz -9
-	for at := 0; at+4 <= len(stream); at += 4 {
-		size, flags := 4*int(stream[at]), stream[at+1]
-		if flags&^sizeFlags != 0 || size == 0 || at+size+crc32.Size > len(stream) {
-			continue
-		}
-		filter := stream[at+2 : at+size]
-		for range bits.OnesCount8(flags) {
-			_, n := binary.Uvarint(filter)
-			filter = filter[max(n, 0):]
-		}
-		if len(filter) > len(lzma2) && string(filter[:2]) == lzma2 && filter[2] > largestCode &&
-			crc32.ChecksumIEEE(stream[at:at+size]) == binary.LittleEndian.Uint32(stream[at+size:]) {
-			return true
+func (g *dictionaryGuard) Read(p []byte) (int, error) {
+	if g.checked == 0 {
+		if err := g.checkAhead(); err != nil {
+			return 0, err
 		}
 	}
-	return false
+	n, err := g.input.Read(p[:min(len(p), g.checked)])
+	g.checked -= n
+	return n, err
+}
+
+func (g *dictionaryGuard) checkAhead() error {
+	ahead, err := g.input.Peek(streamBuffer + maxXZBlockHeader)
+	if len(ahead) == 0 {
+		return err
+	}
+	size := min(len(ahead), streamBuffer)
+	for at := 0; at < size; at += xzAlignment {
+		if asksForHugeDictionary(ahead[at:]) {
+			return pastLimit("needs an xz dictionary past", maxXZDictionary>>20, "MiB")
+		}
+	}
+	g.checked = size
+	return nil
+}
+
+// asksForHugeDictionary reports data that starts with a valid block header whose dictionary is past the limit.
+func asksForHugeDictionary(data []byte) bool {
+	const lzma2Filter = "\x21\x01"
+	const sizeFlags = 0xc0 // Each of these flags announces one number in front of the filter.
+	size := xzAlignment * int(data[0])
+	if size == 0 || len(data) < size+crc32.Size || data[1]&^sizeFlags != 0 {
+		return false
+	}
+	filter := data[2:size]
+	for range bits.OnesCount8(data[1]) {
+		_, numberSize := binary.Uvarint(filter)
+		filter = filter[max(numberSize, 0):]
+	}
+	if len(filter) <= len(lzma2Filter) || !startsWith(filter, lzma2Filter) {
+		return false
+	}
+	isHuge := filter[len(lzma2Filter)] > maxXZDictionaryCode
+	return isHuge && crc32.ChecksumIEEE(data[:size]) == binary.LittleEndian.Uint32(data[size:])
 }

@@ -1,16 +1,16 @@
-// Package unpack takes an archive, a dump or an image apart into files. Run is its
-// one call.
+// Package unpack takes an archive, a dump or an image apart into files. Run is its one call.
 package unpack
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
-	"unicode"
 
 	"fwkit/fwimage"
 	"fwkit/internal/safefile"
@@ -18,14 +18,14 @@ import (
 	"fwkit/internal/source/archive"
 )
 
-// Order says what to unpack.
-type Order struct {
+// Options says what to unpack.
+type Options struct {
 	Input string
 	// PSID picks from an archive. Without one, an archive is only listed.
 	PSID string
-	// Output is a folder, or a .bin file for one image from an archive.
-	Output string
-	Force  bool
+	// Output is a folder, or a .bin file for one image.
+	Output    string
+	Overwrite bool
 }
 
 // Result is what an archive holds and what was written.
@@ -35,80 +35,92 @@ type Result struct {
 	Notes   []string         `json:"notes"`
 }
 
-type file struct {
+// ErrNeedsFolder reports an output that names one image, where there are other files to write.
+var ErrNeedsFolder = errors.New("this names one image, but there are other files to write; give a folder")
+
+type outputFile struct {
 	name string
 	data []byte
 }
 
-// Run carries out an order. It writes nothing if any name is taken.
-func Run(loader source.Loader, order Order) (*Result, error) {
-	data, err := loader.Read(order.Input, source.MaxSize)
+// Run lists or unpacks the input. It writes nothing if any of the files exists already.
+func Run(loader source.Loader, options Options) (*Result, error) {
+	result := &Result{Images: []archive.Member{}, Written: []string{}, Notes: []string{}}
+	files, err := result.collect(loader, options)
 	if err != nil {
 		return nil, err
 	}
-	result := &Result{Images: []archive.Member{}, Written: []string{}, Notes: []string{}}
-	var files []file
-	if archive.Is(data) {
-		if files, err = result.fromArchive(data, order.PSID); err != nil {
-			err = fmt.Errorf("%s: %w", order.Input, err)
-		}
-	} else {
-		files, err = result.fromImage(loader, order, data)
+	if len(files) == 0 {
+		return result, nil
 	}
-	if err != nil || files == nil {
-		return result, err
-	}
-	return result, result.write(files, order)
+	return result, result.write(files, options)
 }
 
-func (r *Result) fromArchive(data []byte, psid string) (files []file, err error) {
-	bundle, err := archive.Open(data)
+func (r *Result) collect(loader source.Loader, options Options) ([]outputFile, error) {
+	input, err := loader.Open(options.Input)
 	if err != nil {
 		return nil, err
 	}
-	if r.Images = bundle.Members; len(r.Images) == 0 {
-		_, err = bundle.Ours("")
-	}
-	if err != nil || psid == "" {
-		return nil, err
-	}
-	if r.Images, err = bundle.With(psid); err != nil {
-		return nil, err
-	}
-	err = bundle.Extract(r.Images, func(member archive.Member, content []byte) error {
-		name := plainName(cmp.Or(path.Base(strings.ReplaceAll(cmp.Or(member.Name, member.PSID), `\`, "/")), "image"))
-		if slices.ContainsFunc(files, func(f file) bool { return strings.EqualFold(f.name, name+".bin") }) {
-			name += fmt.Sprint("-", len(files)+1)
+	defer input.Close()
+	// A stock image is an image to the user, even if the library keeps it in a zip.
+	_, isStock := source.StockBoard(options.Input)
+	if isStock || !archive.Detect(input.Content) {
+		image, err := loader.Decode(options.Input, input.Data, source.Pick{PSID: options.PSID})
+		if err != nil {
+			return nil, err
 		}
+		return r.fromImage(image)
+	}
+	files, err := r.fromArchive(input.Content, options.PSID)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", options.Input, err)
+	}
+	return files, nil
+}
+
+func (r *Result) fromArchive(content *io.SectionReader, psid string) ([]outputFile, error) {
+	bundle, err := archive.Open(content)
+	if err != nil {
+		return nil, err
+	}
+	r.Images, err = bundle.Select(psid)
+	if err != nil {
+		return nil, err
+	}
+	for _, skipped := range bundle.Skipped {
+		r.Notes = append(r.Notes, skipped.Error())
+	}
+	if psid == "" {
+		return nil, nil
+	}
+	var files []outputFile
+	err = bundle.Extract(r.Images, archive.KeepLimit, func(member archive.Member, content []byte) error {
 		if member.Foreign {
-			r.Notes = append(r.Notes, member.PSID+" is no ConnectX-3 firmware, so fwkit's other commands will refuse it")
+			r.Notes = append(r.Notes, member.PSID+" is not ConnectX-3 firmware, so fwkit's other commands will refuse it")
 		}
 		if image, dump, _ := fwimage.ParseFile(content); dump != nil {
-			content, r.Notes = image.Bytes(), append(r.Notes, member.PSID+" is a raw flash dump, of which the live image is saved")
+			content = image.Bytes()
+			r.Notes = append(r.Notes, member.PSID+" is a raw flash dump; saving the live image from it")
 		}
-		files = append(files, file{name + ".bin", content})
+		files = append(files, outputFile{unusedName(member, files), content})
 		return nil
 	})
 	return files, err
 }
 
-// plainName makes a name from an archive harmless as a file name and in a shell.
-func plainName(name string) string {
-	name = strings.Map(func(r rune) rune {
-		if r < unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune("._-", r)) {
-			return r
-		}
-		return '_'
-	}, fmt.Sprintf("%.200s", source.Stem(name)))
-	return cmp.Or(strings.TrimLeft(name, ".-"), "image")
+// unusedName returns a harmless file name for a member. Some file systems ignore letter case, so it does too.
+func unusedName(member archive.Member, taken []outputFile) string {
+	memberPath := strings.ReplaceAll(cmp.Or(member.Name, member.PSID), `\`, "/")
+	stem := source.PlainName(source.Stem(path.Base(memberPath)))
+	name := stem + ".bin"
+	isTaken := func(f outputFile) bool { return strings.EqualFold(f.name, name) }
+	for number := len(taken) + 1; slices.ContainsFunc(taken, isTaken); number++ {
+		name = fmt.Sprintf("%s-%d.bin", stem, number)
+	}
+	return name
 }
 
-func (r *Result) fromImage(loader source.Loader, order Order, data []byte) (files []file, err error) {
-	name := order.Input
-	s, err := loader.Decode(name, data, source.Pick{PSID: order.PSID})
-	if err != nil {
-		return nil, err
-	}
+func (r *Result) fromImage(s *source.Source) ([]outputFile, error) {
 	if err := s.NeedImage(); err != nil {
 		return nil, err
 	}
@@ -116,48 +128,58 @@ func (r *Result) fromImage(loader source.Loader, order Order, data []byte) (file
 	if err := s.Image.Damage(); err != nil {
 		r.Notes = append(r.Notes, err.Error()+"; its parts are saved as they are")
 	}
-	stem := source.Stem(filepath.Base(name))
-	if name == source.Stdin {
-		stem = plainName(s.PSID())
+	stem := filepath.Base(source.Stem(s.Name))
+	if s.Name == source.Stdin {
+		stem = source.PlainName(s.PSID())
 	}
+	var files []outputFile
 	if s.Dump != nil {
-		files = append(files, file{stem + ".image.bin", s.Image.Bytes()})
+		files = append(files, outputFile{stem + ".image.bin", s.Image.Bytes()})
 	}
-	for _, part := range []file{{".ini", s.Text}, {".rom", s.Image.ROM()}} {
-		if part.data == nil {
-			r.Notes = append(r.Notes, "the image has no "+strings.ToUpper(part.name[1:]))
-		} else {
-			files = append(files, file{stem + part.name, part.data})
-		}
+	if _, isStock := source.StockBoard(s.Name); isStock {
+		files = append(files, outputFile{stem + ".bin", s.Image.Bytes()})
 	}
-	if files == nil {
-		return nil, fmt.Errorf("%s has neither an INI nor a ROM to save", name)
+	if s.Text != nil {
+		files = append(files, outputFile{stem + ".ini", s.Text})
+	} else {
+		r.Notes = append(r.Notes, "the image has no INI")
+	}
+	if rom := s.Image.ROM(); rom != nil {
+		files = append(files, outputFile{stem + ".rom", rom})
+	} else {
+		r.Notes = append(r.Notes, "the image has no ROM")
+	}
+	if len(files) == 0 {
+		return nil, fmt.Errorf("%s has no INI and no ROM to save; `fwkit info` shows what it has", s.Name)
 	}
 	return files, nil
 }
 
-func (r *Result) write(files []file, order Order) error {
-	folder := cmp.Or(order.Output, ".")
-	if strings.EqualFold(filepath.Ext(folder), ".bin") {
-		if !strings.HasSuffix(files[0].name, ".bin") || (len(files) > 1 && len(r.Images) > 0) {
-			return fmt.Errorf("-o %s names one image, and there are other files to write; give a folder", folder)
+func (r *Result) write(files []outputFile, options Options) error {
+	folder := cmp.Or(options.Output, ".")
+	if strings.EqualFold(filepath.Ext(options.Output), ".bin") {
+		hasSeveralImages := len(r.Images) > 1
+		if hasSeveralImages || !strings.HasSuffix(files[0].name, ".bin") {
+			return fmt.Errorf("%s: %w", options.Output, ErrNeedsFolder)
 		}
-		folder, files = filepath.Dir(folder), []file{{filepath.Base(folder), files[0].data}}
+		folder = filepath.Dir(options.Output)
+		files = []outputFile{{filepath.Base(options.Output), files[0].data}}
 	}
-	options := safefile.Options{Overwrite: order.Force, Inputs: []string{order.Input}}
-	for _, f := range files {
-		if err := safefile.Vacant(filepath.Join(folder, f.name), options); err != nil {
+	writeOptions := safefile.Options{Overwrite: options.Overwrite, Inputs: []string{options.Input}}
+	for _, file := range files {
+		if err := safefile.Vacant(filepath.Join(folder, file.name), writeOptions); err != nil {
 			return err
 		}
 	}
 	if err := os.MkdirAll(folder, 0o777); err != nil {
 		return err
 	}
-	for _, f := range files {
-		if err := safefile.Write(filepath.Join(folder, f.name), f.data, options); err != nil {
+	for _, file := range files {
+		target := filepath.Join(folder, file.name)
+		if err := safefile.Write(target, file.data, writeOptions); err != nil {
 			return err
 		}
-		r.Written = append(r.Written, filepath.Join(folder, f.name))
+		r.Written = append(r.Written, target)
 	}
 	return nil
 }

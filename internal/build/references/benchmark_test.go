@@ -24,13 +24,16 @@ func fullSize(b *testing.B, n int) string {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		b.Fatal(err)
 	}
-	vendor, constants := simvendor.New(1, 0), make(fwimage.Table, 700)
+	vendor := simvendor.New(1, 0)
+	constants := make(fwimage.Table, 700)
 	for i := range constants {
 		constants[i] = fwimage.Word{Address: uint32(4 * i), Value: uint32(i) * 0x9e3779b9, Mask: 0xffffffff}
 	}
 	for i := range n {
 		spec := vendor.Spec(vendor.Board())
-		spec.Tables, spec.Code, spec.ROM = append(spec.Tables, constants), [][]byte{make([]byte, 680_000)}, make([]byte, 100_000)
+		spec.Tables = append(spec.Tables, constants)
+		spec.Code = [][]byte{make([]byte, 680_000)}
+		spec.ROM = make([]byte, 100_000)
 		image := spec.Build()
 		if err := os.WriteFile(filepath.Join(dir, fmt.Sprint(i, ".bin")), image, 0o666); err != nil {
 			b.Fatal(err)

@@ -1,0 +1,88 @@
+package references
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"fwkit/internal/source"
+)
+
+// maxImages is many times the number of boards in one release. It bounds the files too.
+const maxImages = 2000
+
+func tooMany() error {
+	return fmt.Errorf("there are more than the limit of %d files or images to learn from; "+
+		"give a folder that has only the vendor's images", maxImages)
+}
+
+// listFiles replaces each folder with its files. A path that matches nothing is an error.
+func listFiles(paths []string) ([]string, error) {
+	var files []string
+	for _, path := range paths {
+		found, err := filesAt(path)
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, found...)
+		if len(files) > maxImages {
+			return nil, tooMany()
+		}
+	}
+	return files, nil
+}
+
+func filesAt(path string) ([]string, error) {
+	if _, isStock := source.StockBoard(path); isStock {
+		return []string{path}, nil
+	}
+	info, err := os.Stat(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, fmt.Errorf("%s: no such image or folder; check the name, or write stock:BOARD for a stock image", path)
+	case err != nil:
+		return nil, err
+	case !info.IsDir():
+		return []string{path}, nil
+	}
+	files, err := filesInFolder(path)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	if len(files) == 0 {
+		return nil, fmt.Errorf("%s: this folder has no files to learn from; put the vendor's images into it", path)
+	}
+	return files, nil
+}
+
+// filesInFolder searches the folders below too, and leaves out all that is hidden.
+func filesInFolder(folder string) ([]string, error) {
+	var files []string
+	err := fs.WalkDir(os.DirFS(folder), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		isHidden := name != "." && strings.HasPrefix(entry.Name(), ".")
+		if isHidden && entry.IsDir() {
+			return fs.SkipDir
+		}
+		path := filepath.Join(folder, name)
+		if !isHidden && isFileOrBrokenLink(path) {
+			files = append(files, path)
+		}
+		if len(files) > maxImages {
+			return fs.SkipAll
+		}
+		return nil
+	})
+	return files, err
+}
+
+// isFileOrBrokenLink keeps a broken link, so that the user is told that it was set aside.
+func isFileOrBrokenLink(path string) bool {
+	target, err := os.Stat(path)
+	return err != nil || target.Mode().IsRegular()
+}

@@ -1,0 +1,87 @@
+package references
+
+import (
+	"runtime"
+	"slices"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"fwkit/fwimage"
+	"fwkit/internal/source"
+	"fwkit/profiles/fieldmap"
+)
+
+// candidate is an image that was read, or the reason why it cannot be a reference.
+type candidate struct {
+	name      string
+	reference *fieldmap.Reference
+	info      fwimage.Info
+	err       error
+}
+
+// Load reads the named images, and all images in the named folders and archives, on all cores.
+// It keeps only their settings, so memory does not grow with the size of their code.
+func Load(loader source.Loader, paths []string) (*Set, error) {
+	files, err := listFiles(paths)
+	if err != nil {
+		return nil, err
+	}
+	r := reader{loader: loader}
+	candidates := make([][]candidate, len(files))
+	var workers errgroup.Group
+	workers.SetLimit(runtime.GOMAXPROCS(0))
+	for i, name := range files {
+		workers.Go(func() (err error) {
+			candidates[i], err = r.read(name)
+			return err
+		})
+	}
+	if err := workers.Wait(); err != nil {
+		return nil, err
+	}
+	if r.images.Load() > maxImages {
+		return nil, tooMany()
+	}
+	set := &Set{Files: files}
+	for _, image := range slices.Concat(candidates...) {
+		set.add(image)
+	}
+	slices.SortStableFunc(set.Builds, func(a, b *Build) int { return len(b.References) - len(a.References) })
+	return set, nil
+}
+
+// reader is shared by the workers.
+type reader struct {
+	loader source.Loader
+	images atomic.Int64
+}
+
+// read fails only for a stock image that cannot be had. A file that cannot be read is set aside.
+func (r *reader) read(file string) ([]candidate, error) {
+	if r.images.Load() > maxImages {
+		return nil, tooMany()
+	}
+	var candidates []candidate
+	err := r.loader.LoadAll(file, func(name string, s *source.Source, err error) {
+		if err != nil {
+			candidates = append(candidates, candidate{name: name, err: err})
+			return
+		}
+		if r.images.Add(1) <= maxImages {
+			candidates = append(candidates, r.candidateOf(s))
+		}
+	})
+	if _, isStock := source.StockBoard(file); err != nil && !isStock {
+		return []candidate{{name: file, err: err}}, nil
+	}
+	return candidates, err
+}
+
+func (r *reader) candidateOf(s *source.Source) candidate {
+	if err := s.NeedImage(); err != nil {
+		return candidate{name: s.Name, err: err}
+	}
+	reference, err := fieldmap.NewReference(s.Image, r.loader.Maps...)
+	return candidate{name: s.Name, reference: reference, info: s.Image.Info(), err: err}
+}

@@ -1,19 +1,16 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"fwkit/internal/compare"
-	"fwkit/internal/inspect/lint"
-	"fwkit/internal/review"
-	"fwkit/internal/source"
+	"fwkit/internal/prose"
 )
 
-// This file prints GitHub Actions annotations, one to a line.
-
+// level is how GitHub Actions shows an annotation.
 type level string
 
 const (
@@ -22,71 +19,53 @@ const (
 	levelNotice  level = "notice"
 )
 
-// annotate leaves out an empty file and line 0. safe has spelt out line breaks.
-func (p *Printer) annotate(l level, file string, line int, title, message string) {
-	property := strings.NewReplacer("%", "%25", ":", "%3A", ",", "%2C").Replace
-	var where string
-	if file != "" {
-		where = "file=" + property(safe(filepath.ToSlash(filepath.Clean(file)))) + ","
-	}
-	if file != "" && line > 0 {
-		where += fmt.Sprintf("line=%d,", line)
-	}
-	p.write(fmt.Sprintf("::%s %stitle=%s::%s\n", l, where, property(safe(title)), strings.ReplaceAll(safe(message), "%", "%25")))
+// annotationsPerLevel is how many annotations of one level GitHub shows for a step. It drops the rest silently.
+const annotationsPerLevel = 10
+
+// annotation is a remark that GitHub Actions shows beside a file.
+type annotation struct {
+	level level
+	// rank orders the annotations of a level. The lowest is the worst.
+	rank int
+	// file is empty for a remark about no file, and line is 0 for one about a whole file.
+	file           string
+	line           int
+	title, message string
 }
 
-// DiffGitHub annotates B with its changes.
-func (p *Printer) DiffGitHub(r *compare.Report, policy compare.Policy) {
-	file := choose(r.B.Kind == source.Board || r.B.Name == source.Stdin, "", r.B.Name)
-	if r.Differs {
-		p.annotateChanges(file, r, r.Concerns(), policy)
-	}
-	for _, note := range reportCaveats(r, "A", "B") {
-		p.annotate(levelNotice, file, 0, "note", note)
-	}
-}
-
-// ReviewGitHub annotates each file of a review.
-func (p *Printer) ReviewGitHub(r *review.Report, policy compare.Policy) {
-	title, text := verdictPhrase(r, policy)
-	p.annotate(choose(r.OK, levelNotice, levelError), "", 0, "fwkit review", title+": "+text)
-	for _, file := range r.Files {
-		summary := strings.Join(append([]string{filePhrase(file)}, fileNotes(file)...), " ")
-		p.annotate(choose(file.Error == "", levelNotice, levelError), file.Path, 0, strings.TrimSpace(file.Member+" "+string(file.Verdict)), summary)
-		if file.Diff != nil {
-			p.annotateChanges(file.Path, file.Diff, file.Concerns, policy)
+// annotations prints as many as GitHub shows, the worst first, and says how many are left out.
+func (p *Printer) annotations(all []annotation) {
+	for _, l := range []level{levelError, levelWarning, levelNotice} {
+		ofLevel := slices.DeleteFunc(slices.Clone(all), func(a annotation) bool { return a.level != l })
+		slices.SortStableFunc(ofLevel, func(a, b annotation) int { return cmp.Compare(a.rank, b.rank) })
+		if len(ofLevel) > annotationsPerLevel {
+			const kept = annotationsPerLevel - 1 // The last place is for the count.
+			ofLevel = append(ofLevel[:kept], leftOutAnnotation(l, len(ofLevel)-kept))
+		}
+		for _, a := range ofLevel {
+			p.write(a.String() + "\n")
 		}
 	}
 }
 
-// annotateChanges makes an error of what is dangerous, or listed, and fails.
-func (p *Printer) annotateChanges(file string, r *compare.Report, concerns []compare.Concern, policy compare.Policy) {
-	for _, concern := range concerns {
-		p.annotate(choose(slices.Contains(policy.Allow, concern), levelWarning, levelError), file, 0, string(concern), concernPhrase(concern))
-	}
-	for _, row := range compare.Rows(r.Changes, r.B.Kind != source.INI) {
-		l := choose(row.Category.Guarded() || len(policy.FailOn) == 0, levelWarning, levelNotice)
-		if policy.Stops(row.Category) && (row.Category.Guarded() || len(policy.FailOn) > 0) {
-			l = levelError
-		}
-		p.annotate(l, file, r.LineOf(row.Change), fmt.Sprintf("%s key %s", row.Category, row.Kind),
-			fmt.Sprintf("%s: %s (%s); %s", row.Label, valuesPhrase(row.Change), row.Meaning, categoryPhrase(row.Category)))
-	}
-	if r.Images == nil {
-		return
-	}
-	for _, fact := range r.Images.Facts {
-		before, after := factSides(fact)
-		p.annotate(levelWarning, file, 0, fact.Name, before+" -> "+after)
-	}
-	for _, w := range r.Images.UnexplainedWords() {
-		p.annotate(levelWarning, file, 0, "compiled word "+string(w.Kind), strings.TrimSpace(wordPlace(w)+": "+wordPhrase(w)+" "+wordCause(w, 2)))
-	}
+func leftOutAnnotation(l level, count int) annotation {
+	message := fmt.Sprintf("%s are left out, because GitHub shows only %d of each level. The text report has them all.",
+		prose.Plural(count, "more "+string(l)), annotationsPerLevel)
+	return annotation{level: l, title: "fwkit", message: message}
 }
 
-// LintGitHub annotates each finding's line. An image has no lines to point at.
-func (p *Printer) LintGitHub(findings []lint.Finding) {
-	for _, f := range findings {
-		p.annotate(level(f.Severity), f.File, choose(f.InImage, 0, f.Line), string(f.Rule), f.Message)
+// String gives the workflow command. It is always one line, because safe spells out line breaks.
+func (a annotation) String() string {
+	escapeProperty := strings.NewReplacer("%", "%25", ":", "%3A", ",", "%2C").Replace
+	var properties []string
+	if a.file != "" {
+		file := filepath.ToSlash(filepath.Clean(a.file))
+		properties = append(properties, "file="+escapeProperty(safe(file)))
+		if a.line > 0 {
+			properties = append(properties, fmt.Sprint("line=", a.line))
+		}
 	}
+	properties = append(properties, "title="+escapeProperty(safe(a.title)))
+	message := strings.ReplaceAll(safe(a.message), "%", "%25")
+	return fmt.Sprintf("::%s %s::%s", a.level, strings.Join(properties, ","), message)
 }

@@ -7,8 +7,6 @@ import (
 	"strings"
 
 	"fwkit/internal/compare"
-	"fwkit/internal/inspect"
-	"fwkit/internal/inspect/lint"
 	"fwkit/internal/prose"
 	"fwkit/internal/review"
 	"fwkit/internal/source"
@@ -72,43 +70,12 @@ func verdictPhrase(r *review.Report, policy compare.Policy) (title, text string)
 	return strings.ToUpper(string(r.Verdict)), strings.TrimSpace(text)
 }
 
-// policyPhrase is empty where every difference fails, as it does unasked.
-func policyPhrase(failures []string, policy compare.Policy) string {
-	switch {
-	case len(policy.FailOn)+len(policy.Allow) == 0:
-		return ""
-	case len(failures) == 0:
-		return "The check passes."
-	}
-	return "The check fails on: " + strings.Join(failures, ", ") + "."
-}
-
-// Outcome says why a comparison passes or fails a policy that the user set.
-func (p *Printer) Outcome(failures []string, policy compare.Policy) {
-	if text := policyPhrase(failures, policy); text != "" {
-		p.Blank()
-		p.hanging(span{}, span{choose(len(failures) == 0, good, danger), text})
-	}
-}
-
 func statusPhrase(file review.File) string {
 	return string(file.Status) + choose(file.OldPath == "", "", " from "+file.OldPath)
 }
 
 func nameOf(file review.File) string {
 	return file.Path + choose(file.Member == "", "", ":"+file.Member)
-}
-
-func concernPhrase(concern compare.Concern) string {
-	return map[compare.Concern]string{
-		compare.Damage:          "the image is damaged",
-		compare.CodeChanged:     "firmware code or boot blocks change",
-		compare.ROMChanged:      "the ROM changes",
-		compare.HeaderChanged:   "header words or Image Info change",
-		compare.UnexplainedBits: "bits change that the text does not explain",
-		compare.Drift:           "text and compiled settings disagree",
-		compare.Unchecked:       "part of it could not be checked",
-	}[concern]
 }
 
 // filePhrase is the one sentence that a reviewer must read.
@@ -172,26 +139,18 @@ func fileNotes(file review.File) []string {
 	return slices.Concat(file.Notes, reportCaveats(file.Diff, "The old side", "The new side"))
 }
 
-// Lint prints findings as compilers do, and counts them.
-func (p *Printer) Lint(findings []lint.Finding, sources int) {
-	for _, f := range findings {
-		p.line(span{strong, fmt.Sprintf("%s:%d: ", f.File, f.Line)}, span{choose(f.Severity == inspect.Error, danger, caution), string(f.Severity)}, span{plain, ": " + string(f.Rule)})
-		p.hanging(span{plain, "    "}, span{plain, f.Message})
+// ReviewGitHub annotates each file of a review.
+func (p *Printer) ReviewGitHub(r *review.Report, policy compare.Policy) {
+	title, text := verdictPhrase(r, policy)
+	all := []annotation{{level: choose(r.OK, levelNotice, levelError), title: "fwkit review", message: title + ": " + text}}
+	for _, file := range r.Files {
+		summary := strings.Join(append([]string{filePhrase(file)}, fileNotes(file)...), " ")
+		own := []annotation{{level: choose(file.Error == "", levelNotice, levelError), rank: rankUnreadable, title: strings.TrimSpace(file.Member + " " + string(file.Verdict)), message: summary}}
+		own = append(own, concernAnnotations(file.Concerns, policy)...)
+		if file.Diff != nil {
+			own = append(own, changeAnnotations(file.Diff, policy)...)
+		}
+		all = append(all, inFile(file.Path, own)...)
 	}
-	if sources > 0 {
-		p.Paragraph(lintPhrase(findings, sources))
-	}
-}
-
-func lintPhrase(findings []lint.Finding, sources int) string {
-	counts, inImage := map[inspect.Severity]int{}, false
-	for _, f := range findings {
-		counts[f.Severity]++
-		inImage = inImage || f.InImage
-	}
-	if len(findings) == 0 {
-		return "No finding in " + prose.Plural(sources, "source") + "."
-	}
-	return fmt.Sprintf("%s and %s in %s.", prose.Plural(counts[inspect.Error], "error"), prose.Plural(counts[inspect.Warning], "warning"), prose.Plural(sources, "source")) +
-		choose(inImage, " An image's lines are those that fwkit ini prints.", "")
+	p.annotations(all)
 }

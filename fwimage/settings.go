@@ -139,3 +139,25 @@ func (im *Image) withDeflated(sections []section, text []byte) ([]section, error
 	}
 	return append(slices.Clip(sections), sectionOf(SectionFWConfiguration, 0, stream.Bytes())), nil
 }
+
+// ValueOffset returns where the value of a compiled setting is in the file. The first table has
+// the number 1. The result is false if the table has no word with that address.
+func (im *Image) ValueOffset(table int, address uint32) (int, bool) {
+	const valueInEntry = 4
+	number := 0
+	for _, s := range im.sections {
+		if s.Type != SectionConfiguration {
+			continue
+		}
+		number++
+		if number != table {
+			continue
+		}
+		for entry := 0; entry+wordEntrySize <= len(s.Payload); entry += wordEntrySize {
+			if be.Uint32(s.Payload[entry:]) == address {
+				return s.payloadOffset() + entry + valueInEntry, true
+			}
+		}
+	}
+	return 0, false
+}

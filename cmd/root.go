@@ -48,8 +48,8 @@ type app struct {
 	format      format
 	stopSignals func()
 	mapFiles    []string
-	burnt       bool // the exit code must tell the card's state, even if the output is lost
-	started     bool // past parsing, so that an error is no longer one of usage
+	burnt       bool // The exit code must tell the card's state, even if the output is lost.
+	started     bool // The command line was accepted, so a later error is not about usage.
 }
 
 // Run carries out a command line, without the program's name, and returns the
@@ -70,25 +70,40 @@ func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 func Tree() *cobra.Command { return newApp(os.Stdin, os.Stdout, os.Stderr).rootCommand() }
 
 func newApp(stdin io.Reader, stdout, stderr io.Writer) *app {
-	return &app{stdin: stdin, out: render.New(stdout), errOut: render.New(stderr), loader: source.Loader{Stdin: stdin}, stopSignals: func() {}}
+	return &app{
+		stdin:       stdin,
+		out:         render.New(stdout),
+		errOut:      render.New(stderr),
+		loader:      source.Loader{Stdin: stdin},
+		stopSignals: func() {},
+	}
 }
 
+// finish prints the error that a command ended with, and returns the exit code.
 func (a *app) finish(command *cobra.Command, err error) int {
-	exit := exitError{code: exitFailed, cause: err}
-	if err == nil {
-		exit.code = exitDone
+	exit := exitFor(err)
+	outputLost := a.out.Err() != nil
+	if outputLost && exit.code < exitFailed && !a.burnt {
+		exit = exitError{code: exitFailed, cause: fmt.Errorf("the output could not be written: %w", a.out.Err())}
 	}
-	errors.As(err, &exit)
-	if exit.code < exitFailed && a.out.Err() != nil && !a.burnt {
-		exit = exitError{exitFailed, fmt.Errorf("writing the output: %w", a.out.Err())}
-	}
-	if exit.cause != nil {
+	switch {
+	case exit.cause == nil:
+	case a.started:
 		a.errOut.Error(exit.cause.Error())
-		if !a.started {
-			a.errOut.Paragraph(fmt.Sprintf("Usage: %s. See `%s --help`.", command.UseLine(), command.CommandPath()))
-		}
+	default:
+		a.printUsageError(command, exit.cause)
 	}
 	return exit.code
+}
+
+func exitFor(err error) exitError {
+	if err == nil {
+		return exitError{code: exitDone}
+	}
+	if exit, ok := errors.AsType[exitError](err); ok {
+		return exit
+	}
+	return exitError{code: exitFailed, cause: err}
 }
 
 func (a *app) rootCommand() *cobra.Command {
@@ -106,10 +121,7 @@ image, an INI file, - for standard input, or a built-in board's name or PSID.`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 		PersistentPreRunE: func(command *cobra.Command, _ []string) (err error) {
-			if err := command.ValidateRequiredFlags(); err != nil {
-				return fmt.Errorf("%w; `fwkit devices` lists the cards", err) // only -d is ever required
-			}
-			if err := command.ValidateFlagGroups(); err != nil {
+			if err := checkFlags(command); err != nil {
 				return err
 			}
 			a.started = true
@@ -132,7 +144,7 @@ image, an INI file, - for standard input, or a built-in board's name or PSID.`,
 	return root
 }
 
-// notes tells how sources were read.
+// notes prints what the loader noticed while it read the sources.
 func (a *app) notes(sources ...*source.Source) {
 	for _, s := range sources {
 		for _, note := range s.Notes {

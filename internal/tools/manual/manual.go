@@ -18,30 +18,43 @@ import (
 
 //go:generate go run ./gen ../../../docs/commands.md
 
+const referenceTitle = "# Commands\n\n<!-- Made from the commands' help by go generate ./... -->\n\n"
+
 // Reference returns a Markdown page with every command's help.
 func Reference() []byte {
 	root := cmd.Tree()
-	page := fmt.Appendf(nil, "# Commands\n\n<!-- Made from the commands' help by go generate ./... -->\n\n%s\n\n| Command | Job |\n|---|---|\n", root.Long)
-	var sections []byte
+	var table, sections strings.Builder
 	for _, group := range root.Groups() {
 		for _, command := range root.Commands() {
-			if command.GroupID != group.ID {
-				continue
+			if command.GroupID == group.ID {
+				fmt.Fprintf(&table, "| [%s](#%[1]s) | %s |\n", command.Name(), command.Short)
+				writeHelp(&sections, command)
 			}
-			page = fmt.Appendf(page, "| [%s](#%[1]s) | %s |\n", command.Name(), command.Short)
-			help := strings.TrimSpace(strings.Join([]string{command.UseLine(), command.Long}, "\n\n"))
-			sections = fmt.Appendf(sections, "\n## %s\n\n```text\n%s\n\n%s\nExamples:\n%s\n```\n", command.Name(), help, command.Flags().FlagUsages(), command.Example)
 		}
 	}
-	return append(page, sections...)
+	return []byte(referenceTitle + root.Long + "\n\n| Command | Job |\n|---|---|\n" + table.String() + sections.String())
+}
+
+// writeHelp writes the help of a command and of the commands below it.
+func writeHelp(page *strings.Builder, command *cobra.Command) {
+	name := strings.TrimPrefix(command.CommandPath(), "fwkit ")
+	help := strings.TrimSpace(command.Long + "\n\n" + command.UsageString())
+	fmt.Fprintf(page, "\n## %s\n\n```text\n%s\n```\n", name, help)
+	for _, child := range command.Commands() {
+		writeHelp(page, child)
+	}
 }
 
 // WriteFiles writes dir/man and dir/completions.
 func WriteFiles(dir string) error {
-	root, man, completions := cmd.Tree(), filepath.Join(dir, "man"), filepath.Join(dir, "completions")
+	man := filepath.Join(dir, "man")
+	completions := filepath.Join(dir, "completions")
+	if err := errors.Join(os.MkdirAll(man, 0o755), os.MkdirAll(completions, 0o755)); err != nil {
+		return err
+	}
+	root := cmd.Tree()
 	root.DisableAutoGenTag = true
 	return errors.Join(
-		os.MkdirAll(man, 0o755), os.MkdirAll(completions, 0o755),
 		root.GenBashCompletionFileV2(filepath.Join(completions, "fwkit.bash"), true),
 		root.GenZshCompletionFile(filepath.Join(completions, "_fwkit")),
 		root.GenFishCompletionFile(filepath.Join(completions, "fwkit.fish"), true),

@@ -43,15 +43,19 @@ func Mstflint(t testing.TB, image []byte, args ...string) (output string, code i
 // $FWKIT_DATA or else in ../shared/data beside the repository.
 func Data(t testing.TB, pattern string) string {
 	t.Helper()
-	dir := os.Getenv("FWKIT_DATA")
-	if dir == "" {
-		dir = filepath.Join(Root(), "..", "shared", "data")
-	}
+	dir := dataDir()
 	matches, err := filepath.Glob(filepath.Join(dir, pattern))
 	if err != nil || len(matches) == 0 {
 		absent(t, "no vendor file "+pattern+" in "+dir)
 	}
 	return matches[0]
+}
+
+func dataDir() string {
+	if dir := os.Getenv("FWKIT_DATA"); dir != "" {
+		return dir
+	}
+	return filepath.Join(Root(), "..", "shared", "data")
 }
 
 // Read returns the content of the file that Data finds.

@@ -28,12 +28,12 @@ go to ~/.local/state/fwkit/backups unless XDG_STATE_HOME or --backup-dir is set.
 }
 
 func (a *app) backup(o cardOptions) error {
-	bench, err := o.bench()
+	access, err := o.access()
 	if err != nil {
 		return err
 	}
 	ctx := a.interruptible()
-	card, err := bench.Open(ctx, o.device)
+	card, err := access.Open(ctx, o.device)
 	if err != nil {
 		return err
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"fwkit/internal/card"
 	"fwkit/internal/card/flash"
 	"fwkit/internal/card/gate"
 	"fwkit/internal/finding"
@@ -47,13 +48,13 @@ type burnResult struct {
 	*flash.Plan
 }
 
-func (a *app) burn(o burnOptions, makePlan func(context.Context, *flash.Card) (*flash.Plan, error)) error {
-	bench, err := o.bench()
+func (a *app) burn(o burnOptions, makePlan func(context.Context, *card.Card) (*flash.Plan, error)) error {
+	access, err := o.access()
 	if err != nil {
 		return err
 	}
 	ctx := a.interruptible()
-	card, err := bench.Open(ctx, o.device)
+	card, err := access.Open(ctx, o.device)
 	if err != nil {
 		return untouched(err)
 	}

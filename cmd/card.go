@@ -11,7 +11,6 @@ import (
 
 	"fwkit/internal/card"
 	"fwkit/internal/card/backup"
-	"fwkit/internal/card/flash"
 	"fwkit/internal/card/mstflint"
 )
 
@@ -41,21 +40,21 @@ func (o cardOptions) repeated() (flags []string) {
 	return flags
 }
 
-// bench is usable, without its Tool, when the error is mstflint.ErrMissing.
-func (o cardOptions) bench() (bench flash.Bench, err error) {
-	bench.Host = card.Local()
-	if bench.Store, err = backup.In(o.backupDir); err != nil {
-		return bench, err
+// access is usable, without its Tool, when the error is mstflint.ErrMissing.
+func (o cardOptions) access() (access card.Access, err error) {
+	access.Host = card.Local()
+	if access.Store, err = backup.In(o.backupDir); err != nil {
+		return access, err
 	}
-	if bench.Tool, err = mstflint.Find(o.mstflint); err != nil {
-		return bench, err
+	if access.Tool, err = mstflint.Find(o.mstflint); err != nil {
+		return access, err
 	}
 	if limit := os.Getenv("FWKIT_TIMEOUT"); limit != "" {
-		if bench.Tool.Timeout, err = time.ParseDuration(limit); err != nil {
-			return bench, fmt.Errorf("FWKIT_TIMEOUT takes a time such as 90s: %w", err)
+		if access.Tool.Timeout, err = time.ParseDuration(limit); err != nil {
+			return access, fmt.Errorf("FWKIT_TIMEOUT takes a time such as 90s: %w", err)
 		}
 	}
-	return bench, nil
+	return access, nil
 }
 
 // interruptible turns the signals that would end fwkit into the end of a context.

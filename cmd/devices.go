@@ -19,14 +19,14 @@ func (a *app) devicesCommand() *cobra.Command {
   fwkit devices --format json`,
 		Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			bench, err := o.bench()
+			access, err := o.access()
 			if err != nil && !errors.Is(err, mstflint.ErrMissing) {
 				return err
 			}
 			ctx := a.interruptible()
 			list := struct {
 				Devices []card.Adapter `json:"devices"`
-			}{doctor.Devices(ctx, bench)}
+			}{doctor.Devices(ctx, access)}
 			return report(a, list, func() { a.out.Adapters(list.Devices) })
 		},
 	}

@@ -32,11 +32,11 @@ reads. Exits 1 if it finds a problem.`,
 }
 
 func (a *app) doctor(o cardOptions, board string) error {
-	bench, err := o.bench()
+	access, err := o.access()
 	if err != nil && !errors.Is(err, mstflint.ErrMissing) {
 		return err
 	}
-	visit := doctor.Visit{Bench: bench, ToolErr: err, Device: o.device, Root: os.Geteuid() <= 0} // -1 on Windows
+	visit := doctor.Visit{Access: access, ToolErr: err, Device: o.device, Root: os.Geteuid() <= 0} // -1 on Windows
 	if board != "" {
 		if visit.Board, err = a.loader.LoadConfig(board, a.pick); err != nil {
 			return err

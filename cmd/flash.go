@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"fwkit/fwimage"
+	"fwkit/internal/card"
 	"fwkit/internal/card/flash"
 )
 
@@ -44,7 +45,7 @@ verified. Flashing has been tested on a simulated card only.`,
 			}
 			a.notes(order.Image)
 			order.Allow = o.allow
-			return a.burn(o, func(ctx context.Context, card *flash.Card) (*flash.Plan, error) { return card.Plan(ctx, order) })
+			return a.burn(o, func(ctx context.Context, c *card.Card) (*flash.Plan, error) { return flash.PlanImage(ctx, c, order) })
 		},
 	}
 	a.burnFlags(command, &o)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"fwkit/internal/card"
 	"fwkit/internal/card/flash"
 )
 
@@ -23,8 +24,8 @@ no MAC to go by, so name its FILE.`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			path := append(args, "")[0]
-			err := a.burn(o, func(ctx context.Context, card *flash.Card) (*flash.Plan, error) {
-				return card.PlanRestore(ctx, path, o.allow)
+			err := a.burn(o, func(ctx context.Context, c *card.Card) (*flash.Plan, error) {
+				return flash.PlanRestore(ctx, c, path, o.allow)
 			})
 			if choice, ok := errors.AsType[*flash.ChoiceError](err); ok {
 				return errors.Join(err, report(a, choice, func() { a.out.Backups(choice.Candidates) }))

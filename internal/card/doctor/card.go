@@ -13,7 +13,6 @@ import (
 	"fwkit/fwimage"
 	"fwkit/inicfg"
 	"fwkit/internal/card"
-	"fwkit/internal/card/flash"
 	"fwkit/internal/card/mstflint"
 	"fwkit/internal/finding"
 	"fwkit/internal/identity"
@@ -154,7 +153,7 @@ func (e *examination) ethernet(p patient, cause string) {
 	case p.running.Major != 0 && !p.configurable():
 		e.add(name, true, cause+", and mstconfig cannot change that on this firmware. InfiniBand keys that were added to the INI text alone have no effect.", compile)
 	default:
-		e.add(name, true, cause+".", finding.Step{Text: "If you want InfiniBand, set the type and reboot:", Command: flash.LinkTypeCommand(e.device, len(p.Ports))})
+		e.add(name, true, cause+".", finding.Step{Text: "If you want InfiniBand, set the type and reboot:", Command: card.LinkTypeCommand(e.device, len(p.Ports))})
 	}
 }
 

@@ -10,7 +10,6 @@ import (
 
 	"fwkit/inicfg"
 	"fwkit/internal/card"
-	"fwkit/internal/card/flash"
 	"fwkit/internal/finding"
 	"fwkit/internal/source"
 	"fwkit/psid"
@@ -30,7 +29,7 @@ type Finding struct {
 
 // Visit says what to examine.
 type Visit struct {
-	flash.Bench
+	card.Access
 	// ToolErr is set when there is no mstflint.
 	ToolErr error
 	Root    bool
@@ -103,12 +102,12 @@ func (e *examination) machine(ctx context.Context) {
 
 // Devices lists the adapters. Where the driver does not tell a card's PSID and
 // firmware, mstflint is asked, if there is one.
-func Devices(ctx context.Context, bench flash.Bench) []card.Adapter {
-	adapters := bench.Host.Adapters()
+func Devices(ctx context.Context, access card.Access) []card.Adapter {
+	adapters := access.Host.Adapters()
 	for i := range adapters {
 		a := &adapters[i]
-		if a.Ours && !a.Recovery && a.PSID == "" && bench.Tool.Path != "" {
-			if card, err := bench.Open(ctx, a.Address); err == nil {
+		if a.Ours && !a.Recovery && a.PSID == "" && access.Tool.Path != "" {
+			if card, err := access.Open(ctx, a.Address); err == nil {
 				if card.Close(); card.QueryErr == nil {
 					a.PSID, a.Firmware = card.Query.PSID, card.Query.Version.String()
 				}

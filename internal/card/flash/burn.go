@@ -8,6 +8,7 @@ import (
 
 	"al.essio.dev/pkg/shellescape"
 
+	"fwkit/internal/card"
 	"fwkit/internal/card/mstflint"
 	"fwkit/internal/finding"
 	"fwkit/internal/identity"
@@ -72,13 +73,13 @@ func (p *Plan) Burn(progress func(percent int), verifying func()) (Outcome, erro
 // go wrong too, though hardly into exactly one of the two.
 func (p *Plan) readBack() (state State, doubt error) {
 	for range 2 {
-		content, err := p.card.Tool.ReadImage(context.Background(), p.Device, p.card.dir)
+		content, err := p.card.Tool.ReadImage(context.Background(), p.Device, p.card.Dir)
 		switch {
 		case err != nil:
 			doubt = fmt.Errorf("the card could not be read: %w", err)
 		case bytes.Equal(content, p.expected):
 			return Burnt, nil
-		case bytes.Equal(content, p.card.content):
+		case bytes.Equal(content, p.card.Content):
 			return Unchanged, errors.New("the card still holds its old image")
 		default:
 			doubt = errors.New("the card holds neither the old image nor the new one")
@@ -99,18 +100,9 @@ func (p *Plan) NextSteps() []finding.Step {
 	case p.image.Image.Info().Version.Compare(mstflint.MinConfigurable) < 0:
 		steps = append(steps, finding.Step{Text: fmt.Sprintf("mstconfig cannot set the port type: it needs firmware %s or later.", mstflint.MinConfigurable)})
 	default:
-		steps = append(steps, finding.Step{Text: "Then choose each port's type (IB, ETH, or VPI to sense it), and reboot:", Command: LinkTypeCommand(p.Device, traits.Ports)})
+		steps = append(steps, finding.Step{Text: "Then choose each port's type (IB, ETH, or VPI to sense it), and reboot:", Command: card.LinkTypeCommand(p.Device, traits.Ports)})
 	}
 	return steps
-}
-
-// LinkTypeCommand returns the mstconfig line that sets the ports to InfiniBand.
-func LinkTypeCommand(device string, ports int) string {
-	command := []string{"mstconfig", "-d", device, "set", "LINK_TYPE_P1=IB"}
-	if ports != 1 {
-		command = append(command, "LINK_TYPE_P2=IB")
-	}
-	return shellescape.QuoteCommand(command)
 }
 
 // RescueSteps says what to do after a burn that failed. options are the flags

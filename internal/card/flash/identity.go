@@ -4,13 +4,14 @@ import (
 	"fmt"
 
 	"fwkit/fwimage"
+	"fwkit/internal/card"
 	"fwkit/internal/card/gate"
 	"fwkit/internal/identity"
 )
 
 // chooseIdentity keeps the card's identity, but for what the user asked for and
 // what the card lacks. It tells v whatever it decides.
-func (c *Card) chooseIdentity(order Order, v *gate.Verdict) (fwimage.Identity, error) {
+func chooseIdentity(c *card.Card, order Order, v *gate.Verdict) (fwimage.Identity, error) {
 	own, known := c.Identity()
 	id, err := order.Identity.Apply(own)
 	if err != nil {
@@ -41,7 +42,7 @@ func (c *Card) chooseIdentity(order Order, v *gate.Verdict) (fwimage.Identity, e
 		v.Note("The card's GUIDs are all ff, which would collide on an InfiniBand fabric, so they are derived from its MAC: node GUID %s.", id.GUIDs[0])
 	}
 	if identity.Placeholder(id) {
-		v.Note("The card has placeholder GUIDs or MACs, which other cards may share. Give those on its sticker with --guid and --mac, or an earlier backup's with --identity-from.%s", c.earlierIdentity())
+		v.Note("The card has placeholder GUIDs or MACs, which other cards may share. Give those on its sticker with --guid and --mac, or an earlier backup's with --identity-from.%s", earlierIdentity(c))
 	}
 	inFile := order.Image.Image.Identity()
 	if !inFile.Blank && inFile != id && (!identity.PlaceholderGUIDs(inFile) && !identity.Unset(inFile) || differsInOwnMAC(inFile, id)) {
@@ -57,7 +58,7 @@ func differsInOwnMAC(id, other fwimage.Identity) bool {
 }
 
 // earlierIdentity offers a backup from the same slot. It may be another card's.
-func (c *Card) earlierIdentity() string {
+func earlierIdentity(c *card.Card) string {
 	slot := c.Host.Canonical(c.Device)
 	for _, b := range c.Store.All() {
 		if mac, own := identity.OwnMAC(b.Identity); own && b.Device == slot {

@@ -1,3 +1,4 @@
+// Package flash takes a card from its firmware to another.
 package flash
 
 import (
@@ -9,6 +10,7 @@ import (
 	"path/filepath"
 
 	"fwkit/fwimage"
+	"fwkit/internal/card"
 	"fwkit/internal/card/backup"
 	"fwkit/internal/card/gate"
 	"fwkit/internal/card/mstflint"
@@ -42,7 +44,7 @@ type Plan struct {
 	Identity fwimage.Identity `json:"identity"`
 	Command  []string         `json:"command"`
 
-	card     *Card
+	card     *card.Card
 	image    *source.Source
 	saved    backup.Backup
 	burn     mstflint.Burn
@@ -50,25 +52,25 @@ type Plan struct {
 	expected []byte
 }
 
-// Plan reads and backs up the card, and has the gate judge the order.
-func (c *Card) Plan(ctx context.Context, order Order) (*Plan, error) {
+// PlanImage reads and backs up the card, and has the gate judge the order.
+func PlanImage(ctx context.Context, c *card.Card, order Order) (*Plan, error) {
 	_ = c.Read(ctx) // the gate reports it
-	return c.plan(ctx, order)
+	return plan(ctx, c, order)
 }
 
-func (c *Card) plan(ctx context.Context, order Order) (*Plan, error) {
+func plan(ctx context.Context, c *card.Card, order Order) (*Plan, error) {
 	image := order.Image.Image
 	p := &Plan{Device: c.Device, Image: order.Image.Name, PSID: image.Info().PSID, Verdict: &gate.Verdict{}, card: c, image: order.Image}
 	var err error
-	if p.Identity, err = c.chooseIdentity(order, p.Verdict); err != nil {
+	if p.Identity, err = chooseIdentity(c, order, p.Verdict); err != nil {
 		return nil, err
 	}
-	facts := c.facts(p.Identity)
+	facts := factsOf(c, p.Identity)
 	if image.Damage() == nil {
 		if err := p.prepare(order, facts); err != nil {
 			return nil, err
 		}
-		if p.Done = bytes.Equal(c.content, p.expected) || bytes.Equal(c.content, image.Bytes()) && order.restore; p.Done {
+		if p.Done = bytes.Equal(c.Content, p.expected) || bytes.Equal(c.Content, image.Bytes()) && order.restore; p.Done {
 			p.Findings, p.Command = []gate.Finding{}, nil
 			return p, nil
 		}
@@ -84,13 +86,13 @@ func (c *Card) plan(ctx context.Context, order Order) (*Plan, error) {
 	return p, nil
 }
 
-func (c *Card) facts(planned fwimage.Identity) gate.Card {
+func factsOf(c *card.Card, planned fwimage.Identity) gate.Card {
 	id, known := c.Identity()
 	if _, own := identity.OwnMAC(id); !known || !own {
 		id = planned // the user has said which card this is
 	}
 	return gate.Card{
-		Hardware: c.hardware, HardwareErr: c.hardwareErr, PSID: c.info().PSID, Version: c.info().Version,
+		Hardware: c.Hardware, HardwareErr: c.HardwareErr, PSID: c.Info().PSID, Version: c.Info().Version,
 		Queried: c.QueryErr == nil, Image: c.Image, Oldest: c.Store.Oldest(id),
 	}
 }
@@ -99,7 +101,7 @@ func (c *Card) facts(planned fwimage.Identity) gate.Card {
 func (p *Plan) prepare(order Order, facts gate.Card) error {
 	c, file := p.card, order.Image.Image.Repacked() // mstflint would burn trailing bytes, and trust a stale size
 	own, known := c.Identity()
-	vsd := c.info().VSD
+	vsd := c.Info().VSD
 	if order.restore || !known {
 		vsd = file.Info().VSD
 	}
@@ -112,9 +114,9 @@ func (p *Plan) prepare(order Order, facts gate.Card) error {
 		return fmt.Errorf("%s: %w", order.Image.Name, err)
 	}
 	p.burn = mstflint.Burn{
-		Device: c.Device, File: filepath.Join(c.dir, "image.bin"), NoFailsafe: gate.NeedsNoFailsafe(facts, file),
-		AllowPSIDChange: facts.PSID != p.PSID || c.info().ConfigPad != file.Info().ConfigPad,
-		VSDFromFile:     !facts.Queried || vsd != c.info().VSD,
+		Device: c.Device, File: filepath.Join(c.Dir, "image.bin"), NoFailsafe: gate.NeedsNoFailsafe(facts, file),
+		AllowPSIDChange: facts.PSID != p.PSID || c.Info().ConfigPad != file.Info().ConfigPad,
+		VSDFromFile:     !facts.Queried || vsd != c.Info().VSD,
 	}
 	if !facts.Queried || own.GUIDs != p.Identity.GUIDs {
 		p.burn.GUIDs = &p.Identity.GUIDs
@@ -135,20 +137,20 @@ func (p *Plan) prepare(order Order, facts gate.Card) error {
 
 func (p *Plan) backUp(ctx context.Context, order Order) error {
 	c := p.card
-	cause, failed := mstflint.CauseOf(c.readErr)
-	unreadable := errors.Is(c.readErr, errReadsDiffer) || (failed && cause == mstflint.Refused)
+	cause, failed := mstflint.CauseOf(c.ReadErr)
+	unreadable := errors.Is(c.ReadErr, card.ErrReadsDiffer) || (failed && cause == mstflint.Refused)
 	switch {
 	case unreadable && order.Recover:
-		p.Note("The flash cannot be read (%v), so there is no backup.", c.readErr)
+		p.Note("The flash cannot be read (%v), so there is no backup.", c.ReadErr)
 		return nil
 	case unreadable:
-		return fmt.Errorf("%w. If the card is in flash recovery or stays unreadable, use --recover with --guid and --mac", c.readErr)
-	case c.readErr != nil:
-		return c.readErr
+		return fmt.Errorf("%w. If the card is in flash recovery or stays unreadable, use --recover with --guid and --mac", c.ReadErr)
+	case c.ReadErr != nil:
+		return c.ReadErr
 	}
-	record := c.record(ctx)
+	record := c.Record(ctx)
 	record.BeforeRestore = order.restore
-	saved, err := c.Store.SaveOnce(c.content, record)
+	saved, err := c.Store.SaveOnce(c.Content, record)
 	if err != nil {
 		return err
 	}

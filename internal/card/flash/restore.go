@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"fwkit/internal/card"
 	"fwkit/internal/card/backup"
 	"fwkit/internal/card/gate"
 	"fwkit/internal/identity"
@@ -20,13 +21,13 @@ func (e *ChoiceError) Error() string { return e.Reason }
 
 // PlanRestore plans to burn a backup, identity and VSD included. With no path it
 // takes the card's only one. A card's own, recorded backup needs nothing allowed.
-func (c *Card) PlanRestore(ctx context.Context, path string, allow []gate.Name) (*Plan, error) {
+func PlanRestore(ctx context.Context, c *card.Card, path string, allow []gate.Name) (*Plan, error) {
 	_ = c.Read(ctx) // the gate reports it
 	id, known := c.Identity()
 	mac, hasOwnMAC := identity.OwnMAC(id)
 	var err error
 	if path == "" {
-		if path, err = c.onlyBackup(); err != nil {
+		if path, err = onlyBackup(c); err != nil {
 			return nil, err
 		}
 	}
@@ -40,7 +41,7 @@ func (c *Card) PlanRestore(ctx context.Context, path string, allow []gate.Name) 
 	if own || (recorded && !known) {
 		allow = gate.Overridable()
 	}
-	p, err := c.plan(ctx, Order{Image: image, Identity: identity.Choice{From: &saved}, Allow: allow, Recover: true, restore: true})
+	p, err := plan(ctx, c, Order{Image: image, Identity: identity.Choice{From: &saved}, Allow: allow, Recover: true, restore: true})
 	switch {
 	case err != nil || p.Done:
 	case own:
@@ -59,19 +60,19 @@ func (c *Card) PlanRestore(ctx context.Context, path string, allow []gate.Name) 
 	return p, err
 }
 
-func (c *Card) onlyBackup() (string, error) {
+func onlyBackup(c *card.Card) (string, error) {
 	id, _ := c.Identity()
 	mac, own := identity.OwnMAC(id)
 	found := c.Store.Of(id)
 	// A dry run saves the card as it is, which must not become a second choice.
-	if meant := slices.DeleteFunc(c.Store.All(), func(b backup.Backup) bool { return b.BeforeRestore }); !backup.Holds(meant, c.content) {
-		found = slices.DeleteFunc(found, func(b backup.Backup) bool { return backup.Holds([]backup.Backup{b}, c.content) })
+	if meant := slices.DeleteFunc(c.Store.All(), func(b backup.Backup) bool { return b.BeforeRestore }); !backup.Holds(meant, c.Content) {
+		found = slices.DeleteFunc(found, func(b backup.Backup) bool { return backup.Holds([]backup.Backup{b}, c.Content) })
 	}
 	switch {
 	case !own:
 		return "", &ChoiceError{
 			"the card's MAC is unreadable or a placeholder, so its backups cannot be told from others; name the file to restore",
-			slices.DeleteFunc(c.Store.All(), func(b backup.Backup) bool { return b.Hardware != c.hardware.Hardware }),
+			slices.DeleteFunc(c.Store.All(), func(b backup.Backup) bool { return b.Hardware != c.Hardware.Hardware }),
 		}
 	case len(found) == 0:
 		return "", &ChoiceError{Reason: fmt.Sprintf("%s has no backup of the card with the MAC %s; name a file, or another --backup-dir", c.Store.Dir, mac)}

@@ -1,9 +1,4 @@
-// Package flash takes a card from its firmware to another: it reads the card,
-// backs it up, plans the burn, has the gate judge it, burns, and reads it back.
-//
-// Open claims a card. Card.Plan and Card.PlanRestore change nothing on it, and
-// Plan.Burn is the one call that does.
-package flash
+package card
 
 import (
 	"bytes"
@@ -14,24 +9,25 @@ import (
 	"os"
 	"strings"
 
+	"al.essio.dev/pkg/shellescape"
+
 	"fwkit/fwimage"
-	"fwkit/internal/card"
 	"fwkit/internal/card/backup"
 	"fwkit/internal/card/mstflint"
 	"fwkit/internal/identity"
 	"fwkit/internal/source"
 )
 
-// Bench is what work on cards needs.
-type Bench struct {
+// Access is what a command needs to reach cards and their backups.
+type Access struct {
 	Tool  mstflint.Tool
-	Host  card.Host
+	Host  Host
 	Store backup.Store
 }
 
 // Card is a card that this run has claimed.
 type Card struct {
-	Bench
+	Access
 	Device string
 	// Query is zero when QueryErr is set, as in flash recovery.
 	Query    mstflint.Query
@@ -39,21 +35,21 @@ type Card struct {
 	// Image is set by Read if what the flash holds can be parsed.
 	Image *source.Source
 
-	hardware    mstflint.Hardware
-	hardwareErr error
-	content     []byte
-	readErr     error
-	dir         string // private, for reads and the copy to burn
+	Hardware    mstflint.Hardware
+	HardwareErr error
+	Content     []byte
+	ReadErr     error
+	Dir         string // private, for reads and the copy to burn
 	releases    []func()
 }
 
 // Open claims and queries a card. A card whose flash cannot be read is no error,
 // but one that mstflint cannot reach is.
-func (b Bench) Open(ctx context.Context, device string) (*Card, error) {
+func (a Access) Open(ctx context.Context, device string) (*Card, error) {
 	if device == "" || strings.HasPrefix(device, "-") {
 		return nil, fmt.Errorf("%q is no device; `fwkit devices` lists them", device)
 	}
-	c := &Card{Bench: b, Device: device}
+	c := &Card{Access: a, Device: device}
 	if err := c.open(ctx); err != nil {
 		c.Close()
 		return nil, fmt.Errorf("%s: %w", device, err)
@@ -68,7 +64,7 @@ func (c *Card) open(ctx context.Context) (err error) {
 	if err := c.claim(c.Host.Canonical(c.Device)); err != nil {
 		return err
 	}
-	if c.dir, err = os.MkdirTemp("", "fwkit-"); err != nil {
+	if c.Dir, err = os.MkdirTemp("", "fwkit-"); err != nil {
 		return err
 	}
 	c.Query, c.QueryErr = c.Tool.Query(ctx, c.Device)
@@ -99,8 +95,8 @@ func (c *Card) claim(name string) error {
 
 // Close gives the card up and removes the private files.
 func (c *Card) Close() {
-	if c.dir != "" {
-		os.RemoveAll(c.dir)
+	if c.Dir != "" {
+		os.RemoveAll(c.Dir)
 	}
 	for _, release := range c.releases {
 		release()
@@ -110,27 +106,28 @@ func (c *Card) Close() {
 // Read reads the chip's id and the flash. It returns why the flash has no
 // trustworthy content, if it has none.
 func (c *Card) Read(ctx context.Context) error {
-	c.hardware, c.hardwareErr = c.Tool.Hardware(ctx, c.Device)
-	c.content, c.readErr = c.readTwice(ctx)
-	if image, err := fwimage.Parse(c.content); err == nil {
+	c.Hardware, c.HardwareErr = c.Tool.Hardware(ctx, c.Device)
+	c.Content, c.ReadErr = c.readTwice(ctx)
+	if image, err := fwimage.Parse(c.Content); err == nil {
 		c.Image = source.OfImage("the card", image)
 	}
-	return c.readErr
+	return c.ReadErr
 }
 
-var errReadsDiffer = errors.New("two reads of the flash differ")
+// ErrReadsDiffer reports a flash that gave other bytes when it was read again.
+var ErrReadsDiffer = errors.New("two reads of the flash differ")
 
 func (c *Card) readTwice(ctx context.Context) ([]byte, error) {
-	first, err := c.Tool.ReadImage(ctx, c.Device, c.dir)
+	first, err := c.Tool.ReadImage(ctx, c.Device, c.Dir)
 	if err != nil {
 		return nil, err
 	}
-	second, err := c.Tool.ReadImage(ctx, c.Device, c.dir)
+	second, err := c.Tool.ReadImage(ctx, c.Device, c.Dir)
 	if err != nil {
 		return nil, err
 	}
 	if !bytes.Equal(first, second) {
-		return nil, errReadsDiffer
+		return nil, ErrReadsDiffer
 	}
 	// A full disk can cut both files at the same place.
 	if _, err := fwimage.Parse(first); err != nil && c.QueryErr == nil {
@@ -147,7 +144,8 @@ func (c *Card) Identity() (fwimage.Identity, bool) {
 	return c.Query.Identity, c.QueryErr == nil
 }
 
-func (c *Card) info() fwimage.Info {
+// Info returns the PSID, VSD and version of the firmware in the flash.
+func (c *Card) Info() fwimage.Info {
 	if c.Image != nil {
 		return c.Image.Image.Info()
 	}
@@ -159,17 +157,18 @@ func (c *Card) Backup(ctx context.Context) (backup.Backup, error) {
 	if err := c.Read(ctx); err != nil {
 		return backup.Backup{}, err
 	}
-	return c.Store.Save(c.content, c.record(ctx))
+	return c.Store.Save(c.Content, c.Record(ctx))
 }
 
-func (c *Card) record(ctx context.Context) backup.Record {
+// Record describes what Read found, for a backup.
+func (c *Card) Record(ctx context.Context) backup.Record {
 	id, _ := c.Identity()
-	info := c.info()
+	info := c.Info()
 	record := backup.Record{
-		Device: c.Host.Canonical(c.Device), Hardware: c.hardware.Hardware, FlashSize: c.hardware.FlashSize,
+		Device: c.Host.Canonical(c.Device), Hardware: c.Hardware.Hardware, FlashSize: c.Hardware.FlashSize,
 		PSID: cmp.Or(info.PSID, c.Query.PSID), Firmware: info.Version.String(), Identity: id, VSD: info.VSD,
 	}
-	image, err := fwimage.Parse(c.content)
+	image, err := fwimage.Parse(c.Content)
 	if err == nil {
 		err = image.Damage()
 	}
@@ -180,4 +179,13 @@ func (c *Card) record(ctx context.Context) backup.Record {
 		record.SettingsError = err.Error()
 	}
 	return record
+}
+
+// LinkTypeCommand returns the mstconfig line that sets the ports to InfiniBand.
+func LinkTypeCommand(device string, ports int) string {
+	command := []string{"mstconfig", "-d", device, "set", "LINK_TYPE_P1=IB"}
+	if ports != 1 {
+		command = append(command, "LINK_TYPE_P2=IB")
+	}
+	return shellescape.QuoteCommand(command)
 }

@@ -9,36 +9,54 @@ import (
 	"fwkit/psid"
 )
 
+// catalogResult is what the catalog has for a query.
+type catalogResult struct {
+	Boards       []psid.Entry      `json:"boards"`
+	CrossFlashes []psid.CrossFlash `json:"cross_flashes"`
+}
+
 func (a *app) psidCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "psid QUERY",
 		Short: "Look up a PSID or part number, and reported cross-flashes",
-		Long: `Look up a PSID, or any part of a PSID, vendor or part number. The catalog is
-incomplete, so no match, which exits 1, says nothing against a board.`,
+		Long: `Look up a board by its PSID, by the part number or model name on its sticker, or
+by any part of them. If nothing matches, the exit code is 1. The catalog is
+incomplete, so that does not mean that something is wrong with the board.
+
+Guide: docs/guides/cross-flash.md`,
 		Example: `  fwkit psid DEL1110001023
-  fwkit psid mcx354a`,
+  fwkit psid MCX354A-FCBT
+  fwkit psid 544+FLR`,
 		Args:              cobra.MinimumNArgs(1),
 		ValidArgsFunction: offer(cobra.ShellCompDirectiveNoFileComp, psids),
 		RunE: func(_ *cobra.Command, args []string) error {
-			query := strings.Join(args, " ")
-			found := struct {
-				Boards       []psid.Entry      `json:"boards"`
-				CrossFlashes []psid.CrossFlash `json:"cross_flashes"`
-			}{psid.Search(query), psid.CrossFlashes(query)}
-			if err := report(a, found, func() { a.out.Catalog(found.Boards, found.CrossFlashes) }); err != nil {
-				return err
-			}
-			if len(found.Boards)+len(found.CrossFlashes) == 0 {
-				return exitError{exitFindings, fmt.Errorf("%s is not in the catalog, which is incomplete; `fwkit info IMAGE` reads a board's own description", query)}
-			}
-			return nil
+			return a.searchCatalog(strings.Join(args, " "))
 		},
 	}
 	a.formatFlag(command)
 	return command
 }
 
-func psids() (all []string) {
+func (a *app) searchCatalog(query string) error {
+	found := catalogResult{Boards: psid.Search(query), CrossFlashes: psid.CrossFlashes(query)}
+	for _, entry := range psid.Find(query) {
+		if entry.PSID == "" { // Search has given the others.
+			found.Boards = append(found.Boards, entry)
+		}
+	}
+	if err := report(a, found, func() { a.out.Catalog(found.Boards, found.CrossFlashes) }); err != nil {
+		return err
+	}
+	if len(found.Boards)+len(found.CrossFlashes) == 0 {
+		missing := fmt.Errorf("%s is not in the catalog, which is incomplete. "+
+			"To see how a board describes itself, run `fwkit info` on its image", query)
+		return exitError{code: exitFindings, cause: missing}
+	}
+	return nil
+}
+
+func psids() []string {
+	var all []string
 	for _, entry := range psid.All() {
 		all = append(all, entry.PSID)
 	}

@@ -3,7 +3,6 @@ package psid
 import (
 	_ "embed"
 	"slices"
-	"strings"
 	"sync"
 )
 
@@ -31,34 +30,41 @@ var crossFlashesCSV string
 
 var crossFlashes = sync.OnceValue(func() []CrossFlash {
 	var all []CrossFlash
-	for _, r := range records(crossFlashesCSV) {
-		all = append(all, CrossFlash{r[0], r[1], Outcome(r[2]), r[3]})
+	for _, row := range records(crossFlashesCSV) {
+		all = append(all, CrossFlash{From: row[0], To: row[1], Outcome: Outcome(row[2]), Report: row[3]})
 	}
 	return all
 })
 
-// CrossFlashes returns the reports from or to the boards that Search finds for
+// CrossFlashes returns the reports from or to the boards that Search or Find give for
 // query, and those that name a part number like it.
 func CrossFlashes(query string) []CrossFlash {
-	boards := Search(query)
+	wanted := slices.Concat(Search(query), Find(query))
+	isWanted := func(entry Entry) bool { return slices.Contains(wanted, entry) }
 	matches := func(side string) bool {
-		return contains(side, query) || slices.ContainsFunc(boards, func(e Entry) bool { return names(side, e.PSID) })
+		return contains(side, query) || slices.ContainsFunc(Find(side), isWanted)
 	}
-	return slices.DeleteFunc(slices.Clone(crossFlashes()), func(c CrossFlash) bool { return !matches(c.From) && !matches(c.To) })
+	reports := []CrossFlash{}
+	for _, report := range crossFlashes() {
+		if matches(report.From) || matches(report.To) {
+			reports = append(reports, report)
+		}
+	}
+	return reports
 }
 
 // Reported returns the report on burning one PSID's firmware onto another's board.
 func Reported(from, to string) (CrossFlash, bool) {
 	for _, report := range crossFlashes() {
-		if names(report.From, from) && names(report.To, to) {
+		if standsFor(report.From, from) && standsFor(report.To, to) {
 			return report, true
 		}
 	}
 	return CrossFlash{}, false
 }
 
-// names reports whether one side of a report stands for the board with a PSID.
-func names(side, psid string) bool {
-	entry, _ := Lookup(psid)
-	return strings.EqualFold(side, psid) || contains(entry.Vendor+entry.Part, side)
+// standsFor reports whether one side of a report means the board with a PSID.
+func standsFor(side, psid string) bool {
+	entry, known := Lookup(psid)
+	return known && slices.Contains(Find(side), entry)
 }

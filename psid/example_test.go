@@ -17,3 +17,13 @@ func Example() {
 	// Dell MCX384A-BCCA (03CYRK) has a ConnectX-3 Pro
 	// stock Ethernet firmware: works
 }
+
+func ExampleResolve() {
+	board, err := psid.Resolve("mcx354a-fcbt")
+	if err != nil {
+		fmt.Println(err)
+		return
+	}
+	fmt.Println(board.PSID, board.Name())
+	// Output: MT_1090120019 MCX354A-FCB
+}

@@ -1,18 +1,16 @@
-// Package psid is a catalog of boards by PSID, the id that ties firmware to a
-// board, and of the cross-flashes that people have reported.
+// Package psid is a catalog of boards, and of the cross-flashes that people have
+// reported. A PSID is the id that ties firmware to a board.
 //
-// Lookup takes a PSID and Search takes any part of a PSID or part number. The
-// catalog is incomplete: an unknown PSID is an ordinary case.
+// Lookup takes a PSID. Find and Resolve take whatever is printed on a card, and Search
+// takes any part of a name. The catalog is incomplete: an unknown board is an ordinary case.
 package psid
 
 import (
 	_ "embed"
 	"encoding/csv"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
-	"unicode"
 )
 
 // Chip is spelled as fwimage.Chip is.
@@ -27,7 +25,8 @@ const (
 	Ethernet Protocol = "ethernet"
 )
 
-// Entry describes a board. What is unknown is zero.
+// Entry describes a board. What is unknown is zero. Only Find and Resolve return
+// boards whose PSID is unknown.
 type Entry struct {
 	PSID           string   `json:"psid"`
 	Chip           Chip     `json:"chip,omitempty"`
@@ -51,17 +50,44 @@ func (e Entry) String() string {
 	return strings.TrimSpace(e.Vendor + " " + e.Part)
 }
 
+// board is a row of the catalog.
+type board struct {
+	Entry
+	otherNames []string
+}
+
 //go:embed boards.csv
 var boardsCSV string
 
-var entries = sync.OnceValue(func() []Entry {
-	var all []Entry
-	for _, r := range records(boardsCSV) {
-		ports, _ := strconv.Atoi(r[5])
-		all = append(all, Entry{r[0], Chip(r[1]), r[2], r[3], Protocol(r[4]), ports, r[6], r[7], r[8], r[9], r[10]})
+var boards = sync.OnceValue(func() []board {
+	rows := records(boardsCSV)
+	all := make([]board, len(rows))
+	for i, row := range rows {
+		all[i] = boardOf(row)
 	}
 	return all
 })
+
+func boardOf(row []string) board {
+	ports, _ := strconv.Atoi(row[5]) // An empty cell gives 0, which means unknown.
+	entry := Entry{
+		PSID:           row[0],
+		Chip:           Chip(row[1]),
+		Vendor:         row[2],
+		Part:           row[3],
+		Protocol:       Protocol(row[4]),
+		Ports:          ports,
+		Connector:      row[6],
+		Speed:          row[7],
+		FormFactor:     row[8],
+		LatestFirmware: row[9],
+		Twin:           row[10],
+	}
+	if row[11] == "" {
+		return board{Entry: entry}
+	}
+	return board{Entry: entry, otherNames: strings.Split(row[11], "|")}
+}
 
 func records(text string) [][]string {
 	reader := csv.NewReader(strings.NewReader(text))
@@ -73,38 +99,28 @@ func records(text string) [][]string {
 	return all
 }
 
-// All returns the whole catalog.
-func All() []Entry { return slices.Clone(entries()) }
+// entriesWhere returns the boards that pass a test, in the catalog's order.
+func entriesWhere(test func(board) bool) []Entry {
+	entries := []Entry{}
+	for _, b := range boards() {
+		if test(b) {
+			entries = append(entries, b.Entry)
+		}
+	}
+	return entries
+}
+
+// All returns every board whose PSID is known.
+func All() []Entry {
+	return entriesWhere(func(b board) bool { return b.PSID != "" })
+}
 
 // Lookup finds a PSID in any letter case.
 func Lookup(psid string) (Entry, bool) {
-	for _, entry := range entries() {
-		if strings.EqualFold(entry.PSID, psid) {
-			return entry, true
+	for _, b := range boards() {
+		if b.PSID != "" && strings.EqualFold(b.PSID, psid) {
+			return b.Entry, true
 		}
 	}
 	return Entry{}, false
-}
-
-// Search returns the board with a PSID, or else those whose PSID, vendor or part
-// number contains query. Letter case, spaces and punctuation do not count.
-func Search(query string) []Entry {
-	if entry, ok := Lookup(strings.TrimSpace(query)); ok {
-		return []Entry{entry}
-	}
-	return slices.DeleteFunc(All(), func(e Entry) bool { return !contains(e.PSID, query) && !contains(e.Vendor+e.Part, query) })
-}
-
-func contains(text, query string) bool {
-	query = squeeze(query)
-	return query != "" && strings.Contains(squeeze(text), query)
-}
-
-func squeeze(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) {
-			return unicode.ToUpper(r)
-		}
-		return -1
-	}, text)
 }

@@ -1,7 +1,7 @@
 package psid_test
 
 import (
-	"fmt"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -9,23 +9,49 @@ import (
 	"fwkit/psid"
 )
 
+// publishedRow spells an entry as a row of psids.tsv.
+func publishedRow(e psid.Entry) string {
+	chips := map[psid.Chip]string{"ConnectX-2": "cx2", "ConnectX-3": "cx3", "ConnectX-3 Pro": "cx3pro"}
+	protocols := map[psid.Protocol]string{psid.VPI: "vpi", psid.Ethernet: "eth"}
+	ports := ""
+	if e.Ports != 0 {
+		ports = strconv.Itoa(e.Ports)
+	}
+	cells := []string{
+		e.PSID, e.Vendor, e.Part, chips[e.Chip], ports, e.Connector,
+		protocols[e.Protocol], e.Speed, e.FormFactor, e.LatestFirmware,
+	}
+	return strings.TrimSpace(strings.Join(cells, "\t"))
+}
+
 func TestCatalogHoldsThePublishedFacts(t *testing.T) {
-	rows := strings.Split(strings.TrimRight(string(judge.Read(t, "psids.tsv")), "\n"), "\n")[1:]
+	table := strings.TrimSpace(string(judge.Read(t, "psids.tsv")))
+	rows := strings.Split(table, "\n")[1:]
 	for _, row := range rows {
-		e, _ := psid.Lookup(strings.Fields(row)[0])
-		chip := map[psid.Chip]string{"ConnectX-2": "cx2", "ConnectX-3": "cx3", "ConnectX-3 Pro": "cx3pro"}[e.Chip]
-		got := []string{e.PSID, e.Vendor, e.Part, chip, strings.Trim(fmt.Sprint(e.Ports), "0"), e.Connector,
-			fmt.Sprintf("%.3s", e.Protocol), e.Speed, e.FormFactor, e.LatestFirmware}
-		if strings.TrimSpace(strings.Join(got, "\t")) != strings.TrimSpace(row) {
+		entry, _ := psid.Lookup(strings.Fields(row)[0])
+		if got := publishedRow(entry); got != strings.TrimSpace(row) {
 			t.Errorf("got %q, want %q", got, row)
 		}
+	}
+	if len(psid.All()) != len(rows) {
+		t.Errorf("the catalog has %d PSIDs, and %d are published", len(psid.All()), len(rows))
+	}
+}
+
+func TestAnEmptyPSIDIsNotABoard(t *testing.T) {
+	if entry, ok := psid.Lookup(""); ok {
+		t.Errorf("got %s", entry)
 	}
 }
 
 func TestSearch(t *testing.T) {
-	for query, want := range map[string]int{"mt_1090111019": 1, "mcx354a": 3, "MCX354A FCC": 1, "03cyrk": 1, "nothing": 0, "-": 0} {
+	counts := map[string]int{
+		"mt_1090111019": 1, "mcx354a": 4, "MCX354A FCC": 1, "MCX354A-FCBT": 1, "03cyrk": 1, "544": 2,
+		"MCX313A": 0, "nothing": 0, "-": 0,
+	}
+	for query, want := range counts {
 		if got := psid.Search(query); len(got) != want {
-			t.Errorf("%q: %v", query, got)
+			t.Errorf("%q: got %v, want %d boards", query, got, want)
 		}
 	}
 }
@@ -40,11 +66,26 @@ func TestReports(t *testing.T) {
 	if _, ok := psid.Reported("MT_1090111019", "DEL1110001023"); ok {
 		t.Error("a report counts in reverse")
 	}
-	if got := psid.CrossFlashes("649281-B21"); len(got) != 1 {
-		t.Errorf("by a part number without PSID: %v", got)
+	if _, ok := psid.Reported("", "MT_1090120019"); ok {
+		t.Error("an empty PSID is taken for a board whose PSID is unknown")
 	}
+	for _, name := range []string{"649281-B21", "544FLR", "NQ42", "MCX354A-QCBT rev A2"} {
+		if len(psid.CrossFlashes(name)) == 0 {
+			t.Errorf("%s has no report", name)
+		}
+	}
+	if got := psid.CrossFlashes("544+FLR"); len(got) != 0 {
+		t.Errorf("the 544+FLR has the reports of the 544FLR: %v", got)
+	}
+}
+
+func TestTwinsAreVPIBoardsWithTheSameChip(t *testing.T) {
 	for _, entry := range psid.All() {
-		if twin, ok := psid.Lookup(entry.Twin); entry.Twin != "" && (!ok || twin.Protocol != psid.VPI || twin.Chip != entry.Chip) {
+		if entry.Twin == "" {
+			continue
+		}
+		twin, _ := psid.Lookup(entry.Twin)
+		if twin.Protocol != psid.VPI || twin.Chip != entry.Chip {
 			t.Errorf("%s has the twin %+v", entry, twin)
 		}
 	}

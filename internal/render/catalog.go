@@ -29,7 +29,7 @@ func entryPhrase(e psid.Entry) string {
 func (p *Printer) Catalog(entries []psid.Entry, reports []psid.CrossFlash) {
 	const width = 18
 	for _, entry := range entries {
-		p.field(width, entry.PSID, entry.String())
+		p.field(width, cmp.Or(entry.PSID, "(PSID unknown)"), entry.String())
 		p.hanging(span{plain, pad("", width)}, span{faint, entryPhrase(entry)})
 	}
 	if len(reports) == 0 {

@@ -1,14 +1,12 @@
 package render
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
 	"fwkit/fwimage"
 	"fwkit/internal/compare"
 	"fwkit/internal/prose"
-	"fwkit/internal/source/archive"
 	"fwkit/profiles"
 	"fwkit/profiles/fieldmap"
 )
@@ -101,26 +99,6 @@ func (p *Printer) Edits(edits []compare.Fact) {
 	p.line(span{strong, choose(len(edits) == 0, "The input had what you asked for already.", "Changed in the file:")})
 	p.factRows(edits)
 	p.Blank()
-}
-
-// Unpacked lists an archive's images, or the files that were written.
-func (p *Printer) Unpacked(images []archive.Member, written []string) {
-	const width = 18
-	for _, image := range images {
-		p.hanging(span{strong, pad(cmp.Or(image.PSID, "no PSID"), width)}, span{plain, pad(cmp.Or(image.Firmware, unknown), 14) + image.Part})
-		for _, detail := range []string{image.Description, image.Name} {
-			if detail != "" {
-				p.hanging(span{plain, "    "}, span{faint, detail})
-			}
-		}
-	}
-	for _, path := range written {
-		p.Written(path, true, false)
-	}
-	if len(written) == 0 {
-		p.Blank()
-		p.Paragraph(prose.Plural(len(images), "image") + ". Add --psid PSID to extract one.")
-	}
 }
 
 // Written says what became of the output file.

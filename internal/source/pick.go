@@ -1,7 +1,7 @@
 package source
 
 import (
-	"bytes"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -66,16 +66,24 @@ func (p Pick) undecided(members []archive.Member) error {
 
 // extractIdentical returns the content of members with one PSID, which must all be copies of one image.
 func extractIdentical(bundle *archive.Archive, members []archive.Member) ([]byte, error) {
-	var first []byte
+	// Comparing digests keeps only one image in memory at a time.
+	var digests [][sha256.Size]byte
+	var image []byte
 	err := bundle.Extract(members, archive.KeepLimit, func(_ archive.Member, content []byte) error {
-		if first == nil {
-			first = content
+		if len(members) == 1 {
+			image = content
+			return nil
 		}
-		if !bytes.Equal(first, content) {
+		digest := sha256.Sum256(content)
+		digests = append(digests, digest)
+		if digest != digests[0] {
 			return fmt.Errorf("it has several images for one PSID: %s; extract them with `fwkit unpack`, and choose one",
 				archive.List(members))
 		}
+		if len(digests) == len(members) {
+			image = content
+		}
 		return nil
 	})
-	return first, err
+	return image, err
 }

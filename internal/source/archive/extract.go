@@ -1,6 +1,7 @@
 package archive
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -45,8 +46,8 @@ func checkSizes(wanted []Member, limit int64) error {
 	var total int64
 	for _, member := range wanted {
 		if member.Size > maxImageSize {
-			return fmt.Errorf("its image %s is larger than the limit of %d MiB; check that it is the right download",
-				List([]Member{member}), maxImageSize>>20)
+			return fmt.Errorf("%.200s is larger than the limit of %d MiB for an image; check that it is the right download",
+				cmp.Or(member.Label(), "its content"), maxImageSize>>20)
 		}
 		total += member.Size
 	}

@@ -1,8 +1,3 @@
-// Package card reads what Linux knows about the machine's adapters, and keeps two
-// runs of fwkit off one card. Elsewhere it knows no adapters, which is no error.
-//
-// Host.Adapters lists them, Host.Find takes a device's name, and Host.Lock
-// claims a card.
 package card
 
 import (
@@ -11,173 +6,121 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
-
-	"fwkit/fwimage"
 )
 
-// Host is a machine.
+// Host is the machine that a card is in. It is known through Linux's sysfs. On other
+// systems it has no adapters, which is not an error.
 type Host struct {
-	// Sysfs is where /sys is, and LockDir where lock files go.
-	Sysfs, LockDir string
+	// Sysfs is where /sys is.
+	Sysfs string
+	// LockDir is where lock files go.
+	LockDir string
 }
 
 // Local returns this machine. FWKIT_SYSFS and FWKIT_LOCK_DIR move its folders.
 func Local() Host {
-	// Every user and every sudo must arrive at the same folder.
-	locks := "/run/lock"
-	if _, err := os.Stat(locks); err != nil {
-		locks = os.TempDir()
+	// Every user, with or without sudo, must arrive at the same folder.
+	lockDir := "/run/lock"
+	if _, err := os.Stat(lockDir); err != nil {
+		lockDir = os.TempDir()
 	}
-	return Host{Sysfs: cmp.Or(os.Getenv("FWKIT_SYSFS"), "/sys"), LockDir: cmp.Or(os.Getenv("FWKIT_LOCK_DIR"), locks)}
+	return Host{
+		Sysfs:   cmp.Or(os.Getenv("FWKIT_SYSFS"), "/sys"),
+		LockDir: cmp.Or(os.Getenv("FWKIT_LOCK_DIR"), lockDir),
+	}
 }
 
-// Adapter is a Mellanox or other RDMA device.
-type Adapter struct {
-	Address string `json:"address"` // PCI; empty for a device that has none
-	Name    string `json:"name"`    // such as mlx4_0; empty without a driver
-	// Ours says that it is a ConnectX-3 or ConnectX-3 Pro. Kind names it either way.
-	Ours     bool   `json:"supported"`
-	Kind     string `json:"chip"`
-	Recovery bool   `json:"recovery"`
-	PSID     string `json:"psid"`
-	Board    string `json:"board"`
-	Firmware string `json:"firmware_version"`
-	Ports    []Port `json:"ports"`
+// ShowsPCI reports whether the machine lists its PCI devices in sysfs, as Linux does.
+func (h Host) ShowsPCI() bool {
+	_, err := os.Stat(h.PCIDir(""))
+	return err == nil
 }
 
-// Port is a port's state, in the kernel's words.
-type Port struct {
-	Number    int    `json:"number"`
-	LinkLayer string `json:"link_layer"`     // InfiniBand or Ethernet
-	State     string `json:"state"`          // DOWN, INIT, ARMED or ACTIVE
-	Physical  string `json:"physical_state"` // Polling, LinkUp, Disabled, ...
-	Rate      string `json:"rate"`
+// PCIDir returns the sysfs folder of the device at a full PCI address.
+func (h Host) PCIDir(address string) string {
+	return filepath.Join(h.Sysfs, "bus/pci/devices", address)
 }
 
-const mellanox = 0x15b3
+// DriverOptionsDir returns /etc/modprobe.d, in the same tree as Sysfs.
+func (h Host) DriverOptionsDir() string { return filepath.Join(h.Sysfs, "..", "etc/modprobe.d") }
 
-func read(path ...string) string {
+// Lockdown returns the kernel's lockdown mode, or "" if it is not locked down.
+func (h Host) Lockdown() string {
+	// The file lists all modes, with the active one in brackets.
+	_, rest, _ := strings.Cut(readSysfs(h.Sysfs, "kernel/security/lockdown"), "[")
+	mode, _, _ := strings.Cut(rest, "]")
+	if mode == "none" {
+		return ""
+	}
+	return mode
+}
+
+// Find returns the adapter that a name stands for, if sysfs shows it. The name may be a PCI
+// address in any of mstflint's spellings, an RDMA name or the name of a network interface.
+func (h Host) Find(device string) (Adapter, bool) {
+	address, isAddress := pciAddress(device)
+	for _, adapter := range h.Adapters() {
+		byAddress := isAddress && adapter.Address == address
+		byName := device != "" && adapter.Name == device
+		if byAddress || byName || slices.Contains(adapter.Interfaces, device) {
+			return adapter, true
+		}
+	}
+	return Adapter{}, false
+}
+
+// Canonical returns the same text for all names of one card: its full PCI address. A name
+// that cannot be traced to an address is returned as it is.
+func (h Host) Canonical(device string) string {
+	if adapter, found := h.Find(device); found && adapter.Address != "" {
+		return adapter.Address
+	}
+	if address, isAddress := pciAddress(device); isAddress {
+		return address
+	}
+	return device
+}
+
+// ToolName returns the name to give to mstflint and mstconfig. They do not know renamed
+// RDMA devices (ibp4s0) or network interfaces, so those become the PCI address. An address
+// keeps its spelling, because "pciconf-" in front of it chooses another way to the card.
+func (h Host) ToolName(device string) string {
+	if _, isAddress := pciAddress(device); isAddress {
+		return device
+	}
+	return h.Canonical(device)
+}
+
+// pciAddress spells a PCI address in full, as sysfs does.
+func pciAddress(device string) (string, bool) {
+	name := strings.TrimPrefix(device, "pciconf-")
+	if inSysfs, ok := strings.CutPrefix(name, "/sys/bus/pci/devices/"); ok {
+		name, _, _ = strings.Cut(inSysfs, "/")
+	}
+	if strings.Count(name, ":") == 1 {
+		name = "0000:" + name
+	}
+	var domain, bus, slot, function uint
+	// The newline makes Sscanf refuse any text after the address.
+	if _, err := fmt.Sscanf(name+"\n", "%x:%x:%x.%x\n", &domain, &bus, &slot, &function); err != nil {
+		return "", false
+	}
+	return fmt.Sprintf("%04x:%02x:%02x.%x", domain, bus, slot, function), true
+}
+
+// readSysfs returns a file's text, or "" if the kernel does not show the file.
+func readSysfs(path ...string) string {
 	data, _ := os.ReadFile(filepath.Join(path...))
 	return strings.TrimSpace(string(data))
 }
 
-func entries(path ...string) []string {
-	list, _ := os.ReadDir(filepath.Join(path...))
-	names := make([]string, len(list))
-	for i, entry := range list {
-		names[i] = entry.Name()
+// listSysfs returns the names in a folder, or none if the kernel does not show it.
+func listSysfs(path ...string) []string {
+	entries, _ := os.ReadDir(filepath.Join(path...))
+	var names []string
+	for _, entry := range entries {
+		names = append(names, entry.Name())
 	}
 	return names
-}
-
-// Adapters lists Mellanox's devices, but for virtual functions, and all other
-// RDMA devices.
-func (h Host) Adapters() []Adapter {
-	adapters := []Adapter{}
-	known := map[string]bool{}
-	for _, address := range entries(h.Sysfs, "bus/pci/devices") {
-		dir := filepath.Join(h.Sysfs, "bus/pci/devices", address)
-		names := entries(dir, "infiniband")
-		for _, name := range names {
-			known[name] = true
-		}
-		vendor, _ := strconv.ParseUint(read(dir, "vendor"), 0, 16)
-		if _, err := os.Lstat(filepath.Join(dir, "physfn")); err == nil || (vendor != mellanox && len(names) == 0) {
-			continue
-		}
-		device, _ := strconv.ParseUint(read(dir, "device"), 0, 16)
-		adapter := identify(uint16(vendor), uint16(device))
-		if adapter.Address = address; len(names) > 0 {
-			adapter.readDriver(filepath.Join(dir, "infiniband", names[0]))
-		}
-		adapters = append(adapters, adapter)
-	}
-	for _, name := range entries(h.Sysfs, "class/infiniband") {
-		if !known[name] {
-			kind := "another RDMA device"
-			if strings.HasPrefix(name, "scif") {
-				kind = "Intel Xeon Phi"
-			}
-			adapters = append(adapters, Adapter{Name: name, Kind: kind, Ports: []Port{}})
-		}
-	}
-	return adapters
-}
-
-// Cards returns the addresses of the adapters that are ours.
-func (h Host) Cards() (addresses []string) {
-	for _, adapter := range h.Adapters() {
-		if adapter.Ours {
-			addresses = append(addresses, adapter.Address)
-		}
-	}
-	return addresses
-}
-
-func identify(vendor, device uint16) Adapter {
-	const intel, recoveryCX3, recoveryPro, virtualFunction = 0x8086, 0x01f6, 0x01f8, 0x1004
-	a := Adapter{Ports: []Port{}}
-	chip := fwimage.ChipOf(device)
-	if recovering, ok := map[uint16]fwimage.Chip{recoveryCX3: fwimage.ConnectX3, recoveryPro: fwimage.ConnectX3Pro}[device]; ok {
-		chip, a.Recovery = recovering, vendor == mellanox
-	}
-	switch {
-	case vendor == intel:
-		a.Kind = "an Intel RDMA device"
-	case vendor != mellanox:
-		a.Kind = fmt.Sprintf("an RDMA device of vendor %04x", vendor)
-	case device == virtualFunction:
-		a.Kind = "a ConnectX-3 virtual function"
-	case chip == fwimage.UnknownChip:
-		a.Kind = fmt.Sprintf("another Mellanox device (%04x)", device)
-	default:
-		a.Kind, a.Ours = string(chip), chip.Supported()
-	}
-	return a
-}
-
-func (a *Adapter) readDriver(dir string) {
-	a.Name, a.PSID, a.Firmware = filepath.Base(dir), read(dir, "board_id"), read(dir, "fw_ver")
-	for _, number := range entries(dir, "ports") {
-		state := func(name string) string { // "4: ACTIVE"
-			_, text, _ := strings.Cut(read(dir, "ports", number, name), ": ")
-			return text
-		}
-		n, _ := strconv.Atoi(number)
-		a.Ports = append(a.Ports, Port{n, read(dir, "ports", number, "link_layer"), state("state"), state("phys_state"), read(dir, "ports", number, "rate")})
-	}
-}
-
-// Find returns the adapter that a name for mstflint stands for, if sysfs tells.
-func (h Host) Find(device string) (Adapter, bool) {
-	adapters, address := h.Adapters(), canonical(device)
-	i := slices.IndexFunc(adapters, func(a Adapter) bool { return a.Name == device || a.Address == address })
-	if i < 0 {
-		return Adapter{}, false
-	}
-	return adapters[i], true
-}
-
-// canonical spells a PCI address in full, and leaves any other name as it is.
-func canonical(device string) string {
-	name := strings.TrimSuffix(strings.TrimPrefix(device, "/sys/bus/pci/devices/"), "/config")
-	if strings.Count(name, ":") == 1 {
-		name = "0:" + name
-	}
-	var domain, bus, slot, function int
-	if _, err := fmt.Sscanf(name, "%x:%x:%x.%x", &domain, &bus, &slot, &function); err != nil {
-		return device
-	}
-	return fmt.Sprintf("%04x:%02x:%02x.%x", domain, bus, slot, function)
-}
-
-// Lockdown returns the kernel's lockdown mode, or "" if it is not locked down.
-func (h Host) Lockdown() string {
-	_, mode, _ := strings.Cut(read(h.Sysfs, "kernel/security/lockdown"), "[")
-	if mode, _, _ = strings.Cut(mode, "]"); mode != "none" {
-		return mode
-	}
-	return ""
 }

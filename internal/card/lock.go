@@ -4,31 +4,46 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
-
-	"github.com/gofrs/flock"
 )
 
 // ErrBusy reports a card that another run has claimed.
-var ErrBusy = errors.New("another fwkit is working on this card; wait for it to end")
+var ErrBusy = errors.New("another fwkit is working on this card, or a burn that it started is still running; " +
+	"wait for it to end")
 
-// Canonical returns one name for all that sysfs knows to be the same card.
-func (h Host) Canonical(device string) string {
-	if adapter, ok := h.Find(device); ok && adapter.Address != "" {
-		return adapter.Address
+// Lock keeps other runs of fwkit off a card. It belongs to an open file, so a program that
+// inherits the file holds the lock too. The usual locking libraries hide that file.
+type Lock struct{ file *os.File }
+
+// Claim locks a name. The lock lasts until Release, or until this process and all that
+// inherited its File have ended.
+func (h Host) Claim(name string) (*Lock, error) {
+	path := filepath.Join(h.LockDir, fmt.Sprintf("fwkit-%.8x.lock", sha256.Sum256([]byte(name))))
+	file, err := openLocked(path)
+	if errors.Is(err, ErrBusy) {
+		return nil, err
 	}
-	return canonical(device)
+	if err != nil {
+		return nil, fmt.Errorf("the card cannot be locked against other runs (%w); run fwkit as root", err)
+	}
+	return &Lock{file}, nil
 }
 
-// Lock claims a name until release is called or the process ends.
+// File returns the open file, for a program that must keep the lock if fwkit is killed.
+func (l *Lock) File() *os.File { return l.file }
+
+// Release gives the lock up. Call it only after the programs that inherited it have ended.
+func (l *Lock) Release() {
+	unlock(l.file)
+	l.file.Close()
+}
+
+// Lock is Claim for a caller that starts no burn.
 func (h Host) Lock(name string) (release func(), err error) {
-	lock := flock.New(filepath.Join(h.LockDir, fmt.Sprintf("fwkit-%.8x.lock", sha256.Sum256([]byte(name)))), flock.SetPermissions(0o644))
-	locked, err := lock.TryLock()
+	lock, err := h.Claim(name)
 	if err != nil {
-		return nil, fmt.Errorf("the card cannot be locked against other runs (run as root): %w", err)
+		return nil, err
 	}
-	if !locked {
-		return nil, ErrBusy
-	}
-	return func() { _ = lock.Unlock() }, nil
+	return lock.Release, nil
 }

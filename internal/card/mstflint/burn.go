@@ -2,6 +2,7 @@ package mstflint
 
 import (
 	"bytes"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -14,8 +15,8 @@ import (
 	"fwkit/internal/prose"
 )
 
-// Burn describes a burn. It has no way to say --use_image_guids, --no_devid_check
-// or --no_flash_verify.
+// Burn describes a burn. On purpose, it has no way to ask for --use_image_guids,
+// --no_devid_check or --no_flash_verify.
 type Burn struct {
 	Device, File string
 	// AllowPSIDChange also lets the place of mstconfig's settings change.
@@ -23,59 +24,79 @@ type Burn struct {
 	NoFailsafe      bool
 	// VSDFromFile takes the file's VSD, not the card's.
 	VSDFromFile bool
-	// GUIDs and MACs are nil where the card's stay.
+	// GUIDs and MACs are nil where the card keeps its own.
 	GUIDs *[4]fwimage.GUID
 	MACs  *[2]fwimage.MAC
+	// Locks are the card's lock files. mstflint inherits them, so that they stay held
+	// until the burn ends, even if fwkit is killed.
+	Locks []*os.File
 }
 
-// Args returns the command line, without the program. The gate has asked every
-// question that -y answers. Without --use_image_rom, mstflint would graft the
-// card's ROM into an image that has none.
+// Args returns the command line, without the program.
 func (b Burn) Args() []string {
+	// The gate has already asked every question that -y answers. Without --use_image_rom,
+	// mstflint would copy the card's ROM into an image that has none.
 	args := []string{"-d", b.Device, "-i", b.File, "-y", "--use_image_rom"}
-	for _, flag := range []struct {
-		name string
-		set  bool
-	}{{"--allow_psid_change", b.AllowPSIDChange}, {"--nofs", b.NoFailsafe}, {"--use_image_ps", b.VSDFromFile}} {
-		if flag.set {
-			args = append(args, flag.name)
-		}
+	if b.AllowPSIDChange {
+		args = append(args, "--allow_psid_change")
 	}
-	if g := b.GUIDs; g != nil && *g == identity.GUIDsFrom(g[0]) {
-		args = append(args, "--guid", g[0].String())
-	} else if g != nil {
-		args = append(args, "--guids", prose.Join(g[:], ","))
+	if b.NoFailsafe {
+		args = append(args, "--nofs")
 	}
-	if m := b.MACs; m != nil && *m == identity.MACsFrom(m[0]) {
-		args = append(args, "--mac", m[0].String())
-	} else if m != nil {
-		args = append(args, "--macs", prose.Join(m[:], ","))
+	if b.VSDFromFile {
+		args = append(args, "--use_image_ps")
+	}
+	if b.GUIDs != nil {
+		args = append(args, guidArgs(*b.GUIDs)...)
+	}
+	if b.MACs != nil {
+		args = append(args, macArgs(*b.MACs)...)
 	}
 	return append(args, "b")
+}
+
+func guidArgs(guids [4]fwimage.GUID) []string {
+	if guids == identity.GUIDsFrom(guids[0]) {
+		return []string{"--guid", guids[0].String()}
+	}
+	return []string{"--guids", prose.Join(guids[:], ",")}
+}
+
+func macArgs(macs [2]fwimage.MAC) []string {
+	if macs == identity.MACsFrom(macs[0]) {
+		return []string{"--mac", macs[0].String()}
+	}
+	return []string{"--macs", prose.Join(macs[:], ",")}
 }
 
 // Burning is a burn that has begun.
 type Burning struct {
 	command *exec.Cmd
-	log     string
+	logPath string
 }
 
-// Start begins a burn. Its output goes to a file beside the image, not to a pipe,
-// so that the burn goes on even if fwkit is killed.
+// Start begins a burn. Its output goes to a file beside the image, not to a pipe, so that
+// the burn goes on even if fwkit is killed.
 func (t Tool) Start(b Burn) (*Burning, error) {
-	log, err := os.Create(filepath.Join(filepath.Dir(b.File), "burn.log"))
+	logPath := filepath.Join(filepath.Dir(b.File), "burn.log")
+	// With O_APPEND, mstflint writes from the start again after the log has been emptied.
+	log, err := os.OpenFile(logPath, os.O_WRONLY|os.O_CREATE|os.O_TRUNC|os.O_APPEND, 0o600)
 	if err != nil {
 		return nil, err
 	}
 	defer log.Close()
 	command := exec.Command(t.Path, b.Args()...)
-	command.Stdout, command.Stderr = log, log
-	detach(command)
-	return &Burning{command, log.Name()}, command.Start()
+	command.Stdout = log
+	command.Stderr = log
+	detach(command, b.Locks)
+	if err := command.Start(); err != nil {
+		return nil, err
+	}
+	return &Burning{command: command, logPath: logPath}, nil
 }
 
-// Wait reports the percentage done until mstflint ends, however long that takes.
-// No error means only that mstflint claims success.
+// Wait reports the percentage done until mstflint ends, however long that takes. A nil
+// error means only that mstflint claims success.
 func (b *Burning) Wait(progress func(percent int)) error {
 	done := make(chan error, 1)
 	go func() { done <- b.command.Wait() }()
@@ -84,14 +105,30 @@ func (b *Burning) Wait(progress func(percent int)) error {
 	for {
 		select {
 		case <-tick.C:
-			output, _ := os.ReadFile(b.log)
-			progress(percentDone(output))
+			progress(percentDone(b.latestOutput()))
 		case err := <-done:
-			output, _ := os.ReadFile(b.log)
+			output := b.latestOutput()
 			progress(percentDone(output))
-			return failureOf(string(output), err)
+			return failureOf("mstflint", string(output), err)
 		}
 	}
+}
+
+// latestOutput returns the end of the log. A burn must not be stopped for printing too
+// much, so a log that has grown past the limit is emptied instead.
+func (b *Burning) latestOutput() []byte {
+	const tailSize = 64 << 10
+	log, err := os.Open(b.logPath)
+	if err != nil {
+		return nil
+	}
+	defer log.Close()
+	size, _ := log.Seek(0, io.SeekEnd)
+	tail, _ := io.ReadAll(io.NewSectionReader(log, max(size-tailSize, 0), tailSize))
+	if size > outputLimit {
+		_ = os.Truncate(b.logPath, 0) // at worst the log stays large
+	}
+	return tail
 }
 
 func percentDone(output []byte) int {

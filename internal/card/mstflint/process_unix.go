@@ -9,12 +9,15 @@ import (
 )
 
 // detach gives a command its own session, where no Ctrl-C or hangup reaches it.
-// mstflint abandons a burn on either, whatever it inherits.
-func detach(command *exec.Cmd) { command.SysProcAttr = &syscall.SysProcAttr{Setsid: true} }
+// mstflint would abandon a burn on either. The command inherits the locks.
+func detach(command *exec.Cmd, locks []*os.File) {
+	command.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	command.ExtraFiles = locks
+}
 
 func interrupt(process *os.Process) error { return process.Signal(syscall.SIGTERM) }
 
-// Signals lists those that would end fwkit.
+// Signals lists the signals that would end fwkit.
 func Signals() []os.Signal {
 	return []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT, syscall.SIGPIPE}
 }

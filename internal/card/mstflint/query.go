@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os/exec"
-	"path/filepath"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -16,7 +16,7 @@ import (
 type Query struct {
 	ImageType string
 	Version   fwimage.Version
-	// Running is set while the card runs other firmware than its flash holds.
+	// Running is set while the card runs another version than its flash holds.
 	Running  fwimage.Version
 	DeviceID uint16
 	Identity fwimage.Identity
@@ -26,108 +26,109 @@ type Query struct {
 
 // Query asks a card for its firmware and identity.
 func (t Tool) Query(ctx context.Context, device string) (Query, error) {
-	output, err := run(ctx, t.Timeout, t.Path, "-d", device, "q", "full")
+	output, err := t.call("-d", device, "q", "full").run(ctx)
 	if err != nil {
 		return Query{}, err
 	}
 	return parseQuery(output)
 }
 
-// parseQuery splits at the first colon and skips what it does not know: releases
-// differ in padding and in their lines.
 func parseQuery(output string) (Query, error) {
-	fields, last := map[string]string{}, ""
-	for line := range strings.Lines(output) {
-		line, _, _ = strings.Cut(line, "-W- ")
-		if name, value, ok := strings.Cut(line, ":"); ok {
-			last = strings.TrimSpace(name)
-			fields[last] = strings.TrimSpace(value)
-		} else if last == "GUIDs" {
-			fields[last] += " " + line
-		}
+	fields := queryFields(output)
+	query := Query{ImageType: fields["Image type"], PSID: fields["PSID"], VSD: fields["VSD"]}
+	if query.ImageType == "" {
+		return query, unreadableAnswer("mstflint", fmt.Sprintf("%.60q", output))
 	}
-	q := Query{ImageType: fields["Image type"], PSID: fields["PSID"], VSD: fields["VSD"]}
-	if q.ImageType == "" {
-		return q, &Failure{Refused, fmt.Sprintf("its answer to a query cannot be read: %.60q", output)}
-	}
-	q.Version, _ = fwimage.ParseVersion(fields["FW Version"])
-	q.Running, _ = fwimage.ParseVersion(fields["FW Version(Running)"])
-	id, _ := strconv.ParseUint(fields["Device ID"], 10, 16)
-	q.DeviceID = uint16(id)
-	guids, macs := strings.Fields(fields["GUIDs"]), strings.Fields(fields["MACs"])
+	query.Version, _ = fwimage.ParseVersion(fields["FW Version"])
+	query.Running, _ = fwimage.ParseVersion(fields["FW Version(Running)"])
+	deviceID, _ := strconv.ParseUint(fields["Device ID"], 10, 16)
+	query.DeviceID = uint16(deviceID)
+
 	var err error
-	for i := range min(len(guids), len(q.Identity.GUIDs)) {
-		err = errors.Join(err, q.Identity.GUIDs[i].UnmarshalText([]byte(guids[i])))
+	query.Identity, err = parseIdentity(strings.Fields(fields["GUIDs"]), strings.Fields(fields["MACs"]))
+	// Newer cards print their identity in another form. They are refused later, by their type.
+	if err != nil && query.ImageType == "FS2" {
+		return query, unreadableAnswer("mstflint", err.Error())
 	}
-	for i := range min(len(macs), len(q.Identity.MACs)) {
-		err = errors.Join(err, q.Identity.MACs[i].UnmarshalText([]byte(macs[i])))
-	}
-	q.Identity.HasMACs = len(macs) >= 2
-	if err != nil && q.ImageType == "FS2" {
-		return q, &Failure{Refused, "its answer to a query cannot be read: " + err.Error()}
-	}
-	return q, nil
+	return query, nil
 }
 
-// Hardware is what `hw query` says. It answers in flash recovery too.
+// queryFields splits each line at its first colon, because releases differ in their
+// padding and in the lines that they print.
+func queryFields(output string) map[string]string {
+	fields := map[string]string{}
+	previous := ""
+	for line := range strings.Lines(output) {
+		line, _, _ = strings.Cut(line, "-W- ")
+		name, value, hasName := strings.Cut(line, ":")
+		if hasName {
+			previous = strings.TrimSpace(name)
+			fields[previous] = strings.TrimSpace(value)
+		} else if previous == "GUIDs" { // the GUIDs go on in one more line
+			fields[previous] += " " + line
+			previous = ""
+		}
+	}
+	return fields
+}
+
+func parseIdentity(guids, macs []string) (fwimage.Identity, error) {
+	var id fwimage.Identity
+	var err error
+	for i := range min(len(guids), len(id.GUIDs)) {
+		err = errors.Join(err, id.GUIDs[i].UnmarshalText([]byte(guids[i])))
+	}
+	for i := range min(len(macs), len(id.MACs)) {
+		err = errors.Join(err, id.MACs[i].UnmarshalText([]byte(macs[i])))
+	}
+	id.HasMACs = len(macs) >= len(id.MACs)
+	return id, err
+}
+
+// Hardware is what `hw query` says. A card in flash recovery answers it too.
 type Hardware struct {
 	fwimage.Hardware
 	FlashSize int `json:"flash_size"`
+	// WriteProtection names the protected part of the flash in mstflint's words. It is
+	// empty if mstflint shows none; for some flash chips it does not look.
+	WriteProtection string `json:"write_protection,omitempty"`
 }
 
-// Hardware asks for the chip and the size of the flash.
+// Hardware asks for the chip and its flash.
 func (t Tool) Hardware(ctx context.Context, device string) (Hardware, error) {
-	output, err := run(ctx, t.Timeout, t.Path, "-d", device, "hw", "query")
+	output, err := t.call("-d", device, "hw", "query").run(ctx)
 	if err != nil {
 		return Hardware{}, err
 	}
-	rows := rowsOf(output)
-	number := func(name string, bits int) uint64 {
-		n, bad := strconv.ParseUint(rows[name], 0, bits)
-		if bad != nil && err == nil {
-			err = &Failure{Refused, "its hw query gives no " + name}
-		}
-		return n
-	}
-	chip := fwimage.Hardware{ID: uint16(number("HwDevId", 16)), Revision: uint8(number("HwRevId", 8))}
-	size := int(number("TotalSize", 31))
-	return Hardware{chip, size}, err
+	return parseHardware(output)
 }
 
-// rowsOf reads lines of a name and one or more values, and keeps the last value.
-func rowsOf(output string) map[string]string {
+func parseHardware(output string) (Hardware, error) {
 	rows := map[string]string{}
 	for line := range strings.Lines(output) {
-		if words := strings.Fields(strings.TrimLeft(line, "* ")); len(words) >= 2 {
-			rows[words[0]] = words[len(words)-1]
+		if words := strings.Fields(line); len(words) >= 2 {
+			rows[words[0]] = strings.Join(words[1:], " ")
 		}
 	}
-	return rows
+	id, idErr := strconv.ParseUint(rows["HwDevId"], 0, 16)
+	revision, revisionErr := strconv.ParseUint(rows["HwRevId"], 0, 8)
+	size, sizeErr := strconv.ParseUint(rows["TotalSize"], 0, 31)
+	if errors.Join(idErr, revisionErr, sizeErr) != nil {
+		return Hardware{}, unreadableAnswer("mstflint", "`hw query` does not give the chip and the size of its flash")
+	}
+	return Hardware{
+		Hardware:        fwimage.Hardware{ID: uint16(id), Revision: uint8(revision)},
+		FlashSize:       int(size),
+		WriteProtection: writeProtection(rows),
+	}, nil
 }
 
-// MinConfigurable is the oldest firmware that mstconfig works with.
-var MinConfigurable = fwimage.Version{Major: 2, Minor: 31, Subminor: 5000}
-
-// Settings returns mstconfig's values for the next boot. The mstconfig is the one
-// that is installed beside the tool.
-func (t Tool) Settings(ctx context.Context, device string) (map[string]string, error) {
-	for _, name := range []string{"mstconfig", "mlxconfig"} {
-		if program, err := exec.LookPath(filepath.Join(filepath.Dir(t.Path), name)); err == nil {
-			output, err := run(ctx, t.Timeout, program, "-d", device, "q")
-			if failure, ok := errors.AsType[*Failure](err); ok {
-				err = fmt.Errorf("%s: %s", name, failure.Said)
-			}
-			if err != nil {
-				return nil, err
-			}
-			return parseSettings(output), nil
+// writeProtection looks at every bank of the flash: each has a row such as Flash0.WriteProtected.
+func writeProtection(rows map[string]string) string {
+	for _, name := range slices.Sorted(maps.Keys(rows)) {
+		if strings.HasSuffix(name, ".WriteProtected") && rows[name] != "Disabled" {
+			return rows[name]
 		}
 	}
-	return nil, errors.New("there is no mstconfig beside mstflint")
-}
-
-func parseSettings(output string) map[string]string {
-	_, table, _ := strings.Cut(output, "Configurations:")
-	_, table, _ = strings.Cut(table, "\n")
-	return rowsOf(table)
+	return ""
 }

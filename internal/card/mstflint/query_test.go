@@ -67,7 +67,10 @@ func TestRealMstflintTakesEveryCommandLine(t *testing.T) {
 	for _, guids := range []*[4]fwimage.GUID{nil, {8, 9, 10, 11}, {none, none, none, none}} {
 		for _, macs := range []*[2]fwimage.MAC{nil, {8, 9}, {8, 16}} {
 			for flags := range 8 {
-				burn := Burn{device, file, flags&1 != 0, flags&2 != 0, flags&4 != 0, guids, macs}
+				burn := Burn{
+					Device: device, File: file, GUIDs: guids, MACs: macs,
+					AllowPSIDChange: flags&1 != 0, NoFailsafe: flags&2 != 0, VSDFromFile: flags&4 != 0,
+				}
 				reachesDevice(strings.Join(burn.Args(), " "), judge.Must(tool.Start(burn)).Wait(func(int) {}))
 			}
 		}

@@ -1,0 +1,106 @@
+// Package machine is the card around the processors: memory, the few devices
+// that the firmware needs, and stand-ins for the routines that cannot run
+// without real hardware. It boots an image and passes commands to it.
+package machine
+
+import (
+	"errors"
+	"fmt"
+
+	"fwkit/fwimage"
+	"fwkit/internal/simulate/irisc"
+)
+
+// MaxPorts is the number of ports that the chip has. They are numbered from 1.
+const MaxPorts = 2
+
+// ErrUnknownBuild reports an image whose code is not that of any of the Builds.
+var ErrUnknownBuild = errors.New("the model does not know this firmware build")
+
+// Machine is a card after a cold start.
+//
+// Like a bufio.Scanner, it remembers its first error. From then on no code runs
+// and its results mean nothing, so check Err before you use them.
+type Machine struct {
+	build *Build
+	bus   bus
+	err   error
+
+	flash     []byte
+	flashWord uint32
+	linkTypes [MaxPorts]LinkType
+
+	ports, queues *irisc.CPU
+}
+
+// Boot starts a card that has image on its flash, and the link types that mstconfig has stored.
+func Boot(image *fwimage.Image, linkTypes [MaxPorts]LinkType) (*Machine, error) {
+	build := BuildOf(image)
+	if build == nil {
+		return nil, ErrUnknownBuild
+	}
+	if err := checkTables(image); err != nil {
+		return nil, err
+	}
+	code, err := build.codeOf(image)
+	if err != nil {
+		return nil, err
+	}
+
+	m := &Machine{build: build, flash: image.Bytes(), linkTypes: linkTypes}
+	m.bus.readyBits = build.readyBits
+	for _, segment := range code {
+		m.bus.memory.writeBytes(segment.address, segment.data)
+	}
+	m.bus.memory.write(build.nextSection, firstSectionOffset(image))
+
+	// On a card the processors run side by side. Here each finishes before the next starts.
+	m.start(build.boot)
+	m.start(build.links)
+	m.ports = m.start(build.ports)
+	m.queues = m.start(build.queues)
+	return m, m.err
+}
+
+// checkTables keeps the compiled settings from changing the code, whose digest we rely on.
+func checkTables(image *fwimage.Image) error {
+	for _, table := range image.Tables() {
+		for _, word := range table {
+			if word.Address >= ramStart {
+				return fmt.Errorf("a compiled setting writes to %#x, which is not a register", word.Address)
+			}
+		}
+	}
+	return nil
+}
+
+func (m *Machine) start(p processor) *irisc.CPU {
+	standIns := map[uint32]irisc.StandIn{}
+	for address, kind := range m.build.standIns {
+		standIns[address] = m.standIn(kind)
+	}
+	cpu := irisc.New(&m.bus, standIns, p.stack)
+	if m.err == nil {
+		m.err = cpu.Run(p.start, p.stop)
+	}
+	return cpu
+}
+
+// Err returns the first error since Boot.
+func (m *Machine) Err() error { return m.err }
+
+// Try runs an experiment, and then puts the memory and the registers back. Experiments do not nest.
+func (m *Machine) Try(experiment func()) {
+	m.bus.memory.save()
+	defer m.bus.memory.restore()
+	experiment()
+}
+
+func (m *Machine) call(cpu *irisc.CPU, routine uint32, arguments ...uint32) uint32 {
+	if m.err != nil {
+		return 0
+	}
+	result, err := cpu.Call(routine, arguments...)
+	m.err = err
+	return result
+}

@@ -1,0 +1,126 @@
+// Package simulate runs an image's own code in a model of the card, and asks it
+// what a driver would ask. It knows the place of no setting, so its answers are
+// an independent check of the field map. It has never been compared with a
+// card, and it cannot show that a link comes up.
+//
+// The processor is in irisc, the devices are in machine, and the questions are here.
+package simulate
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"fwkit/fwimage"
+	"fwkit/internal/simulate/irisc"
+	"fwkit/internal/simulate/machine"
+)
+
+// ErrUnknownBuild reports an image whose code the model does not run.
+var ErrUnknownBuild = machine.ErrUnknownBuild
+
+// Knows reports whether the model runs an image's code. It only compares a digest.
+func Knows(image *fwimage.Image) bool { return image != nil && machine.BuildOf(image) != nil }
+
+// KnownBuilds returns names such as "ConnectX-3 Pro 2.42.5000".
+func KnownBuilds() []string {
+	var names []string
+	for _, build := range machine.Builds() {
+		names = append(names, build.Name)
+	}
+	return names
+}
+
+// PortType is what mstconfig has stored as a port's LINK_TYPE.
+type PortType string
+
+// The port types. mstconfig calls Auto "VPI".
+const (
+	NotStored PortType = ""
+	IB        PortType = "ib"
+	Eth       PortType = "eth"
+	Auto      PortType = "auto"
+)
+
+// Ask boots an image and returns what it tells a driver. Give no stored port
+// type, one for both ports, or one for each.
+//
+// If the port types are valid, the error is ErrUnknownBuild or a *NoAnswerError.
+func Ask(image *fwimage.Image, stored ...PortType) (*Answer, error) {
+	linkTypes, err := linkTypesOf(stored)
+	if err != nil {
+		return nil, err
+	}
+	if !Knows(image) {
+		return nil, fmt.Errorf("%w; it runs only %s", ErrUnknownBuild, strings.Join(KnownBuilds(), " and "))
+	}
+	card, err := machine.Boot(image, linkTypes)
+	if err != nil {
+		return nil, noAnswer(err)
+	}
+	answer, err := askCard(card)
+	if err != nil {
+		return nil, noAnswer(err)
+	}
+	return answer, nil
+}
+
+func linkTypesOf(stored []PortType) (linkTypes [machine.MaxPorts]machine.LinkType, err error) {
+	if len(stored) > machine.MaxPorts {
+		return linkTypes, fmt.Errorf("%d port types were given, but a card has at most two ports", len(stored))
+	}
+	if len(stored) == 1 {
+		stored = []PortType{stored[0], stored[0]}
+	}
+	for i, portType := range stored {
+		switch portType {
+		case NotStored:
+			linkTypes[i] = machine.LinkNotStored
+		case IB:
+			linkTypes[i] = machine.LinkInfiniBand
+		case Eth:
+			linkTypes[i] = machine.LinkEthernet
+		case Auto:
+			linkTypes[i] = machine.LinkVPI
+		default:
+			return linkTypes, fmt.Errorf("%q is not a port type; use ib, eth or auto", portType)
+		}
+	}
+	return linkTypes, nil
+}
+
+// Cause says why there is no answer.
+type Cause string
+
+const (
+	// FirmwareStopped means that the firmware itself gave up. A card would probably do the same.
+	FirmwareStopped Cause = "firmware-stopped"
+	// ModelLimit means that the run went beyond what the model has. A card may work, or it may not.
+	ModelLimit Cause = "model-cannot-answer"
+)
+
+// NoAnswerError reports an image of a known build that gave no answer.
+type NoAnswerError struct {
+	Cause  Cause  `json:"cause"`
+	Reason string `json:"reason"`
+}
+
+func (e *NoAnswerError) Error() string {
+	if e.Cause == FirmwareStopped {
+		return "the firmware stopped: " + e.Reason
+	}
+	return "the model cannot answer: " + e.Reason
+}
+
+// noAnswer blames the firmware only where it clearly gave up. An endless loop
+// may also be a wait for hardware that the model lacks.
+func noAnswer(err error) *NoAnswerError {
+	var fatal *machine.FatalError
+	var refusal *machine.RefusalError
+	stopped := errors.As(err, &fatal) || errors.As(err, &refusal) ||
+		errors.Is(err, irisc.ErrHalted) || errors.Is(err, errPortCount)
+	if stopped {
+		return &NoAnswerError{Cause: FirmwareStopped, Reason: err.Error()}
+	}
+	return &NoAnswerError{Cause: ModelLimit, Reason: err.Error()}
+}

@@ -26,37 +26,50 @@ func TestCheck(t *testing.T) {
 		s.Extra = []fwimage.Section{{Type: fwimage.SectionConfiguration, Payload: make([]byte, 8)}}
 	})
 
+	resealed := func(offset int, text string) []byte { return testimage.Reseal(patched(offset, text)) }
+	withFourGUIDs := built(func(s *testimage.Spec) { s.Identity.HasMACs = false })
+	withBlankGUIDs := built(func(s *testimage.Spec) { s.Identity.Blank = true })
+	withMulticastMAC := built(func(s *testimage.Spec) { s.Identity.MACs[1] |= 1 << 40 })
+	withHugeText := built(func(s *testimage.Spec) { s.INI = make([]byte, 1<<20+1) })
+	vsdTag := tag("\x05\x00\x00\xd0")
+	pointerToCode := string(be.AppendUint32(nil, uint32(code+16)))
+
 	type kinds = []fwimage.ProblemKind
-	for name, c := range map[string]struct {
+	type checkCase struct {
 		data    []byte
 		want    kinds
 		damaged bool
-	}{
-		"old generator":   {data: old},
-		"four GUIDs":      {data: built(func(s *testimage.Spec) { s.Identity.HasMACs = false })},
-		"all-ones GUIDs":  {data: allOnes},
-		"no ROM, no INI":  {data: built(func(s *testimage.Spec) { s.ROM, s.INI = nil, nil })},
-		"chain ends in 0": {data: testimage.Reseal(patched(ini+12, "\x00"))},
-		"ConnectX-2":      {data: built(func(s *testimage.Spec) { s.DeviceID = 26428 })},
+	}
+	harmless := func(data []byte, want ...fwimage.ProblemKind) checkCase { return checkCase{data: data, want: want} }
+	fatal := func(data []byte, want ...fwimage.ProblemKind) checkCase {
+		return checkCase{data: data, want: want, damaged: true}
+	}
+	for name, c := range map[string]checkCase{
+		"old generator":   harmless(old),
+		"four GUIDs":      harmless(withFourGUIDs),
+		"all-ones GUIDs":  harmless(allOnes),
+		"no ROM, no INI":  harmless(built(func(s *testimage.Spec) { s.ROM, s.INI = nil, nil })),
+		"chain ends in 0": harmless(resealed(ini+12, "\x00")),
+		"ConnectX-2":      harmless(built(func(s *testimage.Spec) { s.DeviceID = 26428 })),
 
-		"blank GUIDs":     {data: built(func(s *testimage.Spec) { s.Identity.Blank = true }), want: kinds{fwimage.BlankGUIDs}},
-		"blank image CRC": {data: patched(0x22, "\xff\xff"), want: kinds{fwimage.BlankImageCRC}},
-		"stale size":      {data: testimage.Reseal(patched(0x31, "\x01")), want: kinds{fwimage.StaleSize}},
-		"multicast MAC":   {data: built(func(s *testimage.Spec) { s.Identity.MACs[1] |= 1 << 40 }), want: kinds{fwimage.BadMAC}},
-		"trailing bytes":  {data: append(bytes.Clone(sound), 0, 0, 0, 0), want: kinds{fwimage.TrailingBytes}},
+		"blank GUIDs":     harmless(withBlankGUIDs, fwimage.BlankGUIDs),
+		"blank image CRC": harmless(patched(0x22, "\xff\xff"), fwimage.BlankImageCRC),
+		"stale size":      harmless(resealed(0x31, "\x01"), fwimage.StaleSize),
+		"multicast MAC":   harmless(withMulticastMAC, fwimage.BadMAC),
+		"trailing bytes":  harmless(append(bytes.Clone(sound), 0, 0, 0, 0), fwimage.TrailingBytes),
 
-		"header word":    {patched(0x10, "x"), kinds{fwimage.BadImageCRC}, true},
-		"code":           {patched(code+16, "x"), kinds{fwimage.BadImageCRC, fwimage.BadSectionCRC}, true},
-		"failsafe word":  {testimage.Reseal(patched(0x2b, "\x0c")), kinds{fwimage.BadHeader}, true},
-		"GUID pointer":   {testimage.Reseal(patched(0x34, string(be.AppendUint32(nil, uint32(code+16))))), kinds{fwimage.BadPointer}, true},
-		"info pointer":   {testimage.Reseal(patched(0x2c, "\x00\x00\x00\x00")), kinds{fwimage.BadPointer}, true},
-		"no GUIDs":       {testimage.Reseal(patched(guids+3, "\x08")), kinds{fwimage.BadContent}, true},
-		"no VSD":         {testimage.Reseal(patched(tag("\x05\x00\x00\xd0"), "\x70")), kinds{fwimage.BadContent}, true},
-		"short VSD":      {testimage.Reseal(patched(tag("\x05\x00\x00\xd0"), "\x05\x00\x00\x00\x70\x00\x00\xcc")), kinds{fwimage.BadContent}, true},
-		"overlong tag":   {testimage.Reseal(patched(info+17, "\x01")), kinds{fwimage.BadContent}, true},
-		"broken zlib":    {testimage.Reseal(patched(ini+16, "xx")), kinds{fwimage.BadContent}, true},
-		"oversized text": {built(func(s *testimage.Spec) { s.INI = make([]byte, 1<<20+1) }), kinds{fwimage.BadContent}, true},
-		"partial table":  {oddTable, kinds{fwimage.BadContent}, true},
+		"header word":    fatal(patched(0x10, "x"), fwimage.BadImageCRC),
+		"code":           fatal(patched(code+16, "x"), fwimage.BadImageCRC, fwimage.BadSectionCRC),
+		"failsafe word":  fatal(resealed(0x2b, "\x0c"), fwimage.BadHeader),
+		"GUID pointer":   fatal(resealed(0x34, pointerToCode), fwimage.BadPointer),
+		"info pointer":   fatal(resealed(0x2c, "\x00\x00\x00\x00"), fwimage.BadPointer),
+		"no GUIDs":       fatal(resealed(guids+3, "\x08"), fwimage.BadContent),
+		"no VSD":         fatal(resealed(vsdTag, "\x70"), fwimage.BadContent),
+		"short VSD":      fatal(resealed(vsdTag, "\x05\x00\x00\x00\x70\x00\x00\xcc"), fwimage.BadContent),
+		"overlong tag":   fatal(resealed(info+17, "\x01"), fwimage.BadContent),
+		"broken zlib":    fatal(resealed(ini+16, "xx"), fwimage.BadContent),
+		"oversized text": fatal(withHugeText, fwimage.BadContent),
+		"partial table":  fatal(oddTable, fwimage.BadContent),
 	} {
 		t.Run(name, func(t *testing.T) {
 			image := must(fwimage.Parse(c.data))
@@ -88,6 +101,9 @@ func TestEveryFlippedByteIsCaught(t *testing.T) {
 			image.Info()
 			image.Tables()
 			fwimage.ROMVersions(image.ROM())
+			if image.Has(fwimage.BrokenChain) {
+				continue // Repacked leaves such an image alone.
+			}
 			for _, problem := range image.Repacked().Check() {
 				if problem.Fatal() && problem.Kind != fwimage.BadContent {
 					t.Errorf("byte %#x xor %#x: repacking leaves %v", offset, bits, problem)

@@ -22,7 +22,9 @@ const (
 // ChipOf returns the chip with a PCI device id. The first ConnectX shares the ids
 // of ConnectX-2.
 func ChipOf(deviceID uint16) Chip {
-	connectX2 := []uint16{25408, 25418, 26418, 26428, 26438, 26488, 4097, 4098, 25448, 25458, 26448, 26458, 26468, 26478}
+	connectX2 := []uint16{
+		4097, 4098, 25408, 25418, 25448, 25458, 26418, 26428, 26438, 26448, 26458, 26468, 26478, 26488,
+	}
 	switch {
 	case deviceID == 4103:
 		return ConnectX3Pro
@@ -34,7 +36,7 @@ func ChipOf(deviceID uint16) Chip {
 	return UnknownChip
 }
 
-// Supported reports a chip whose images fwkit patches and flashes.
+// Supported reports whether fwkit can patch and flash images for this chip.
 func (c Chip) Supported() bool { return c == ConnectX3 || c == ConnectX3Pro }
 
 // sampleHardwareID marks an image that is made for demonstration. No chip has
@@ -83,14 +85,14 @@ func ParseVersion(text string) (Version, error) {
 	for i, part := range parts {
 		number, err := strconv.ParseUint(part, 10, 16)
 		if err != nil || len(parts) != len(numbers) {
-			return Version{}, fmt.Errorf("%.30q is no version", text)
+			return Version{}, fmt.Errorf("%.30q is not a version such as 2.42.5000", text)
 		}
 		numbers[i] = int(number)
 	}
-	return Version{numbers[0], numbers[1], numbers[2]}, nil
+	return Version{Major: numbers[0], Minor: numbers[1], Subminor: numbers[2]}, nil
 }
 
-// String pads as mstflint does.
+// String pads the numbers with zeros, as mstflint does.
 func (v Version) String() string {
 	if v.Minor >= 100 {
 		return fmt.Sprintf("%d.%04d.%04d", v.Major, v.Minor, v.Subminor)

@@ -2,6 +2,7 @@ package fwimage
 
 import (
 	"crypto/subtle"
+	"slices"
 	"sync"
 )
 
@@ -12,83 +13,118 @@ const (
 	crcFinal      = 0xffff
 	// blankCRC stands in a CRC word that is to be programmed later.
 	blankCRC = 0xffff
+	// shiftOneByte is the polynomial x^8. A zero byte multiplies the register by it.
+	shiftOneByte = 1 << 8
 )
 
-// crcTables[k][b] is the register after byte b and k zero bytes.
-var crcTables = sync.OnceValue(func() *[16][256]uint16 {
-	var tables [16][256]uint16
-	for b := range 256 {
-		tables[0][b] = multiply(uint16(b)<<8, 1<<8)
+// crc computes the CRC of a section of the image in data.
+func (s section) crc(data []byte) uint16 { return s.crcAfter(data[s.Offset:s.payloadOffset()]) }
+
+// crcAfter computes the CRC of a header followed by the section's payload.
+func (s section) crcAfter(header []byte) uint16 {
+	return s.digest().advance(feed(crcInitial, header)) ^ crcFinal
+}
+
+// imageCRC covers everything through the last section. Its own two bytes count as 0xff.
+func imageCRC(data []byte, sections []section) uint16 {
+	register := feed(crcInitial, data[:imageCRCAt])
+	register = feed(register, []byte{0xff, 0xff})
+	done := imageCRCAt + 2
+	for _, s := range sections {
+		register = feed(register, data[done:s.payloadOffset()])
+		register = s.digest().advance(register)
+		done = s.crcOffset()
 	}
-	for k := 1; k < 16; k++ {
-		for b, previous := range tables[k-1] {
-			tables[k][b] = previous<<8 ^ tables[0][previous>>8]
-		}
+	return feed(register, data[done:done+crcSize]) ^ crcFinal
+}
+
+// crcTable holds the register after each possible byte.
+var crcTable = sync.OnceValue(func() *[256]uint16 {
+	var table [256]uint16
+	for b := range table {
+		table[b] = multiply(uint16(b)<<8, shiftOneByte)
 	}
-	return &tables
+	return &table
 })
 
-// feed advances a CRC register over data, 16 bytes a step.
+// feed advances a CRC register over data.
 func feed(register uint16, data []byte) uint16 {
-	t := crcTables()
-	for ; len(data) >= 16; data = data[16:] {
-		register = t[13][data[2]] ^ t[12][data[3]] ^ t[11][data[4]] ^ t[10][data[5]] ^
-			t[9][data[6]] ^ t[8][data[7]] ^ t[7][data[8]] ^ t[6][data[9]] ^ t[5][data[10]] ^
-			t[4][data[11]] ^ t[3][data[12]] ^ t[2][data[13]] ^ t[1][data[14]] ^ t[0][data[15]] ^
-			t[15][data[0]^byte(register>>8)] ^ t[14][data[1]^byte(register)]
-	}
+	table := crcTable()
 	for _, b := range data {
-		register = register<<8 ^ t[0][b^byte(register>>8)]
+		top := byte(register >> 8)
+		register = register<<8 ^ table[top^b]
 	}
 	return register
 }
 
-// The polynomial divides x^foldHigh + x^foldLow + 1, and so its eighth power, in
-// which the exponents count bytes.
+// The CRC's polynomial divides x^foldHigh + x^foldLow + 1. So a byte can be set to zero without a change
+// to the CRC, if it is XORed into the bytes that stand foldStep and foldHigh places later.
 const (
 	foldHigh = 1771
 	foldLow  = 4
 	foldStep = foldHigh - foldLow
 )
 
-// sumOf is feed(0, data), but faster. By the trinomial above, the leading bytes can
-// be dropped if they are added in at two later places, which takes only vector XORs.
+// sumOf equals feed(0, data). It folds all of data into one short window, with XORs of whole blocks,
+// and feeds only that window. BenchmarkCRC shows the gain.
 func sumOf(data []byte) uint16 {
+	if len(data) <= foldHigh {
+		return feed(0, data)
+	}
 	var windows [2][foldHigh]byte
-	window, next := windows[0][:], windows[1][:]
-	filled := copy(window, data)
-	for data = data[filled:]; len(data) >= foldStep; data = data[foldStep:] {
-		leading := window[:foldStep]
+	window := windows[0][:]
+	next := windows[1][:]
+	// Zeros in front do not change the sum, so start with just enough bytes to leave whole steps.
+	odd := len(data) % foldStep
+	copy(window[foldHigh-odd:], data[:odd])
+	for entering := range slices.Chunk(data[odd:], foldStep) {
+		// Move the window on. The bytes that leave it are XORed in at both later places.
+		leaving := window[:foldStep]
 		copy(next, window[foldStep:])
-		subtle.XORBytes(next[foldLow:], data, leading)
-		subtle.XORBytes(next, next, leading)
+		subtle.XORBytes(next[foldLow:], entering, leaving)
+		subtle.XORBytes(next, next, leaving)
 		window, next = next, window
 	}
-	return feed(feed(0, window[:filled]), data)
+	return feed(0, window)
 }
 
-// digest is what a run of bytes does to any register. The CRC is linear, so a
-// payload is read once and then serves its section's CRC and the whole image's.
-type digest struct{ sum, shift uint16 }
+// digest is the effect of a run of bytes on any register. The CRC is linear, so a payload is read
+// only once, and its digest serves for both its section's CRC and the whole image's.
+type digest struct {
+	sum   uint16 // The register that the bytes give when it starts at zero.
+	shift uint16 // The factor by which as many zero bytes would multiply the register.
+}
 
 func digestOf(data []byte) digest {
-	shift, square := uint16(1), uint16(1<<8)
-	for n := len(data); n > 0; n >>= 1 {
-		if n&1 != 0 {
-			shift = multiply(shift, square)
-		}
-		square = multiply(square, square)
-	}
-	return digest{sumOf(data), shift}
+	return digest{sum: sumOf(data), shift: power(shiftOneByte, len(data))}
 }
 
 func (d digest) advance(register uint16) uint16 { return multiply(register, d.shift) ^ d.sum }
 
-// multiply multiplies two polynomials modulo the CRC's.
+// power raises a polynomial to an exponent by repeated squaring.
+func power(base uint16, exponent int) uint16 {
+	result := uint16(1)
+	for ; exponent > 0; exponent /= 2 {
+		if exponent%2 == 1 {
+			result = multiply(result, base)
+		}
+		base = multiply(base, base)
+	}
+	return result
+}
+
+// multiply multiplies two polynomials, modulo the CRC's polynomial.
 func multiply(a, b uint16) uint16 {
 	var product uint16
 	for bit := 15; bit >= 0; bit-- {
-		product = product<<1 ^ product>>15*crcPolynomial ^ b>>bit&1*a
+		overflows := product&0x8000 != 0
+		product <<= 1
+		if overflows {
+			product ^= crcPolynomial
+		}
+		if b&(1<<bit) != 0 {
+			product ^= a
+		}
 	}
 	return product
 }

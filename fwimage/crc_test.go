@@ -49,8 +49,15 @@ func TestFoldingKeepsTheSum(t *testing.T) {
 
 func BenchmarkCRC(b *testing.B) {
 	data := make([]byte, 800<<10)
-	b.SetBytes(int64(len(data)))
-	for b.Loop() {
-		sumOf(data)
-	}
+	_, _ = rand.NewChaCha8([32]byte{}).Read(data)
+	b.Run("folded", func(b *testing.B) {
+		for b.Loop() {
+			sumOf(data)
+		}
+	})
+	b.Run("byte by byte", func(b *testing.B) {
+		for b.Loop() {
+			feed(0, data)
+		}
+	})
 }

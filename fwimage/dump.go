@@ -1,14 +1,14 @@
 package fwimage
 
 import (
-	"bytes"
 	"fmt"
 	"math/bits"
+	"slices"
 )
 
 // Dump says where in a raw flash dump an image stood.
 type Dump struct {
-	// Flat says that the image is not striped, and so shares the flash with none.
+	// Flat says that the image is not striped, so it has the flash to itself.
 	Flat   bool
 	Slot   int // 0 or 1
 	Offset int
@@ -24,29 +24,34 @@ func ParseFile(data []byte) (*Image, *Dump, error) {
 	if flatErr == nil && flat.Size() == len(data) {
 		return flat, nil, nil
 	}
-	starts := findAtStarts(data, 0)
+	starts := findMagic(data, 0)
 	if len(starts) == 0 || len(data) < starts[0]+HeaderSize {
-		if len(findAtStarts(data, 4)) > len(starts) && isFlashSized(data) {
-			flatErr = &FormatError{0, "this flash dump has only an image that a later burn retired, and no live one; use a backup"}
+		// A burn retires the old image by clearing the first word of its magic.
+		hasRetired := len(findMagic(data, wordSize)) > len(starts)
+		if hasRetired && isFlashSized(data) {
+			return nil, nil, formatError(0,
+				"this flash dump has only an image that a later burn retired, and no live one; use a backup")
 		}
 		return nil, nil, flatErr
 	}
-	start, chunk := starts[0], chunkSize(data[starts[0]:])
+
+	start := starts[0]
+	chunk := chunkSize(data[start:])
 	if start != 0 && start != chunk {
 		return nil, nil, fmt.Errorf("%w: it has the magic at %#x, where no ConnectX-3 image starts", ErrForeign, start)
 	}
-	if start != 0 || (chunk != 0 && len(data) > chunk) {
+	if chunk != 0 && len(data) > chunk {
 		striped, err := Parse(unstripe(data, start, chunk))
 		if err != nil && start != 0 {
 			return nil, nil, err
 		}
-		// An image within one chunk reads the same both ways.
-		if err == nil && (flatErr != nil || faults(striped) < faults(flat) || (flat.Size() <= chunk && isFlashSized(data))) {
-			return striped.trimmed(), &Dump{Slot: min(start, 1), Offset: start, Second: len(starts) > 1 && starts[1] == chunk}, nil
+		if err == nil && (flatErr != nil || readsBetterStriped(data, striped, flat)) {
+			bothLive := len(starts) > 1 && starts[1] == chunk
+			return striped.trimmed(), &Dump{Slot: start / chunk, Offset: start, Second: bothLive}, nil
 		}
 	}
-	// The flash has a failsafe image striped, so a flat one is at most padded.
-	if flatErr == nil && isFlashSized(data) && (chunk == 0 || bytes.Count(data[flat.Size():], []byte{0xff}) == len(data)-flat.Size()) {
+	// On a real flash a failsafe image is striped. If one is flat, only padding may follow it.
+	if flatErr == nil && isFlashSized(data) && (chunk == 0 || isErased(data[flat.Size():])) {
 		return flat.trimmed(), &Dump{Flat: true}, nil
 	}
 	if len(data) > MaxSize {
@@ -55,10 +60,19 @@ func ParseFile(data []byte) (*Image, *Dump, error) {
 	return flat, nil, flatErr
 }
 
-// findAtStarts lists the places at which mstflint looks for an image and that
-// hold the magic, but for its first bytes.
-func findAtStarts(data []byte, ignored int) (starts []int) {
-	for at := 0; at+len(magic) <= len(data); at = max(2*at, 0x10000) {
+func readsBetterStriped(data []byte, striped, flat *Image) bool {
+	if len(striped.fatalProblems()) < len(flat.fatalProblems()) {
+		return true
+	}
+	// An image within one chunk reads the same both ways, so the size of the file decides.
+	return flat.Size() <= striped.ChunkSize() && isFlashSized(data)
+}
+
+// findMagic returns the offsets that hold the magic, among those at which mstflint looks for an image.
+// It does not compare the first few bytes, as many as ignored says.
+func findMagic(data []byte, ignored int) []int {
+	var starts []int
+	for at := 0; at+len(magic) <= len(data); at = max(2*at, smallestChunk) {
 		if string(data[at+ignored:at+len(magic)]) == magic[ignored:] {
 			starts = append(starts, at)
 		}
@@ -66,6 +80,7 @@ func findAtStarts(data []byte, ignored int) (starts []int) {
 	return starts
 }
 
+// isFlashSized reports a length that is a power of two, from 1 MiB up.
 func isFlashSized(data []byte) bool {
 	return len(data) >= 1<<20 && bits.OnesCount(uint(len(data))) == 1
 }
@@ -80,13 +95,14 @@ func unstripe(data []byte, start, chunk int) []byte {
 	return logical
 }
 
-func faults(im *Image) (n int) {
-	for _, problem := range im.problems() {
-		if problem.Fatal() {
-			n++
+// trimmed drops the rest of the flash. It keeps the sections that a broken chain does not reach.
+func (im *Image) trimmed() *Image {
+	end := im.Size()
+	if im.endsEarly() {
+		end = len(im.data)
+		if stated := im.statedSize(); stated > im.Size() {
+			end = min(stated, end)
 		}
 	}
-	return n
+	return newImage(slices.Clip(im.data[:end]), im.sections)
 }
-
-func (im *Image) trimmed() *Image { return newImage(im.data[:im.Size():im.Size()], im.sections) }

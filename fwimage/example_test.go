@@ -1,27 +1,53 @@
 package fwimage_test
 
 import (
+	"errors"
 	"fmt"
 	"log"
 
 	"fwkit/fwimage"
-	"fwkit/internal/testkit/testimage"
 )
 
+// Read what an image is for.
 func Example() {
-	data := testimage.Default().Build() // or the content of a .bin file
-	image, err := fwimage.Parse(data)
+	image, err := fwimage.Open("../testdata/dell.bin")
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println(image.Info().Chip(), image.Info().Version, fwimage.ROMVersions(image.ROM()))
+	if err := image.Damage(); err != nil {
+		log.Fatal(err)
+	}
+	info := image.Info()
+	fmt.Println(info.Chip(), info.PSID, info.Version)
+	// Output: ConnectX-3 Pro DEL1110001023 2.30.4212
+}
 
-	edited, err := image.WithROM(nil)
+// An edit returns a new image. Save it with os.WriteFile(name, edited.Bytes(), 0o666).
+func ExampleImage_WithVSD() {
+	image, err := fwimage.Open("../testdata/dell.bin")
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println(image.Size()-edited.Size(), "bytes smaller, with", len(edited.Check()), "problems")
+	edited, err := image.WithVSD("rack 3")
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Printf("%s, with %d problems\n", edited.Info().VSD, len(edited.Check()))
+	// Output: rack 3, with 0 problems
+}
+
+// Tell a damaged image from a file of another kind.
+func ExampleErrDamaged() {
+	for _, content := range []string{"MTFW", "hello"} {
+		_, err := fwimage.Parse([]byte(content))
+		switch {
+		case errors.Is(err, fwimage.ErrDamaged):
+			fmt.Println("Download it again.")
+		case errors.Is(err, fwimage.ErrForeign):
+			fmt.Println("Choose another file.")
+		}
+	}
 	// Output:
-	// ConnectX-3 Pro 2.42.5000 [PXE 3.4.752]
-	// 532 bytes smaller, with 0 problems
+	// Download it again.
+	// Choose another file.
 }

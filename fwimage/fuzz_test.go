@@ -10,12 +10,18 @@ import (
 
 func FuzzImage(f *testing.F) {
 	f.Add(testimage.Default().Build(), true)
-	f.Add(built(func(s *testimage.Spec) { s.NonFailsafe, s.OneBootBlock, s.Identity.Blank = true, true, true }), false)
+	unusual := testimage.Default()
+	unusual.NonFailsafe = true
+	unusual.OneBootBlock = true
+	unusual.Identity.Blank = true
+	f.Add(unusual.Build(), false)
 	f.Fuzz(func(t *testing.T, data []byte, reseal bool) {
-		if data = bytes.Clone(data); reseal {
-			testimage.Reseal(data) // or the fuzzer would rarely get past a CRC
+		data = bytes.Clone(data)
+		if reseal {
+			testimage.Reseal(data) // Otherwise the fuzzer would rarely get past a CRC.
 		}
-		if repaired, _, err := fwimage.Repair(data); err == nil && must(fwimage.Parse(repaired.Bytes())).Damage() != nil {
+		repaired, _, err := fwimage.Repair(data)
+		if err == nil && must(fwimage.Parse(repaired.Bytes())).Damage() != nil {
 			t.Fatal("a repaired image is damaged")
 		}
 		image, err := fwimage.Parse(data)
@@ -42,7 +48,10 @@ func FuzzAddress(f *testing.F) {
 	f.Add("0xF45214AA0071")
 	f.Fuzz(func(t *testing.T, text string) {
 		var mac, again fwimage.MAC
-		if mac.UnmarshalText([]byte(text)) == nil && (again.UnmarshalText([]byte(mac.String())) != nil || again != mac) {
+		if mac.UnmarshalText([]byte(text)) != nil {
+			return
+		}
+		if err := again.UnmarshalText([]byte(mac.String())); err != nil || again != mac {
 			t.Fatalf("%s reads back as %s", mac, again)
 		}
 	})

@@ -9,6 +9,14 @@ import (
 	"unicode"
 )
 
+// The GUID section holds four GUIDs and then, in all but the oldest images, two MACs.
+const (
+	addressSize  = 8
+	firstMACAt   = 4 * addressSize
+	macsEnd      = firstMACAt + 2*addressSize
+	maxAddresses = 32
+)
+
 // GUID is an InfiniBand GUID.
 type GUID uint64
 
@@ -51,20 +59,24 @@ func (m *MAC) UnmarshalText(text []byte) error {
 }
 
 func parseAddress(text, kind string, lengths ...int) (uint64, error) {
-	groups := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(":-.", r) })
+	isSeparator := func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(":-.", r) }
+	groups := strings.FieldsFunc(strings.ToLower(text), isSeparator)
 	if len(groups) > 0 && strings.EqualFold(groups[0], kind) {
-		groups = groups[1:] // the sticker's label
+		groups = groups[1:] // A sticker has a label before the digits.
 	}
 	digits := strings.TrimPrefix(strings.Join(groups, ""), "0x")
 	n, err := strconv.ParseUint(digits, 16, 64)
 	if err != nil || !slices.Contains(lengths, len(digits)) {
-		return 0, fmt.Errorf("%.40q is no %s: one has %d hex digits", text, kind, lengths[0])
+		return 0, fmt.Errorf("%.40q is not a valid %s: a %[2]s has %d hex digits", text, kind, lengths[0])
 	}
 	return n, nil
 }
 
 // Valid reports a unicast address of 48 bits, which is what mstflint accepts.
-func (m MAC) Valid() bool { return m>>48 == 0 && m>>40&1 == 0 }
+func (m MAC) Valid() bool {
+	const multicastBit = 1 << 40
+	return m>>48 == 0 && m&multicastBit == 0
+}
 
 // Identity is what sets a card apart on a network.
 type Identity struct {
@@ -79,19 +91,24 @@ type Identity struct {
 // Identity reads the GUID section.
 func (im *Image) Identity() Identity {
 	i := im.find(SectionGUID)
-	if i < 0 || len(im.sections[i].Payload) < 4*8 {
+	if i < 0 || len(im.sections[i].Payload) < firstMACAt {
 		return Identity{}
 	}
 	s := im.sections[i]
-	identity := Identity{HasMACs: len(s.Payload) >= 6*8}
+	identity := Identity{HasMACs: len(s.Payload) >= macsEnd, Blank: im.hasBlankGUIDs(s)}
 	for n := range identity.GUIDs {
-		identity.GUIDs[n] = GUID(be.Uint64(s.Payload[8*n:]))
+		identity.GUIDs[n] = GUID(be.Uint64(s.Payload[n*addressSize:]))
 	}
 	if identity.HasMACs {
-		identity.MACs = [2]MAC{MAC(be.Uint64(s.Payload[4*8:])), MAC(be.Uint64(s.Payload[5*8:]))}
+		for n := range identity.MACs {
+			identity.MACs[n] = MAC(be.Uint64(s.Payload[firstMACAt+n*addressSize:]))
+		}
 	}
-	identity.Blank = be.Uint32(im.data[s.crcOffset():]) == blankCRC && !slices.ContainsFunc(s.Payload, func(b byte) bool { return b != 0xff })
 	return identity
+}
+
+func (im *Image) hasBlankGUIDs(s section) bool {
+	return s.Type == SectionGUID && im.storedCRC(s) == blankCRC && isErased(s.Payload)
 }
 
 // WithIdentity returns the image with other GUIDs and, if identity has them, MACs.
@@ -104,15 +121,16 @@ func (im *Image) WithIdentity(identity Identity) (*Image, error) {
 	}
 	payload := slices.Clone(im.payload(SectionGUID))
 	for n, guid := range identity.GUIDs {
-		be.PutUint64(payload[8*n:], uint64(guid))
+		be.PutUint64(payload[n*addressSize:], uint64(guid))
 	}
-	for n, mac := range identity.MACs {
-		if identity.HasMACs {
-			be.PutUint64(payload[8*(4+n):], uint64(mac))
+	if identity.HasMACs {
+		for n, mac := range identity.MACs {
+			be.PutUint64(payload[firstMACAt+n*addressSize:], uint64(mac))
 		}
 	}
 	if identity.Blank {
 		payload = slices.Repeat([]byte{0xff}, len(payload))
 	}
-	return im.withSections(replaced(im.sections, im.find(SectionGUID), payload), identity.Blank)
+	sections := replaced(im.sections, im.find(SectionGUID), payload)
+	return im.withSections(sections, identity.Blank)
 }

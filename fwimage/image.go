@@ -2,17 +2,16 @@
 // ConnectX-2, ConnectX-3 and ConnectX-3 Pro adapters. It knows bytes, not the
 // names of settings.
 //
-// Parse gives an Image, ParseFile takes a raw flash dump too, and
-// Image.Check lists its problems. Info, Identity, ROM,
-// INI and Tables read its parts, and the With methods return an edited copy in
-// which every pointer and CRC is right. An unedited image keeps every byte.
+// Open reads an Image from a file, and Parse reads one from memory. Image.Damage says whether it
+// is fit to burn, and Image.Check lists all its problems. Info, Identity, ROM, INI and Tables read
+// its parts. The With methods return an edited copy in which every pointer and CRC is right.
+// An unedited image keeps every byte.
 package fwimage
 
 import (
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
-	"fmt"
 	"slices"
 	"sync"
 )
@@ -28,81 +27,22 @@ const (
 	guidPointerAt = 0x34
 	// HeaderSize is the length of the header, which the first boot block follows.
 	HeaderSize = 0x38
-
-	sectionHeaderSize = 16
-	nextAt            = 12 // within that header
-	crcSize           = 4
-	endOfChain        = 0xff000000
-	failsafeBit       = 1 << 3
 )
 
+// Parts of the failsafe word.
+const (
+	failsafeBit   = 1 << 3
+	chunkSizeBits = 7 // They say how often the smallest chunk is doubled.
+	smallestChunk = 64 << 10
+)
+
+const wordSize = 4
+
+// be is the byte order of an image.
 var be = binary.BigEndian
 
-// SectionType says what a section holds.
-type SectionType uint32
-
-// The section types. SectionBoot is ours: it stands for the blocks before the chain.
-const (
-	SectionDDR SectionType = iota + 1
-	SectionConfiguration
-	SectionJumpAddresses
-	SectionEMTService
-	SectionROM
-	SectionGUID
-	SectionBoardID
-	SectionUserData
-	SectionFWConfiguration
-	SectionImageInfo
-	SectionDDRZ
-	SectionHashFile
-	SectionBoot SectionType = 0xffffffff
-)
-
-// String returns the name that mstflint prints.
-func (t SectionType) String() string {
-	names := [...]string{"DDR", "Configuration", "Jump addresses", "EMT Service", "ROM", "GUID",
-		"BOARD ID", "User Data", "FW Configuration", "Image Info", "DDRZ", "Hash File"}
-	switch {
-	case t == SectionBoot:
-		return "BOOT2"
-	case t >= SectionDDR && t <= SectionHashFile:
-		return names[t-SectionDDR]
-	}
-	return fmt.Sprintf("UNKNOWN (%d)", uint32(t))
-}
-
-// IsCode reports a type that is not known to be a board's own data.
-func (t SectionType) IsCode() bool {
-	return t != SectionConfiguration && t != SectionROM && t != SectionGUID && t != SectionFWConfiguration && t != SectionImageInfo
-}
-
-// Section is a boot block or a section of the chain.
-type Section struct {
-	Type  SectionType
-	Param uint32
-	// Offset and Length cover the section from its header through its CRC.
-	Offset, Length int
-	// Payload shares the image's bytes, and must not be changed. It includes
-	// padding, and for a boot block all words but the CRC.
-	Payload []byte
-}
-
-// section adds what writing needs.
-type section struct {
-	Section
-	sizeWord uint32
-	digest   func() digest
-}
-
-func newSection(s Section, sizeWord uint32) section {
-	return section{s, sizeWord, sync.OnceValue(func() digest { return digestOf(s.Payload) })}
-}
-
-func (s section) payloadOffset() int { return s.crcOffset() - len(s.Payload) }
-func (s section) crcOffset() int     { return s.Offset + s.Length - crcSize }
-
 // Image is a parsed firmware image. It is immutable and safe for concurrent use.
-// Only Parse, ParseFile and Repair make one: the zero value is of no use.
+// Get one from Open, Parse, ParseFile or Repair: the zero value cannot be used.
 type Image struct {
 	data       []byte
 	sections   []section
@@ -124,10 +64,14 @@ func newImage(data []byte, sections []section) *Image {
 func (im *Image) Bytes() []byte { return im.data }
 
 // Size returns the length through the last section.
-func (im *Image) Size() int {
-	last := im.sections[len(im.sections)-1]
-	return last.Offset + last.Length
-}
+func (im *Image) Size() int { return im.lastSection().end() }
+
+// statedSize returns the length according to the header.
+func (im *Image) statedSize() int { return int(be.Uint32(im.data[sizeAt:])) }
+
+func (im *Image) lastSection() section { return im.sections[len(im.sections)-1] }
+
+func (im *Image) storedCRC(s section) uint32 { return be.Uint32(im.data[s.crcOffset():]) }
 
 // Failsafe reports whether the image shares the flash with a second one, so that
 // a burn that is cut short leaves the old one to boot.
@@ -142,13 +86,13 @@ func chunkSize(header []byte) int {
 	if word&failsafeBit == 0 {
 		return 0
 	}
-	return 1 << (16 + word&7)
+	return smallestChunk << (word & chunkSizeBits)
 }
 
 // HeaderWords returns the words at 0x10 to 0x1f, which are reported to set the clocks.
 func (im *Image) HeaderWords() (words [4]uint32) {
 	for i := range words {
-		words[i] = be.Uint32(im.data[headerWordsAt+4*i:])
+		words[i] = be.Uint32(im.data[headerWordsAt+wordSize*i:])
 	}
 	return words
 }
@@ -162,11 +106,12 @@ func (im *Image) Sections() []Section {
 	return sections
 }
 
+// find returns the index of the first section of a type, or -1.
 func (im *Image) find(t SectionType) int {
 	return slices.IndexFunc(im.sections, func(s section) bool { return s.Type == t })
 }
 
-// payload returns that of the first section of a type, or nil.
+// payload returns the payload of the first section of a type, or nil.
 func (im *Image) payload(t SectionType) []byte {
 	if i := im.find(t); i >= 0 {
 		return im.sections[i].Payload
@@ -196,7 +141,8 @@ func appendWords(data []byte, words ...uint32) []byte {
 	return data
 }
 
-func padded(length int) int { return (length + 3) &^ 3 }
+// padded rounds a length up to whole words.
+func padded(length int) int { return (length + wordSize - 1) / wordSize * wordSize }
 
 func padToWords(data []byte) []byte {
 	return append(slices.Clip(data), make([]byte, padded(len(data))-len(data))...)

@@ -7,87 +7,7 @@ import (
 	"strings"
 )
 
-// Tags of the Image Info section.
-const (
-	tagVersion        = 1
-	tagBuildTime      = 2
-	tagDeviceType     = 3
-	tagPSID           = 4
-	tagVSD            = 5
-	tagProductVersion = 7
-	tagVSDVendor      = 8
-	tagHardware       = 10
-	tagMICVersion     = 11
-	tagMinFITVersion  = 12
-	tagAccessKey      = 13
-	tagConfigArea     = 19
-	tagPRSName        = 20
-	tagEnd            = 0xff
-)
-
-const vsdSize = 208
-
-// tag is one entry of the Image Info section.
-type tag struct {
-	ID   uint8
-	Data []byte
-}
-
-func (im *Image) tags() []tag {
-	tags, _ := parseTags(im.payload(SectionImageInfo))
-	return tags
-}
-
-// InfoResidue returns the Image Info section less its version, PSID, VSD, product
-// version and PRS name, in a form that is good only for comparing two images.
-func (im *Image) InfoResidue() (residue []byte) {
-	info := im.Info()
-	texts := map[uint8]string{tagPSID: info.PSID, tagVSD: info.VSD, tagProductVersion: info.ProductVersion, tagPRSName: info.PRSName}
-	for _, entry := range im.tags() {
-		data := entry.Data
-		if text, isText := texts[entry.ID]; isText {
-			data = bytes.TrimRight(bytes.TrimPrefix(data, []byte(text)), "\x00")
-		} else if entry.ID == tagVersion && len(data) == 8 {
-			data = data[2:4]
-		}
-		residue = fmt.Appendf(residue, "%d:%x,", entry.ID, data)
-		if entry.ID != tagPRSName || len(entry.Data)-len(info.PRSName) > 4 {
-			residue = fmt.Appendf(residue, "%d;", len(entry.Data))
-		}
-	}
-	payload := im.payload(SectionImageInfo)
-	return append(residue, payload[max(0, len(payload)-4):]...)
-}
-
-func parseTags(payload []byte) (tags []tag, whole bool) {
-	const maxTags = 256
-	for len(payload) > 0 {
-		id, length := payload[0], int(be.Uint32(payload)&0xffffff)
-		payload = payload[4:]
-		if id == tagEnd {
-			return tags, length == 0 && len(payload) == 0
-		}
-		if length%4 != 0 || length > len(payload) || len(tags) == maxTags {
-			return tags, false
-		}
-		tags, payload = append(tags, tag{id, payload[:length:length]}), payload[length:]
-	}
-	return tags, true
-}
-
-func (im *Image) tag(id uint8) []byte { return findTag(im.tags(), id) }
-
-// findTag takes the last of a repeated tag, as mstflint does.
-func findTag(tags []tag, id uint8) []byte {
-	for _, tag := range slices.Backward(tags) {
-		if tag.ID == id {
-			return tag.Data
-		}
-	}
-	return nil
-}
-
-// Info is what the Image Info section says. What it leaves out is zero.
+// Info is what the Image Info section says. A field is zero if the section leaves it out.
 type Info struct {
 	Version        Version `json:"firmware_version"`
 	ReleaseDate    string  `json:"release_date"` // YYYY-MM-DD
@@ -120,46 +40,72 @@ func (i Info) Sample() bool {
 // Info reads the Image Info section.
 func (im *Image) Info() Info {
 	tags := im.tags()
-	word := func(id uint8, n int) uint32 {
-		if data := findTag(tags, id); len(data) >= 4*n+4 {
-			return be.Uint32(data[4*n:])
-		}
-		return 0
-	}
-	has := func(id uint8) bool { return findTag(tags, id) != nil }
-	text := func(id uint8) string { return cString(findTag(tags, id)) }
-	version := func(id uint8) Version {
-		return Version{int(word(id, 0) >> 16), int(word(id, 1) >> 16), int(word(id, 1) & 0xffff)}
-	}
+	configArea := tags.find(tagConfigArea)
 	info := Info{
-		Version: version(tagVersion), DeviceID: uint16(word(tagDeviceType, 0)), VSDVendor: uint16(word(tagVSDVendor, 0)),
-		PSID: text(tagPSID), VSD: text(tagVSD), ProductVersion: text(tagProductVersion), PRSName: text(tagPRSName),
-		ConfigSectors: int(word(tagConfigArea, 0) & 0xffff), ConfigPad: int(word(tagConfigArea, 1) & 0xffff), Hardware: []Hardware{},
+		Version:        tags.find(tagVersion).version(),
+		DeviceID:       uint16(tags.find(tagDeviceType).low(0)),
+		PSID:           cString(tags.find(tagPSID)),
+		VSD:            cString(tags.find(tagVSD)),
+		VSDVendor:      uint16(tags.find(tagVSDVendor).low(0)),
+		ProductVersion: cString(tags.find(tagProductVersion)),
+		PRSName:        cString(tags.find(tagPRSName)),
+		Hardware:       hardwareList(tags.find(tagHardware)),
+		ConfigSectors:  configArea.low(0),
+		ConfigPad:      configArea.low(1),
 	}
-	if date := word(tagBuildTime, 1); date != 0 {
+	if len(configArea) >= 3*wordSize {
+		info.ConfigSectorSize = 1024 << min(configArea.word(2), 16)
+	}
+	if date := tags.find(tagBuildTime).word(1); date != 0 {
+		// Each decimal digit of the date is stored as a hex digit.
 		info.ReleaseDate = fmt.Sprintf("%04x-%02x-%02x", date>>16, byte(date>>8), byte(date))
 	}
-	if v := version(tagMICVersion); has(tagMICVersion) {
-		info.MICVersion = fmt.Sprintf("%d.%d.%d", v.Major, v.Minor, v.Subminor)
+	if mic := tags.find(tagMICVersion); mic != nil {
+		version := mic.version()
+		info.MICVersion = fmt.Sprintf("%d.%d.%d", version.Major, version.Minor, version.Subminor)
 	}
-	if high, low := word(tagMinFITVersion, 0), word(tagMinFITVersion, 1); high|low != 0 {
-		info.MinFITVersion = fmt.Sprintf("%d.%d.%d.%d", high>>16, high&0xffff, low>>16, low&0xffff)
+	if fit := tags.find(tagMinFITVersion); fit.word(0) != 0 || fit.word(1) != 0 {
+		info.MinFITVersion = fmt.Sprintf("%d.%d.%d.%d", fit.high(0), fit.low(0), fit.high(1), fit.low(1))
 	}
-	if has(tagAccessKey) {
-		info.AccessKey = new(word(tagAccessKey, 0)|word(tagAccessKey, 1) != 0)
-	}
-	if len(findTag(tags, tagConfigArea)) >= 12 {
-		info.ConfigSectorSize = 1024 << min(word(tagConfigArea, 2), 16)
-	}
-	for n := 0; word(tagHardware, n) != 0; n++ {
-		info.Hardware = append(info.Hardware, Hardware{uint16(word(tagHardware, n)), uint8(word(tagHardware, n) >> 16)})
+	if key := tags.find(tagAccessKey); key != nil {
+		info.AccessKey = new(key.word(0) != 0 || key.word(1) != 0)
 	}
 	return info
 }
 
-func cString(data []byte) string {
-	text, _, _ := bytes.Cut(data, []byte{0})
-	return string(text)
+func hardwareList(data tagData) []Hardware {
+	list := []Hardware{}
+	for i := 0; data.word(i) != 0; i++ {
+		list = append(list, Hardware{ID: uint16(data.low(i)), Revision: uint8(data.high(i))})
+	}
+	return list
+}
+
+// InfoResidue returns the Image Info section without its version, PSID, VSD, product version and PRS
+// name, in a form that is only good for comparing two images.
+//
+// Deprecated: This is plumbing for the fwkit command. Compare the results of Info instead.
+func (im *Image) InfoResidue() (residue []byte) {
+	info := im.Info()
+	texts := map[uint8]string{
+		tagPSID: info.PSID, tagVSD: info.VSD, tagProductVersion: info.ProductVersion, tagPRSName: info.PRSName,
+	}
+	for _, entry := range im.tags() {
+		data := []byte(entry.data)
+		if text, isText := texts[entry.id]; isText {
+			data = bytes.TrimRight(bytes.TrimPrefix(data, []byte(text)), "\x00")
+		} else if entry.id == tagVersion && len(data) == 2*wordSize {
+			data = data[2:4] // The version does not use these two bytes.
+		}
+		residue = fmt.Appendf(residue, "%d:%x,", entry.id, data)
+		lengthFollowsText := entry.id == tagPRSName && len(entry.data)-len(info.PRSName) <= wordSize
+		if !lengthFollowsText {
+			residue = fmt.Appendf(residue, "%d;", len(entry.data))
+		}
+	}
+	payload := im.payload(SectionImageInfo)
+	lastWord := payload[max(0, len(payload)-wordSize):]
+	return append(residue, lastWord...)
 }
 
 // WithVSD returns the image with another vendor-specific text.
@@ -169,7 +115,7 @@ func (im *Image) WithVSD(vsd string) (*Image, error) { return im.withText(tagVSD
 // its own copy.
 func (im *Image) WithPSID(psid string) (*Image, error) {
 	if psid == "" || strings.ContainsFunc(psid, func(r rune) bool { return r <= ' ' || r > '~' }) {
-		return nil, fmt.Errorf("%.40q is no PSID: one has up to 16 ASCII characters and no spaces", psid)
+		return nil, fmt.Errorf("%.40q is not a valid PSID: a PSID has up to 16 ASCII characters and no spaces", psid)
 	}
 	return im.withText(tagPSID, "PSID", psid)
 }
@@ -177,13 +123,16 @@ func (im *Image) WithPSID(psid string) (*Image, error) {
 func (im *Image) withText(id uint8, name, text string) (*Image, error) {
 	payload := slices.Clone(im.payload(SectionImageInfo))
 	tags, _ := parseTags(payload)
-	data := findTag(tags, id)
+	data := tags.find(id)
 	switch {
 	case data == nil:
 		return nil, fmt.Errorf("the image has no place for a %s", name)
-	case len(text) > len(data) || strings.Contains(text, "\x00"):
-		return nil, fmt.Errorf("a %s takes up to %d bytes and no NUL, and this one has %d", name, len(data), len(text))
+	case len(text) > len(data):
+		return nil, fmt.Errorf("a %s can have up to %d bytes, and this one has %d", name, len(data), len(text))
+	case strings.Contains(text, "\x00"):
+		return nil, fmt.Errorf("a %s cannot contain a NUL byte", name)
 	}
-	clear(data[copy(data, text):])
+	clear(data)
+	copy(data, text)
 	return im.withPayload(SectionImageInfo, payload)
 }

@@ -19,7 +19,9 @@ func TestAgreesWithMstflintQuery(t *testing.T) {
 			key, value, _ := strings.Cut(line, ":")
 			printed[key] = strings.Join(strings.Fields(value), " ")
 		}
-		info, identity, rom := image.Info(), image.Identity(), fwimage.ROMVersions(image.ROM())[0]
+		info := image.Info()
+		identity := image.Identity()
+		rom := fwimage.ROMVersions(image.ROM())[0]
 		date := ""
 		if info.ReleaseDate != "" {
 			var year, month, day int
@@ -46,7 +48,8 @@ func TestAgreesWithMstflintQuery(t *testing.T) {
 				t.Errorf("%s is %q, and mstflint prints %q", key, got, printed[key])
 			}
 		}
-		if got := fmt.Sprint(info.Chip(), info.Hardware, info.ConfigSectorSize, info.Sample()); got != "ConnectX-3 Pro[ConnectX-3 Pro] 4096 false" {
+		got := fmt.Sprint(info.Chip(), info.Hardware, info.ConfigSectorSize, info.Sample())
+		if got != "ConnectX-3 Pro[ConnectX-3 Pro] 4096 false" {
 			t.Errorf("chip, hardware, sector size and sample: %s", got)
 		}
 	})
@@ -56,7 +59,8 @@ func TestINIEqualsMstflintDC(t *testing.T) {
 	onBoth(t, func(t *testing.T, image *fwimage.Image) {
 		for _, image := range []*fwimage.Image{image, must(image.WithSettings(nil, []byte("[IB]\nkey = 1\n")))} {
 			text, err := image.INI()
-			if output, _ := judge.Mstflint(t, image.Bytes(), "dc"); err != nil || output != string(text)+"\n" && output != string(text) {
+			output, _ := judge.Mstflint(t, image.Bytes(), "dc")
+			if err != nil || (output != string(text)+"\n" && output != string(text)) {
 				t.Errorf("INI gives %d bytes (%v), and mstflint %d", len(text), err, len(output))
 			}
 		}
@@ -68,14 +72,16 @@ func TestINIEndsAtNULAndMayBeAbsent(t *testing.T) {
 	if text, err := cut.INI(); string(text) != "a=1" || err != nil || string(cut.AfterINI()) != "hidden" {
 		t.Errorf("got %q, %v and then %q", text, err, cut.AfterINI())
 	}
-	if text, err := must(fwimage.Parse(built(func(s *testimage.Spec) { s.INI = nil }))).INI(); text != nil || err != nil {
+	bare := must(fwimage.Parse(built(func(s *testimage.Spec) { s.INI = nil })))
+	if text, err := bare.INI(); text != nil || err != nil {
 		t.Errorf("without a section: %q, %v", text, err)
 	}
 }
 
 func TestROMVersions(t *testing.T) {
 	rom := testimage.ROM(4099, "PXE", "UEFI")
-	if got := fmt.Sprint(fwimage.ROMVersions(rom), fwimage.ROMDeviceIDs(rom)); got != "[PXE 3.4.752 UEFI 14.11.48 (AMD64)] [4099]" {
+	got := fmt.Sprint(fwimage.ROMVersions(rom), fwimage.ROMDeviceIDs(rom))
+	if got != "[PXE 3.4.752 UEFI 14.11.48 (AMD64)] [4099]" {
 		t.Error(got)
 	}
 	output, _ := judge.Mstflint(t, built(func(s *testimage.Spec) { s.ROM = rom }), "q")
@@ -96,7 +102,9 @@ func TestNames(t *testing.T) {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}
-	for id, want := range map[uint16]fwimage.Chip{4099: fwimage.ConnectX3, 4103: fwimage.ConnectX3Pro, 26428: fwimage.ConnectX2, 4115: fwimage.UnknownChip} {
+	for id, want := range map[uint16]fwimage.Chip{
+		4099: fwimage.ConnectX3, 4103: fwimage.ConnectX3Pro, 26428: fwimage.ConnectX2, 4115: fwimage.UnknownChip,
+	} {
 		if got := fwimage.ChipOf(id); got != want {
 			t.Errorf("device %d is a %s, want %s", id, got, want)
 		}
@@ -134,7 +142,8 @@ func TestIdentitySurvivesJSON(t *testing.T) {
 }
 
 func TestInfoReadsItsOwnJSON(t *testing.T) {
-	info, again := testimage.Default().Image().Info(), fwimage.Info{}
+	info := testimage.Default().Image().Info()
+	var again fwimage.Info
 	if err := json.Unmarshal(judge.Must(json.Marshal(info)), &again); err != nil || again.Version != info.Version {
 		t.Errorf("%v, %v", again.Version, err)
 	}

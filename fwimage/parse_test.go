@@ -67,7 +67,7 @@ func TestEveryTruncationIsReported(t *testing.T) {
 		_, err := fwimage.Parse(data[:size:size])
 		wantError(t, err, "truncated")
 		if _, ok := errors.AsType[*fwimage.FormatError](err); !ok {
-			t.Fatalf("cut at %d: %v is no FormatError", size, err)
+			t.Fatalf("cut at %d: %v is not a FormatError", size, err)
 		}
 		if size >= fwimage.HeaderSize {
 			wantError(t, err, fmt.Sprintf("lacks %d of", len(data)-size))
@@ -94,7 +94,7 @@ func TestBrokenStructure(t *testing.T) {
 			_, err := fwimage.Parse(c.data)
 			wantError(t, err, c.want)
 			if _, ok := errors.AsType[*fwimage.FormatError](err); !ok {
-				t.Errorf("%v is no FormatError", err)
+				t.Errorf("%v is not a FormatError", err)
 			}
 		})
 	}

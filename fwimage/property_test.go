@@ -51,14 +51,19 @@ func drawSpec(t *rapid.T) testimage.Spec {
 	spec.OneBootBlock = rapid.Bool().Draw(t, "one boot block")
 	spec.HeaderWords = rapid.Make[[4]uint32]().Draw(t, "header words")
 	spec.Identity = drawIdentity(t, rapid.Bool().Draw(t, "has MACs"))
-	spec.ROM, spec.INI = drawROM(t), nil
+	spec.ROM = drawROM(t)
+	spec.INI = nil
 	if rapid.Bool().Draw(t, "has INI") {
 		spec.INI = drawINI(t)
 	}
 	spec.Tables = rapid.SliceOfN(rapid.Custom(drawTable), 0, 3).Draw(t, "tables")
+	extraTypes := []fwimage.SectionType{
+		fwimage.SectionEMTService, fwimage.SectionDDR, fwimage.SectionJumpAddresses,
+		fwimage.SectionUserData, fwimage.SectionDDRZ, 13, 200,
+	}
 	spec.Extra = rapid.SliceOfN(rapid.Custom(func(t *rapid.T) fwimage.Section {
 		return fwimage.Section{
-			Type:    rapid.SampledFrom([]fwimage.SectionType{fwimage.SectionEMTService, fwimage.SectionDDR, fwimage.SectionJumpAddresses, fwimage.SectionUserData, fwimage.SectionDDRZ, 13, 200}).Draw(t, "type"),
+			Type:    rapid.SampledFrom(extraTypes).Draw(t, "type"),
 			Param:   rapid.Uint32().Draw(t, "param"),
 			Payload: rapid.SliceOfN(rapid.Byte(), 0, 70).Draw(t, "payload"),
 		}
@@ -90,8 +95,8 @@ func edit(t *rapid.T, image *fwimage.Image, spec *testimage.Spec) (*fwimage.Imag
 	return must(image.WithPSID(spec.PSID)), fwimage.SectionImageInfo
 }
 
-// allBut describes what an edit of one type of section must leave alone.
-func allBut(image *fwimage.Image, edited fwimage.SectionType) string {
+// describeExcept describes what an edit of one type of section must leave alone.
+func describeExcept(image *fwimage.Image, edited fwimage.SectionType) string {
 	parts := []string{fmt.Sprint(image.HeaderWords(), image.ChunkSize(), image.CodeDigest())}
 	for _, s := range image.Sections() {
 		if s.Type != edited {
@@ -115,8 +120,9 @@ func TestRandomEditsPassMstflint(t *testing.T) {
 			if !bytes.Equal(image.Bytes(), before) {
 				r.Fatal("the edit changed its receiver")
 			}
-			image, edited = must(fwimage.Parse(bytes.Clone(edited.Bytes()))), image
-			if got, want := allBut(image, kind), allBut(edited, kind); got != want {
+			want := describeExcept(image, kind)
+			image = must(fwimage.Parse(bytes.Clone(edited.Bytes())))
+			if got := describeExcept(image, kind); got != want {
 				r.Fatalf("an edit of %s gave\n%s\nfrom\n%s", kind, got, want)
 			}
 		}

@@ -6,54 +6,95 @@ import (
 	"slices"
 )
 
-// Repair recomputes the pointers, the size word and the CRCs of an image that was
-// edited by hand, and returns what it put right. A wrong CRC over code or the ROM
-// is damage that no edit explains, and is an error.
+// Repair recomputes the pointers, the size word and the CRCs of an image that was edited by hand,
+// and returns the problems that it corrected. It never drops a section. Damage that no edit
+// explains, such as a wrong CRC over code or the ROM, gives an error that matches ErrDamaged.
 func Repair(data []byte) (*Image, []Problem, error) {
-	im, _, err := ParseFile(data)
-	var repaired []Problem
-	if errors.As(err, new(*FormatError)) && len(data) >= HeaderSize {
-		// A section that was resized leaves the next pointers behind.
-		if sections, chainErr := parseChain(data, true); chainErr == nil {
-			im, err = newImage(data, sections), nil
-			repaired = im.staleLinks()
-		}
-	}
+	im, err := parseForRepair(data)
 	if err != nil {
 		return nil, nil, err
 	}
+	if beyond := slices.DeleteFunc(im.Check(), im.canRepair); len(beyond) > 0 {
+		return nil, nil, fmt.Errorf("%w; a repair would only hide that, so download or read it again",
+			mostTelling(beyond).asError())
+	}
+	repaired := im.wrongNextPointers()
 	for _, problem := range im.problems() {
-		if problem.Kind == BadContent || (problem.Kind == BadSectionCRC && im.holdsBrokenCode(problem.Offset)) {
-			return nil, nil, fmt.Errorf("the image is damaged at %#x: %s; a repair would only hide that, so download or read it again", problem.Offset, problem.Message)
-		}
 		if problem.Kind != BlankGUIDs && problem.Kind != BadMAC {
 			repaired = append(repaired, problem)
 		}
 	}
-	slices.SortStableFunc(repaired, func(a, b Problem) int { return a.Offset - b.Offset })
+	sortByOffset(repaired)
 	return im.Repacked(), repaired, nil
 }
 
-func (im *Image) staleLinks() (stale []Problem) {
-	for _, s := range im.sections[:len(im.sections)-1] {
-		if next, end := be.Uint32(im.data[s.Offset+nextAt:]), uint32(s.Offset+s.Length); s.Type != SectionBoot && next != end {
-			stale = append(stale, Problem{BadPointer, s.Offset + nextAt, fmt.Sprintf("the %s section points to %#x and should point to %#x", s.Type, next, end)})
-		}
+// parseForRepair follows the sizes of the sections when their next pointers are of no use: after a
+// section was resized, or a pointer was overwritten.
+func parseForRepair(data []byte) (*Image, error) {
+	im, _, err := ParseFile(data)
+	_, unreadable := errors.AsType[*FormatError](err)
+	switch {
+	case err == nil && im.Has(BrokenChain):
+		data = im.data // In a flash dump, this is the image without the stripes.
+	case !unreadable:
+		return im, err
 	}
-	return stale
+	if sections, chainErr := parseChain(data, followSizes); chainErr == nil {
+		return newImage(data, sections), nil
+	}
+	return im, err
 }
 
-// holdsBrokenCode takes the offset of a section with a wrong CRC. The CRC covers
-// the next pointer too, so a section is sound if the right pointer makes it so.
-func (im *Image) holdsBrokenCode(offset int) bool {
-	s := im.sections[slices.IndexFunc(im.sections, func(s section) bool { return s.Offset == offset })]
-	fits := func(kind SectionType) bool {
-		header := appendWords(nil, uint32(kind), s.sizeWord, s.Param, uint32(s.Offset+s.Length))
-		return be.Uint32(im.data[s.crcOffset():]) == uint32(s.digest().advance(feed(crcInitial, header))^crcFinal)
+func (im *Image) wrongNextPointers() []Problem {
+	var wrong []Problem
+	for _, s := range im.sections[:len(im.sections)-1] {
+		if s.Type == SectionBoot || int(im.nextPointer(s)) == s.end() {
+			continue
+		}
+		wrong = append(wrong, Problem{
+			Kind:    BadPointer,
+			Offset:  s.Offset + nextAt,
+			Message: fmt.Sprintf("the %s section points to %#x and should point to %#x", s.Type, im.nextPointer(s), s.end()),
+		})
 	}
+	return wrong
+}
+
+func (im *Image) canRepair(problem Problem) bool {
+	switch problem.Kind {
+	case BadContent, BrokenChain:
+		return false
+	case BadSectionCRC:
+		i := slices.IndexFunc(im.sections, func(s section) bool { return s.Offset == problem.Offset })
+		return !im.holdsBrokenCode(im.sections[i]) && !im.hasDamagedSize(im.sections[i])
+	}
+	return true
+}
+
+// holdsBrokenCode judges a section with a wrong CRC. The CRC covers the next pointer too, so the
+// code is sound if the right pointer makes the CRC right.
+func (im *Image) holdsBrokenCode(s section) bool {
+	fitsAs := func(kind SectionType) bool { return im.crcFitsAs(s, kind, s.end()) }
 	if s.Type.IsCode() || s.Type == SectionROM {
-		return s.Type == SectionBoot || !fits(s.Type)
+		return s.Type == SectionBoot || !fitsAs(s.Type)
 	}
 	// Damage to its type word can make code look like settings.
-	return slices.ContainsFunc([]SectionType{SectionDDR, SectionJumpAddresses, SectionROM, SectionDDRZ}, fits)
+	return slices.ContainsFunc([]SectionType{SectionDDR, SectionJumpAddresses, SectionROM, SectionDDRZ}, fitsAs)
+}
+
+// hasDamagedSize reports a section whose CRC is right if the section ends where the rest of the image
+// expects it to. To believe its size word would cut it short, or swallow the sections after it.
+func (im *Image) hasDamagedSize(s section) bool {
+	header := readHeader(im.data, s.Offset)
+	end := int(header.next)
+	if header.endsChain() {
+		end = im.statedSize()
+	}
+	size := end - crcSize - s.payloadOffset()
+	if end == s.end() || end > len(im.data) || size < 0 || size > maxPayload {
+		return false
+	}
+	original := newSection(Section{Payload: im.data[s.payloadOffset():][:size]}, uint32(size/wordSize))
+	crc := original.crcAfter(appendWords(nil, uint32(s.Type), original.sizeWord, s.Param, header.next))
+	return be.Uint32(im.data[end-crcSize:]) == uint32(crc)
 }

@@ -2,7 +2,6 @@ package fwimage
 
 import (
 	"bytes"
-	"encoding/binary"
 	"fmt"
 	"slices"
 	"strings"
@@ -13,7 +12,8 @@ func (im *Image) ROM() []byte { return im.payload(SectionROM) }
 
 // WithROM returns the image with another ROM, or with none if rom is empty.
 func (im *Image) WithROM(rom []byte) (*Image, error) {
-	sections, at := slices.Clone(im.sections), im.find(SectionROM)
+	sections := slices.Clone(im.sections)
+	at := im.find(SectionROM)
 	switch {
 	case at >= 0 && len(rom) > 0:
 		return im.withPayload(SectionROM, rom)
@@ -49,47 +49,72 @@ func (r ROMVersion) String() string {
 	return fmt.Sprintf("%s %s (%s)", r.Type, r.Version, strings.Join(details, ", "))
 }
 
+// A version record is recordMark and three words. These are the products whose records differ.
+const (
+	recordMark = "mlxsign:"
+	recordSize = 3 * wordSize
+
+	productOldCLP = 0x0f // Its version is a text after a fourth word.
+	productPXE    = 0x10 // From this product on, the third word names a device.
+	productCLP    = 0x12 // It has no port and no protocol.
+)
+
 // ROMVersions finds the version records in a ROM, as mstflint does.
 func ROMVersions(rom []byte) []ROMVersion {
 	const maxRecords = 5
 	versions := []ROMVersion{}
-	for rest := rom; len(versions) < maxRecords; {
-		var found bool
-		if _, rest, found = bytes.Cut(rest, []byte("mlxsign:")); !found || len(rest) < 12 {
+	rest := rom
+	for len(versions) < maxRecords {
+		_, record, _ := bytes.Cut(rest, []byte(recordMark))
+		if len(record) < recordSize {
 			break
 		}
-		versions = append(versions, romVersion(rom, rest))
+		versions = append(versions, romVersion(rom, record))
+		rest = record
 	}
 	return versions
 }
 
 func romVersion(rom, record []byte) ROMVersion {
-	const legacyCLP, firstWithDevice, clp = 0x0f, 0x10, 0x12
-	le := binary.LittleEndian
-	a, b, c := le.Uint32(record), le.Uint32(record[4:]), le.Uint32(record[8:])
-	product := a >> 16
-	v := ROMVersion{Type: romType(product), Version: fmt.Sprintf("%d.%d.%d", byte(a), byte(b>>16), uint16(b))}
+	major := record[0]
+	product := littleEndian.Uint16(record[2:])
+	subminor := littleEndian.Uint16(record[4:])
+	minor := record[6]
+	version := ROMVersion{Type: romType(product), Version: fmt.Sprintf("%d.%d.%d", major, minor, subminor)}
 	switch {
-	case product == legacyCLP && len(record) >= 16:
-		text := cString(record[16:min(len(record), 16+int(record[13]))])
-		v.Version, v.DeviceID = text[:len(text)-len(strings.TrimLeft(text, "0123456789"))], pciDeviceID(rom)
-	case product >= firstWithDevice:
-		v.DeviceID = uint16(c >> 16)
-		v.CPU = map[uint32]string{1: "AMD64", 2: "AARCH64", 3: "AMD64,AARCH64", 4: "IA32"}[c>>8&0xf]
-		if product != clp {
-			v.Port, v.Protocol = int(c>>12&0xf), map[byte]string{0: "IB", 1: "ETH", 2: "VPI"}[byte(c)]
+	case product == productOldCLP && len(record) >= recordSize+wordSize:
+		version.Version = oldCLPVersion(record)
+		version.DeviceID = pciDeviceID(rom)
+	case product >= productPXE:
+		protocol := record[8]
+		cpu := record[9] & 0xf
+		port := record[9] >> 4
+		version.DeviceID = littleEndian.Uint16(record[10:])
+		version.CPU = map[byte]string{1: "AMD64", 2: "AARCH64", 3: "AMD64,AARCH64", 4: "IA32"}[cpu]
+		if product != productCLP {
+			version.Port = int(port)
+			version.Protocol = map[byte]string{0: "IB", 1: "ETH", 2: "VPI"}[protocol]
 		}
 	}
-	return v
+	return version
 }
 
-func romType(product uint32) string {
+// oldCLPVersion returns the digits at the start of the record's text.
+func oldCLPVersion(record []byte) string {
+	length := int(record[recordSize+1])
+	rest := record[recordSize+wordSize:]
+	text := cString(rest[:min(length, len(rest))])
+	afterDigits := strings.TrimLeft(text, "0123456789")
+	return strings.TrimSuffix(text, afterDigits)
+}
+
+func romType(product uint16) string {
 	switch product {
 	case 1, 2, 3, 4:
 		return fmt.Sprint("CLP", product)
-	case 0x0f, 0x12:
+	case productOldCLP, productCLP:
 		return "CLP"
-	case 0x10:
+	case productPXE:
 		return "PXE"
 	case 0x11:
 		return "UEFI"
@@ -113,13 +138,9 @@ func ROMDeviceIDs(rom []byte) []uint16 {
 }
 
 func pciDeviceID(rom []byte) uint16 {
-	const pointerAt = 0x18
-	if len(rom) < pointerAt+2 {
+	structure := pciStructure(rom)
+	if len(structure) < structureDeviceAt+2 || !bytes.HasPrefix(structure, []byte("PCIR")) {
 		return 0
 	}
-	structure := rom[min(len(rom), int(binary.LittleEndian.Uint16(rom[pointerAt:]))):]
-	if len(structure) < 8 || string(structure[:4]) != "PCIR" {
-		return 0
-	}
-	return binary.LittleEndian.Uint16(structure[6:])
+	return littleEndian.Uint16(structure[structureDeviceAt:])
 }

@@ -2,16 +2,15 @@ package fwimage
 
 import (
 	"bytes"
-	"compress/zlib"
-	"errors"
 	"fmt"
-	"io"
-	"slices"
 )
 
-const maxINISize = 1 << 20
-
-const wordEntrySize = 12
+// An entry of a table is three words: address, value and mask.
+const (
+	wordEntrySize = 12
+	entryValueAt  = 4
+	entryMaskAt   = 8
+)
 
 // Word is one compiled setting: the masked bits of Value go to Address.
 type Word struct{ Address, Value, Mask uint32 }
@@ -40,26 +39,35 @@ func (im *Image) Tables() []Table {
 		table := make(Table, len(s.Payload)/wordEntrySize)
 		for i := range table {
 			entry := s.Payload[i*wordEntrySize:]
-			table[i] = Word{be.Uint32(entry), be.Uint32(entry[4:]), be.Uint32(entry[8:])}
+			table[i] = Word{
+				Address: be.Uint32(entry),
+				Value:   be.Uint32(entry[entryValueAt:]),
+				Mask:    be.Uint32(entry[entryMaskAt:]),
+			}
 		}
 		tables = append(tables, table)
 	}
 	return tables
 }
 
-// WithSettings returns the image with other compiled settings and another text.
-// nil keeps either. The text alone changes nothing on a card.
+// WithSettings returns the image with other compiled settings and another text. Pass nil for the one
+// that you want to keep. The text alone changes nothing on a card.
 func (im *Image) WithSettings(tables []Table, text []byte) (edited *Image, err error) {
 	sections := im.sections
 	if tables != nil {
 		sections, err = im.sectionsWith(tables)
+		if err != nil {
+			return nil, err
+		}
 	}
-	// The vendor's stream stays as long as its text does.
-	if old, _ := im.INI(); err == nil && text != nil && (old == nil || !bytes.Equal(old, text)) {
+	// An unchanged text keeps the vendor's compressed bytes, which Go's compressor would not reproduce.
+	old, _ := im.INI() // If the text is unreadable, withSections refuses the image.
+	unchanged := old != nil && bytes.Equal(old, text)
+	if text != nil && !unchanged {
 		sections, err = im.withDeflated(sections, text)
-	}
-	if err != nil {
-		return nil, err
+		if err != nil {
+			return nil, err
+		}
 	}
 	return im.withSections(sections, im.Identity().Blank)
 }
@@ -69,81 +77,38 @@ func (im *Image) sectionsWith(tables []Table) ([]section, error) {
 	if len(tables) != len(old) {
 		return nil, fmt.Errorf("the image has %d tables, not %d", len(old), len(tables))
 	}
-	sections, t := im.sections, 0
+	sections := im.sections
+	table := 0
 	for i, s := range im.sections {
 		if s.Type != SectionConfiguration {
 			continue
 		}
-		payload := make([]byte, 0, len(s.Payload))
-		for n, word := range tables[t] {
-			if word.Value&^word.Mask != 0 && (n >= len(old[t]) || old[t][n] != word) {
-				return nil, fmt.Errorf("table %d, %#x: the value %#x has bits outside the mask %#x", t+1, word.Address, word.Value, word.Mask)
-			}
-			payload = appendWords(payload, word.Address, word.Value, word.Mask)
+		payload, err := encodeTable(tables[table], old[table])
+		if err != nil {
+			return nil, fmt.Errorf("table %d, %w", table+1, err)
 		}
 		sections = replaced(sections, i, payload)
-		t++
+		table++
 	}
 	return sections, nil
 }
 
-// INI returns the text as `mstflint dc` prints it, or nil if the image has none.
-// It must not be changed.
-func (im *Image) INI() ([]byte, error) {
-	content, err := im.text()
-	return content.text, err
-}
-
-// AfterINI returns what the INI section holds beyond the text and its padding.
-// Vendors put nothing there.
-func (im *Image) AfterINI() []byte {
-	content, _ := im.text()
-	return content.rest
-}
-
-type inflated struct{ text, rest []byte }
-
-func (im *Image) inflate() (inflated, error) {
-	if im.find(SectionFWConfiguration) < 0 {
-		return inflated{}, nil
+// encodeTable checks only the words that differ from the old table.
+func encodeTable(table, old Table) ([]byte, error) {
+	payload := make([]byte, 0, len(table)*wordEntrySize)
+	for i, word := range table {
+		changed := i >= len(old) || old[i] != word
+		if changed && word.Value&^word.Mask != 0 {
+			return nil, fmt.Errorf("%#x: the value %#x has bits outside the mask %#x", word.Address, word.Value, word.Mask)
+		}
+		payload = appendWords(payload, word.Address, word.Value, word.Mask)
 	}
-	stream := bytes.NewBuffer(im.payload(SectionFWConfiguration))
-	reader, err := zlib.NewReader(stream)
-	if err != nil {
-		return inflated{}, err
-	}
-	all, err := io.ReadAll(io.LimitReader(reader, maxINISize+1))
-	if err != nil {
-		return inflated{}, err
-	}
-	if len(all) > maxINISize {
-		return inflated{}, fmt.Errorf("the text expands past the limit of %d MiB", maxINISize>>20)
-	}
-	text, rest, _ := bytes.Cut(all, []byte{0})
-	return inflated{slices.Clip(text), bytes.TrimRight(slices.Concat(rest, stream.Bytes()), "\x00")}, nil
-}
-
-func (im *Image) withDeflated(sections []section, text []byte) ([]section, error) {
-	if len(text) > maxINISize {
-		return nil, fmt.Errorf("the text is past the limit of %d MiB", maxINISize>>20)
-	}
-	if bytes.IndexByte(text, 0) >= 0 {
-		return nil, errors.New("the text holds a NUL byte, at which readers would stop")
-	}
-	var stream bytes.Buffer
-	writer, _ := zlib.NewWriterLevel(&stream, zlib.BestCompression)
-	_, _ = writer.Write(text) // a buffer takes all
-	_ = writer.Close()
-	if at := im.find(SectionFWConfiguration); at >= 0 {
-		return replaced(sections, at, stream.Bytes()), nil
-	}
-	return append(slices.Clip(sections), sectionOf(SectionFWConfiguration, 0, stream.Bytes())), nil
+	return payload, nil
 }
 
 // ValueOffset returns where the value of a compiled setting is in the file. The first table has
 // the number 1. The result is false if the table has no word with that address.
 func (im *Image) ValueOffset(table int, address uint32) (int, bool) {
-	const valueInEntry = 4
 	number := 0
 	for _, s := range im.sections {
 		if s.Type != SectionConfiguration {
@@ -155,7 +120,7 @@ func (im *Image) ValueOffset(table int, address uint32) (int, bool) {
 		}
 		for entry := 0; entry+wordEntrySize <= len(s.Payload); entry += wordEntrySize {
 			if be.Uint32(s.Payload[entry:]) == address {
-				return s.payloadOffset() + entry + valueInEntry, true
+				return s.payloadOffset() + entry + entryValueAt, true
 			}
 		}
 	}

@@ -20,7 +20,8 @@ func editedByMstflint(t *testing.T, image *fwimage.Image, args ...string) []byte
 	if err := os.WriteFile(path, image.Bytes(), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	if output, err := exec.Command(judge.Program(t, "mstflint"), append([]string{"-i", path, "-y"}, args...)...).CombinedOutput(); err != nil {
+	command := exec.Command(judge.Program(t, "mstflint"), append([]string{"-i", path, "-y"}, args...)...)
+	if output, err := command.CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, output)
 	}
 	data, err := os.ReadFile(path)
@@ -33,7 +34,11 @@ func editedByMstflint(t *testing.T, image *fwimage.Image, args ...string) []byte
 func TestEditsEqualMstflints(t *testing.T) {
 	onBoth(t, func(t *testing.T, image *fwimage.Image) {
 		const guid, mac = 0x0002c90300a1b2c0, 0x0002c9a1b2c0
-		identity := fwimage.Identity{GUIDs: [4]fwimage.GUID{guid, guid + 1, guid + 2, guid + 3}, MACs: [2]fwimage.MAC{mac, mac + 1}, HasMACs: true}
+		identity := fwimage.Identity{
+			GUIDs:   [4]fwimage.GUID{guid, guid + 1, guid + 2, guid + 3},
+			MACs:    [2]fwimage.MAC{mac, mac + 1},
+			HasMACs: true,
+		}
 		want := editedByMstflint(t, image, "-guid", "0x0002c90300a1b2c0", "-mac", "0x0002c9a1b2c0", "sg")
 		if !bytes.Equal(must(image.WithIdentity(identity)).Bytes(), want) {
 			t.Error("WithIdentity differs from sg")
@@ -60,8 +65,8 @@ func TestUndoneEditsGiveTheOriginal(t *testing.T) {
 	})
 }
 
-// idleEdits sets each part of an image to what it has already.
-func idleEdits(image *fwimage.Image) map[string]func() (*fwimage.Image, error) {
+// noOpEdits sets each part of an image to what it has already.
+func noOpEdits(image *fwimage.Image) map[string]func() (*fwimage.Image, error) {
 	text, _ := image.INI()
 	return map[string]func() (*fwimage.Image, error){
 		"INI":      func() (*fwimage.Image, error) { return image.WithSettings(nil, text) },
@@ -73,9 +78,9 @@ func idleEdits(image *fwimage.Image) map[string]func() (*fwimage.Image, error) {
 	}
 }
 
-func TestIdleEditsReturnTheReceiver(t *testing.T) {
+func TestNoOpEditsReturnTheReceiver(t *testing.T) {
 	onBoth(t, func(t *testing.T, image *fwimage.Image) {
-		for name, edit := range idleEdits(image) {
+		for name, edit := range noOpEdits(image) {
 			if edited, err := edit(); edited != image || err != nil {
 				t.Errorf("%s: another image, or %v", name, err)
 			}
@@ -84,7 +89,7 @@ func TestIdleEditsReturnTheReceiver(t *testing.T) {
 }
 
 func TestEditsRefuseDamage(t *testing.T) {
-	for name, edit := range idleEdits(must(fwimage.Parse(patched(0x10, "x")))) {
+	for name, edit := range noOpEdits(must(fwimage.Parse(patched(0x10, "x")))) {
 		t.Run(name, func(t *testing.T) {
 			_, err := edit()
 			wantError(t, err, "damaged")
@@ -119,7 +124,8 @@ func TestEditsRefuseWhatDoesNotFit(t *testing.T) {
 func TestCodeDigestSeesCodeAndBootBlocks(t *testing.T) {
 	sound := testimage.Default().Image()
 	for _, kind := range []fwimage.SectionType{fwimage.SectionBoot, fwimage.SectionDDR} {
-		if must(fwimage.Parse(patched(sectionOf(sound.Bytes(), kind).Offset+16, "x"))).CodeDigest() == sound.CodeDigest() {
+		changed := must(fwimage.Parse(patched(sectionOf(sound.Bytes(), kind).Offset+16, "x")))
+		if changed.CodeDigest() == sound.CodeDigest() {
 			t.Errorf("a change in %s leaves the digest alone", kind)
 		}
 	}

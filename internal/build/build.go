@@ -1,11 +1,11 @@
-// Package build is the file side of `fwkit patch`: it loads what the flags
-// name, has profiles apply it, names the output and writes it safely.
+// Package build makes a new image from a base image and a list of changes.
 //
-// Prepare does all but the writing, which is Job.Write.
+// It works in two steps. LoadBase and Request.Resolve turn names into values, and read only through a
+// source.Loader. Apply then makes the image, and reads and writes nothing.
 package build
 
 import (
-	"errors"
+	"crypto/sha256"
 	"fmt"
 	"slices"
 
@@ -13,151 +13,149 @@ import (
 	"fwkit/inicfg"
 	"fwkit/internal/build/references"
 	"fwkit/internal/compare"
-	"fwkit/internal/safefile"
+	"fwkit/internal/identity"
 	"fwkit/internal/source"
 	"fwkit/profiles"
 	"fwkit/profiles/fieldmap"
 )
 
-// Order is a patch as the user typed it.
-type Order struct {
-	Input    string
-	Pick     source.Pick
-	Profiles []string
-	Set      []string
-	Unset    []string
-	INI      string
-	// WiringFrom names the source whose wiring the image is to take.
-	WiringFrom string
-	// References are images, or folders of them, to learn from.
-	References []string
-	Allow      []inicfg.Category
-	Offline    Offline
-	// Repair recomputes CRCs and pointers before all else.
-	Repair bool
-	// Loaded names files that are read already, to keep them from being overwritten.
-	Loaded []string
-	Output string
-	Force  bool
-}
-
-// Job is a patch that is made but not yet written.
-type Job struct {
-	*profiles.Result
-	Input   *source.Source
+// Spec says what is to change. A field that is zero changes nothing.
+type Spec struct {
 	Patches []profiles.Patch
-	// References is nil when none were given.
+	Edits   []inicfg.Edit
+	// Text is an edited copy of the base's INI text.
+	Text *inicfg.Document
+	// Wiring is the board whose wiring the image is to take.
+	Wiring *source.Source
+	// Allow lists the guarded categories whose keys may change.
+	Allow []inicfg.Category
+	// Maps and References tell where more keys are, beyond the built-in maps.
+	Maps       []*fieldmap.Map
 	References *references.Set
-	// Repairs and Edits list what Order.Repair and Order.Offline changed.
-	Repairs []fwimage.Problem
-	Edits   []compare.Fact
-	Output  string
-	write   safefile.Options
+
+	PSID      *string
+	VSD       *string
+	Identity  identity.Choice
+	RemoveROM bool
+	ROM       *ROM
 }
 
-// Prepare loads the inputs and patches them in memory. If the patch itself
-// fails, the job is returned too, for what it says about the references.
-func Prepare(loader source.Loader, order Order) (job *Job, err error) {
-	if len(order.Profiles)+len(order.Set)+len(order.Unset) == 0 && order.INI+order.WiringFrom == "" && order.Offline == (Offline{}) && !order.Repair {
-		return nil, errors.New("nothing to change; give --profile or --set (`fwkit profiles` lists the patches), or see --help")
+// Result is a new image, or a new INI text if the base was one.
+type Result struct {
+	*profiles.Result
+	Base Base
+	Spec Spec
+	// Edits lists the changes to the PSID, VSD, GUIDs, MACs and ROM.
+	Edits []compare.Fact
+}
+
+// Apply makes the changes in memory. Its error starts with the base's name.
+func Apply(base Base, spec Spec) (*Result, error) {
+	result, err := apply(base, spec)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", base.Name, err)
 	}
-	job = &Job{Output: order.Output, Repairs: []fwimage.Problem{}, Edits: []compare.Fact{}}
-	job.write = safefile.Options{Overwrite: order.Force, Inputs: order.files()}
-	if order.Repair {
-		err = job.loadRepaired(loader, order.Input, order.Pick)
-	} else {
-		job.Input, err = loader.LoadConfig(order.Input, order.Pick)
+	return result, nil
+}
+
+func apply(base Base, spec Spec) (*Result, error) {
+	if err := spec.checkAgainst(base); err != nil {
+		return nil, err
 	}
+	patched, err := spec.patchSettings(base)
 	if err != nil {
 		return nil, err
 	}
-	request, err := order.request(loader)
-	if err != nil {
-		return nil, err
-	}
-	if job.Patches = request.Patches; len(order.References) > 0 {
-		if err := job.learn(loader, order.References, &request); err != nil {
+	result := &Result{Result: patched, Base: base, Spec: spec, Edits: []compare.Fact{}}
+	if spec.ChangesParts() {
+		if err := result.editParts(); err != nil {
 			return nil, err
 		}
 	}
-	if err = job.apply(request); err == nil && order.Offline != (Offline{}) {
-		err = job.editOffline(loader, order.Offline)
-	}
-	if err != nil {
-		return job, fmt.Errorf("%s: %w", job.Input.Name, err)
-	}
-	if job.warnOfRepairs(); job.Output == "" {
-		job.Output, err = defaultOutput(job.Input, request.Patches)
-	}
-	return job, err
+	result.Warnings = append(result.Warnings, base.repairWarnings()...)
+	return result, nil
 }
 
-func (j *Job) apply(request profiles.Request) (err error) {
-	image := j.Input.Image
-	switch {
-	case image == nil:
-		j.Result, err = profiles.ApplyToText(j.Input.Config, request)
-	case image.Damage() != nil:
-		err = fmt.Errorf("%w; download or read it again, or add --repair if you edited it by hand", image.Damage())
-	case slices.ContainsFunc(request.Edits, func(e inicfg.Edit) bool { return e.Key == "PSID" }):
-		err = errors.New("tools read the PSID from Image Info, not from the text; --set-psid changes both")
-	default:
-		j.Result, err = profiles.Apply(image, request)
-	}
-	return err
-}
-
-func (j *Job) learn(loader source.Loader, paths []string, request *profiles.Request) (err error) {
-	if err := j.Input.NeedImage(); err != nil {
-		return fmt.Errorf("references compile keys into an image, and %w", err)
-	}
-	if j.References, err = references.Load(loader, paths); err != nil {
-		return err
-	}
-	j.write.Inputs = append(j.write.Inputs, j.References.Files...)
-	j.References.KeepBuildOf(j.Input.Image)
-	for _, build := range j.References.Builds {
-		learnt, err := fieldmap.Learn(build.References, slices.Concat(fieldmap.Builtin(), loader.Maps)...)
-		if err != nil {
-			return err
+func (s Spec) checkAgainst(base Base) error {
+	if base.Image == nil {
+		if s.References != nil || s.changesImageParts() {
+			return ErrNeedsImage
 		}
-		request.Maps = append(slices.Clone(request.Maps), learnt)
+		return nil
+	}
+	if damage := base.Image.Damage(); damage != nil {
+		return &DamagedError{Damage: damage}
+	}
+	if slices.ContainsFunc(s.Edits, func(edit inicfg.Edit) bool { return edit.Key == "PSID" }) {
+		return ErrPSIDAsKey
 	}
 	return nil
 }
 
-// Write stores the result, once a fresh parse has found it sound.
-func (j *Job) Write() error {
-	if j.Output == source.Stdin {
-		return errors.New("the report goes to standard output; give -o a file name")
-	}
-	if j.Image == nil {
-		return safefile.Write(j.Output, j.Config.Bytes(), j.write)
-	}
-	image, err := fwimage.Parse(j.Image.Bytes())
-	if err == nil {
-		err = image.Damage()
-	}
+func (s Spec) patchSettings(base Base) (*profiles.Result, error) {
+	maps, err := s.mapsFor(base)
 	if err != nil {
-		return fmt.Errorf("%s was not written, as it fails its own check: %w", j.Output, err)
+		return nil, err
 	}
-	return safefile.Write(j.Output, image.Bytes(), j.write)
+	request := profiles.Request{Patches: s.Patches, Edits: s.Edits, Text: s.Text, Allow: s.Allow, Maps: maps}
+	if s.Wiring != nil {
+		request.Wiring = s.Wiring.Config
+	}
+	if base.Image == nil {
+		return profiles.ApplyToText(base.Config, request)
+	}
+	return profiles.Apply(base.Image, request)
 }
 
-// defaultOutput turns dir/dell.bin into dir/dell.vpi.bin.
-func defaultOutput(input *source.Source, patches []profiles.Patch) (string, error) {
-	if input.Name == source.Stdin {
-		return "", errors.New("the input has no name to derive the output's from; give one with -o")
+// mapsFor returns the given maps, and after them the one that is learnt from the references.
+func (s Spec) mapsFor(base Base) ([]*fieldmap.Map, error) {
+	usable := s.ReferencesFor(base)
+	if usable == nil || len(usable.Builds) == 0 {
+		return s.Maps, nil
 	}
-	name := source.Stem(input.Name)
-	if len(patches) == 0 {
-		name += ".patched"
+	learnt, err := fieldmap.Learn(usable.Builds[0].References, slices.Concat(fieldmap.Builtin(), s.Maps)...)
+	if err != nil {
+		return nil, err
 	}
-	for _, patch := range patches {
-		name += "." + patch.Name
-	}
-	if input.Image == nil {
-		return name + ".ini", nil
-	}
-	return name + ".bin", nil
+	return append(slices.Clone(s.Maps), learnt), nil
 }
+
+// ReferencesFor returns the references, with those of another build than the base's set aside.
+// It returns nil if there are no references.
+func (s Spec) ReferencesFor(base Base) *references.Set {
+	if s.References == nil || base.Image == nil {
+		return nil
+	}
+	usable := *s.References
+	usable.KeepBuildOf(base.Image)
+	return &usable
+}
+
+// Bytes returns the content of the new file.
+func (r *Result) Bytes() []byte {
+	if r.Image == nil {
+		return r.Config.Bytes()
+	}
+	return r.Image.Bytes()
+}
+
+// SHA256 returns the digest of the new file.
+func (r *Result) SHA256() string { return digest(r.Bytes()) }
+
+// Source returns the new image as if it were loaded from a file of that name. The base must be an image.
+func (r *Result) Source(name string) *source.Source {
+	return source.OfImage(name, r.Image, r.Spec.Maps...)
+}
+
+// Repairs lists what was put right in the base. It is never nil.
+func (r *Result) Repairs() []fwimage.Problem { return append([]fwimage.Problem{}, r.Base.repairs...) }
+
+// Shortfall returns an error if the card will not do all that was asked for. A strict build then writes nothing.
+func (r *Result) Shortfall() error {
+	if count := r.Count(profiles.TextOnly); count > 0 {
+		return &ShortfallError{TextOnly: count}
+	}
+	return nil
+}
+
+func digest(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }

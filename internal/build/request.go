@@ -1,112 +1,162 @@
 package build
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
-	"path/filepath"
 	"slices"
 	"strings"
 
+	"fwkit/fwimage"
 	"fwkit/inicfg"
+	"fwkit/internal/build/references"
+	"fwkit/internal/identity"
 	"fwkit/internal/source"
-	"fwkit/profiles"
 )
 
-func (o Order) request(loader source.Loader) (profiles.Request, error) {
-	request := profiles.Request{Allow: o.Allow, Maps: loader.Maps}
-	for _, name := range o.Profiles {
-		patch, err := loadPatch(loader, name)
+// Request is a Spec as a user writes it, with names in place of what they stand for.
+type Request struct {
+	// Patches are curated patches or patch files.
+	Patches []string
+	// Set has KEY=VALUE or SECTION.KEY=VALUE, and Unset has the same without values.
+	Set   []string
+	Unset []string
+	// INI names an edited copy of the base's text.
+	INI        string
+	WiringFrom string
+	// References are vendor images, or folders of them, to learn from.
+	References []string
+	Allow      []inicfg.Category
+
+	PSID     *string
+	VSD      *string
+	Identity identity.Choice
+	// IdentityFrom names an image to fill in Identity.From.
+	IdentityFrom string
+	RemoveROM    bool
+	// ROMFrom names an image or a ROM file.
+	ROMFrom string
+}
+
+// Empty reports a request that changes nothing.
+func (r Request) Empty() bool {
+	changesSettings := len(r.Patches)+len(r.Set)+len(r.Unset) > 0 || r.INI != "" || r.WiringFrom != ""
+	changesIdentity := r.PSID != nil || r.VSD != nil || r.Identity != (identity.Choice{}) || r.IdentityFrom != ""
+	return !changesSettings && !changesIdentity && !r.RemoveROM && r.ROMFrom == ""
+}
+
+// Resolve loads all that the request names. The Spec gets the loader's maps.
+// It also returns the names that were read, so that none of them is overwritten.
+func (r Request) Resolve(loader source.Loader) (spec Spec, inputs []string, err error) {
+	spec = Spec{
+		Allow: r.Allow, Maps: loader.Maps,
+		PSID: r.PSID, VSD: r.VSD, Identity: r.Identity, RemoveROM: r.RemoveROM,
+	}
+	patches := patchReader{loader: loader}
+	if spec.Patches, err = patches.loadAll(r.Patches); err != nil {
+		return Spec{}, nil, err
+	}
+	if spec.Edits, err = r.edits(); err != nil {
+		return Spec{}, nil, err
+	}
+	if err := r.resolveSources(loader, &spec); err != nil {
+		return Spec{}, nil, err
+	}
+	inputs = append(patches.files, r.INI, r.WiringFrom, r.IdentityFrom, r.ROMFrom)
+	if spec.References != nil {
+		inputs = append(inputs, spec.References.Files...)
+	}
+	return spec, slices.DeleteFunc(inputs, func(name string) bool { return name == "" }), nil
+}
+
+// resolveSources loads the other images and texts that the request names.
+func (r Request) resolveSources(loader source.Loader, spec *Spec) (err error) {
+	if r.INI != "" {
+		edited, err := loadReliable(loader, r.INI)
 		if err != nil {
-			return request, err
+			return err
 		}
-		request.Patches = append(request.Patches, patch)
+		spec.Text = edited.Config
 	}
-	var err error
-	if request.Edits, err = o.edits(); err != nil {
-		return request, err
+	if r.WiringFrom != "" {
+		spec.Wiring, err = loadReliable(loader, r.WiringFrom)
+		if err != nil {
+			return err
+		}
 	}
-	if request.Text, err = loadConfig(loader, o.INI); err != nil {
-		return request, err
+	if r.IdentityFrom != "" {
+		spec.Identity.From, err = LoadIdentity(loader, r.IdentityFrom)
+		if err != nil {
+			return err
+		}
 	}
-	request.Wiring, err = loadConfig(loader, o.WiringFrom)
-	return request, err
+	if r.ROMFrom != "" {
+		spec.ROM, err = loadROM(loader, r.ROMFrom)
+		if err != nil {
+			return err
+		}
+	}
+	if len(r.References) > 0 {
+		spec.References, err = references.Load(loader, r.References)
+	}
+	return err
 }
 
-// files lists what the order reads.
-func (o Order) files() []string {
-	return slices.Concat([]string{o.Input, o.INI, o.WiringFrom, o.Offline.ROMFrom}, o.Profiles, o.Loaded)
-}
-
-// loadConfig returns nil for no name.
-func loadConfig(loader source.Loader, name string) (*inicfg.Document, error) {
-	if name == "" {
-		return nil, nil
-	}
-	s, err := loader.LoadConfig(name, source.Pick{})
+// loadReliable loads a source whose text is there, and says what its settings are.
+func loadReliable(loader source.Loader, name string) (*source.Source, error) {
+	loaded, err := loader.LoadConfig(name, source.Pick{})
 	if err != nil {
 		return nil, err
 	}
-	if err := s.NeedConfig(); err != nil {
+	if err := loaded.NeedConfig(); err != nil {
 		return nil, err
 	}
-	if drift := s.View.Drift(); len(drift) > 0 {
+	if drift := loaded.View.Drift(); len(drift) > 0 {
 		return nil, fmt.Errorf("%s: its text cannot be relied on, as %s; use the card's original image", name, drift[0])
 	}
-	return s.Config, nil
+	return loaded, nil
 }
 
-func loadPatch(loader source.Loader, name string) (profiles.Patch, error) {
-	if patch, ok := profiles.LookupPatch(name); ok {
-		return patch, nil
-	}
-	text, err := loader.Read(name, inicfg.MaxSize)
-	if errors.Is(err, fs.ErrNotExist) {
-		if board, ok := profiles.LookupBoard(name); ok {
-			return profiles.Patch{}, fmt.Errorf("%s is a board, not a patch; `fwkit diff IMAGE %[1]s` compares with it", board.Name)
-		}
-		var names []string
-		for _, patch := range profiles.Patches() {
-			names = append(names, patch.Name)
-		}
-		return profiles.Patch{}, fmt.Errorf("%s is no curated patch (%s) and no file", name, strings.Join(names, ", "))
-	}
+// LoadIdentity returns the GUIDs and MACs in a backup of a card.
+func LoadIdentity(loader source.Loader, name string) (*fwimage.Identity, error) {
+	backup, err := loader.LoadImage(name, source.Pick{})
 	if err != nil {
-		return profiles.Patch{}, err
+		return nil, err
 	}
-	patch, err := profiles.ParsePatch(strings.TrimSuffix(filepath.Base(name), filepath.Ext(name)), text)
+	own, err := identity.Of(backup.Image)
 	if err != nil {
-		return patch, fmt.Errorf("%s: %w", name, err)
+		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	return patch, nil
+	return own, nil
 }
 
-func (o Order) edits() ([]inicfg.Edit, error) {
+func (r Request) edits() ([]inicfg.Edit, error) {
 	var edits []inicfg.Edit
-	set := map[string]bool{}
-	for _, assignment := range o.Set {
-		name, value, ok := strings.Cut(assignment, "=")
-		if !ok || strings.TrimSpace(name) == "" {
-			return nil, fmt.Errorf("--set %s: write KEY=VALUE or SECTION.KEY=VALUE", assignment)
+	isSet := map[string]bool{}
+	for _, assignment := range r.Set {
+		name, value, hasValue := strings.Cut(assignment, "=")
+		if !hasValue || strings.TrimSpace(name) == "" {
+			return nil, fmt.Errorf("%.60q cannot be set; write KEY=VALUE or SECTION.KEY=VALUE", assignment)
 		}
 		edit := editOf(name)
 		edit.Value = inicfg.Value(strings.TrimSpace(value))
-		edits, set[edit.Key] = append(edits, edit), true
+		edits = append(edits, edit)
+		isSet[edit.Key] = true
 	}
-	for _, name := range o.Unset {
+	for _, name := range r.Unset {
 		edit := editOf(name)
-		if edit.Unset = true; set[edit.Key] {
-			return nil, fmt.Errorf("%s is both set and unset; drop one of the two", edit.Key)
+		if isSet[edit.Key] {
+			return nil, fmt.Errorf("%s is both set and unset; leave out one of the two", edit.Key)
 		}
+		edit.Unset = true
 		edits = append(edits, edit)
 	}
 	return edits, nil
 }
 
+// editOf takes KEY or SECTION.KEY.
 func editOf(name string) inicfg.Edit {
-	section, key, qualified := strings.Cut(name, ".")
-	if !qualified {
-		section, key = "", name
+	section, key, hasSection := strings.Cut(name, ".")
+	if !hasSection {
+		return inicfg.Edit{Key: inicfg.KeyName(strings.TrimSpace(name))}
 	}
 	return inicfg.Edit{Section: strings.Trim(section, " []"), Key: inicfg.KeyName(strings.TrimSpace(key))}
 }

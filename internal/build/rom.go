@@ -1,125 +1,109 @@
 package build
 
 import (
-	"bytes"
-	"encoding/binary"
-	"errors"
 	"fmt"
-	"slices"
 
 	"fwkit/fwimage"
 	"fwkit/internal/source"
 )
 
-const (
-	romMagic = "\x55\xaa"
-	romBlock = 512
-)
+// ROM is a boot ROM to put into an image.
+type ROM struct {
+	// Name is the file that it came from.
+	Name string
+	Data []byte
+	// ImageChip is the chip of the image that it came from. It is empty for a ROM file.
+	ImageChip fwimage.Chip
+}
 
-// checkBareROM follows the PCI images of a ROM file, which no CRC protects.
-func checkBareROM(rom []byte) error {
-	const pointerAt, lengthAt, lastAt, structureSize = 0x18, 0x10, 0x15, 0x18
-	le, truncated := binary.LittleEndian, errors.New("it is truncated; save it again")
-	if len(rom) < romBlock || len(rom) < int(rom[2])*romBlock {
-		return truncated
+// loadROM takes a ROM file, or the ROM of an image.
+func loadROM(loader source.Loader, name string) (*ROM, error) {
+	data, err := loader.Read(name, source.MaxSize)
+	if err != nil {
+		return nil, err
 	}
-	for rest := rom; ; {
-		if len(rest) < romBlock || !bytes.HasPrefix(rest, []byte(romMagic)) || len(rest) < int(le.Uint16(rest[pointerAt:]))+structureSize {
-			return truncated
+	if fwimage.IsROM(data) {
+		if err := fwimage.CheckROM(data); err != nil {
+			return nil, fmt.Errorf("the ROM in %s: %w", name, err)
 		}
-		structure := rest[le.Uint16(rest[pointerAt:]):]
-		length := int(le.Uint16(structure[lengthAt:])) * romBlock
-		if length > len(rest) {
-			return truncated
-		}
-		if rest = rest[length:]; length == 0 || structure[lastAt]&0x80 != 0 {
-			break
-		}
+		return &ROM{Name: name, Data: data}, nil
 	}
-	// As mstflint does, expect no checksum beside UEFI or FCODE.
-	var sum byte
-	for _, b := range rom[:int(rom[2])*romBlock] {
-		sum += b
+	donor, err := loader.Decode(name, data, source.Pick{})
+	if err != nil {
+		return nil, err
 	}
-	if sum != 0 && !slices.ContainsFunc(fwimage.ROMVersions(rom), func(v fwimage.ROMVersion) bool { return v.Type == "UEFI" || v.Type == "FCODE" }) {
-		return errors.New("its checksum is wrong; save it again, or take it from an image")
+	if err := donor.NeedImage(); err != nil {
+		return nil, err
+	}
+	if donor.Image.ROM() == nil {
+		return nil, fmt.Errorf("%s: %w", name, ErrNoROM)
+	}
+	if damage := donor.Image.Damage(); damage != nil {
+		return nil, fmt.Errorf("%s: %w; download or read it again", name, damage)
+	}
+	return &ROM{Name: name, Data: donor.Image.ROM(), ImageChip: donor.Image.Info().Chip()}, nil
+}
+
+func (rom *ROM) checkChip(chip fwimage.Chip) error {
+	const nextStep = "take the ROM from a backup of the card"
+	if rom.ImageChip != "" && rom.ImageChip != chip {
+		return fmt.Errorf("%s and its ROM are for %s, and the image is for %s; %s", rom.Name, rom.ImageChip, chip, nextStep)
+	}
+	deviceIDs := fwimage.ROMDeviceIDs(rom.Data)
+	if len(deviceIDs) == 0 {
+		return fmt.Errorf("the ROM in %s does not name a PCI device, so its chip is unknown; %s", rom.Name, nextStep)
+	}
+	for _, id := range deviceIDs {
+		if romChip := fwimage.ChipOf(id); romChip != chip {
+			return fmt.Errorf("the ROM in %s is for device id %d (%s), and the image is for %s; %s",
+				rom.Name, id, romChip, chip, nextStep)
+		}
 	}
 	return nil
 }
 
-func (j *Job) withROM(loader source.Loader, o Offline) (*fwimage.Image, error) {
-	if o.RemoveROM {
-		return j.Image.WithROM(nil)
+func (r *Result) setROM() (err error) {
+	if r.Spec.RemoveROM {
+		r.Image, err = r.Image.WithROM(nil)
+		return err
 	}
-	if o.ROMFrom == "" {
-		return j.Image, nil
+	if r.Spec.ROM == nil {
+		return nil
 	}
-	rom, err := loadROM(loader, o.ROMFrom, j.Image.Info().Chip())
+	if err := r.Spec.ROM.checkChip(r.Image.Info().Chip()); err != nil {
+		return err
+	}
+	r.Image, err = r.Image.WithROM(r.Spec.ROM.Data)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	image, err := j.Image.WithROM(rom)
-	if err != nil {
-		return nil, err
-	}
-	return image, j.checkRoom(image)
+	return r.checkRoom()
 }
 
-func loadROM(loader source.Loader, name string, chip fwimage.Chip) ([]byte, error) {
-	rom, err := loader.Read(name, source.MaxSize)
-	if err != nil {
-		return nil, err
+func (r *Result) checkRoom() error {
+	flashSize, origin := r.flashSize()
+	info := r.Image.Info()
+	room := max(r.Image.Room(flashSize, info), 0)
+	if r.Image.Size() > room {
+		return fmt.Errorf("with that ROM the image is too large for the flash: it has %d bytes, "+
+			"and a flash of %d KiB (%s) has room for %d; use a smaller ROM", r.Image.Size(), flashSize/1024, origin, room)
 	}
-	if !bytes.HasPrefix(rom, []byte(romMagic)) {
-		if rom, err = romOfImage(loader, name, rom, chip); err != nil {
-			return nil, err
-		}
-	} else if err := checkBareROM(rom); err != nil {
-		return nil, fmt.Errorf("the ROM in %s: %w", name, err)
-	}
-	ids := fwimage.ROMDeviceIDs(rom)
-	if len(ids) == 0 {
-		return nil, fmt.Errorf("the ROM in %s names no PCI device, so its chip is unknown; take it from a backup of the card", name)
-	}
-	for _, id := range ids {
-		if fwimage.ChipOf(id) != chip {
-			return nil, fmt.Errorf("the ROM in %s is for device id %d (%s), and the image for %s", name, id, fwimage.ChipOf(id), chip)
-		}
-	}
-	return rom, nil
-}
-
-func romOfImage(loader source.Loader, name string, data []byte, chip fwimage.Chip) ([]byte, error) {
-	s, err := loader.Decode(name, data, source.Pick{})
-	switch {
-	case err != nil:
-		return nil, err
-	case s.Image == nil:
-		return nil, s.NeedImage()
-	case s.Image.ROM() == nil:
-		return nil, fmt.Errorf("%s has no ROM; --remove-rom makes an image without one", name)
-	case s.Image.Info().Chip() != chip:
-		return nil, fmt.Errorf("%s and its ROM are for %s, and the image is for %s", name, s.Image.Info().Chip(), chip)
-	case s.Image.Damage() != nil:
-		return nil, fmt.Errorf("%s: %w", name, s.Image.Damage())
-	}
-	return s.Image.ROM(), nil
-}
-
-// checkRoom goes by the text, as no header gives the flash's size.
-func (j *Job) checkRoom(image *fwimage.Image) error {
-	const usualLog2 = 21
-	log2, stated := j.Config.Compiled().Value("log_flashdev_size").Number()
-	origin := "as log_flashdev_size says"
-	if !stated || log2 > 30 {
-		log2, origin = usualLog2, "the usual size, as the text states none"
-	}
-	room := image.Room(1<<log2, image.Info())
-	if image.Size() > room {
-		return fmt.Errorf("with that ROM it outgrows the flash: it has %d bytes, and there is room for %d in %d KiB, %s", image.Size(), max(room, 0), 1<<log2>>10, origin)
-	}
-	if image.ErasesSettings(1<<log2, image.Info()) {
-		j.Warnings = append(j.Warnings, "with that ROM the image reaches the erase block of mstconfig's settings, so a burn would erase them")
+	if r.Image.ErasesSettings(flashSize, info) {
+		r.Warnings = append(r.Warnings,
+			"with that ROM the image reaches the block that holds mstconfig's settings, so a burn would erase them")
 	}
 	return nil
+}
+
+// flashSize goes by the text, because no header gives the size of the flash.
+func (r *Result) flashSize() (size int, origin string) {
+	const (
+		usualSize   = 2 << 20
+		largestLog2 = 30
+	)
+	log2, isStated := r.Config.Compiled().Value("log_flashdev_size").Number()
+	if !isStated || log2 > largestLog2 {
+		return usualSize, "the usual size, because the text gives none"
+	}
+	return 1 << log2, "as log_flashdev_size says"
 }

@@ -22,6 +22,8 @@ type Loader struct {
 	Maps []*fieldmap.Map
 	// Stock resolves stock:BOARD. Without it, such an operand is an error.
 	Stock StockFunc
+	// Files, if set, is the only place that files come from. It is given each name as it stands.
+	Files fs.FS
 }
 
 // Load reads the file or stock image of that name, or else the built-in board.

@@ -38,6 +38,9 @@ func (l Loader) Read(name string, limit int) ([]byte, error) {
 	if name == Stdin && l.Stdin != nil {
 		return safefile.ReadStream(name, l.Stdin, limit)
 	}
+	if l.Files != nil {
+		return safefile.ReadFS(l.Files, name, limit)
+	}
 	return safefile.Read(name, limit)
 }
 
@@ -46,7 +49,7 @@ func (l Loader) Open(name string) (*File, error) {
 	if name == Stdin && l.Stdin != nil {
 		return openStream(name, l.Stdin)
 	}
-	if _, isStock := StockBoard(name); !isStock {
+	if _, isStock := StockBoard(name); !isStock && l.Files == nil {
 		info, err := os.Stat(name)
 		if err == nil && !info.IsDir() && (!info.Mode().IsRegular() || info.Size() > large.Size) {
 			return openLarge(name, info)

@@ -19,11 +19,17 @@ func tooMany() error {
 		"give a folder that has only the vendor's images", maxImages)
 }
 
+// disk opens any path of this machine.
+type disk struct{}
+
+func (disk) Open(name string) (fs.File, error)     { return os.Open(name) }
+func (disk) Stat(name string) (fs.FileInfo, error) { return os.Stat(name) }
+
 // listFiles replaces each folder with its files. A path that matches nothing is an error.
-func listFiles(paths []string) ([]string, error) {
+func listFiles(tree fs.FS, paths []string) ([]string, error) {
 	var files []string
 	for _, path := range paths {
-		found, err := filesAt(path)
+		found, err := filesAt(tree, path)
 		if err != nil {
 			return nil, err
 		}
@@ -35,11 +41,11 @@ func listFiles(paths []string) ([]string, error) {
 	return files, nil
 }
 
-func filesAt(path string) ([]string, error) {
+func filesAt(tree fs.FS, path string) ([]string, error) {
 	if _, isStock := source.StockBoard(path); isStock {
 		return []string{path}, nil
 	}
-	info, err := os.Stat(path)
+	info, err := fs.Stat(tree, path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return nil, fmt.Errorf("%s: no such image or folder; check the name, or write stock:BOARD for a stock image", path)
@@ -48,7 +54,7 @@ func filesAt(path string) ([]string, error) {
 	case !info.IsDir():
 		return []string{path}, nil
 	}
-	files, err := filesInFolder(path)
+	files, err := filesInFolder(tree, path)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
@@ -59,19 +65,18 @@ func filesAt(path string) ([]string, error) {
 }
 
 // filesInFolder searches the folders below too, and leaves out all that is hidden.
-func filesInFolder(folder string) ([]string, error) {
+func filesInFolder(tree fs.FS, folder string) ([]string, error) {
 	var files []string
-	err := fs.WalkDir(os.DirFS(folder), ".", func(name string, entry fs.DirEntry, err error) error {
+	err := fs.WalkDir(tree, folder, func(name string, entry fs.DirEntry, err error) error {
 		if err != nil {
 			return err
 		}
-		isHidden := name != "." && strings.HasPrefix(entry.Name(), ".")
+		isHidden := name != folder && strings.HasPrefix(entry.Name(), ".")
 		if isHidden && entry.IsDir() {
 			return fs.SkipDir
 		}
-		path := filepath.Join(folder, name)
-		if !isHidden && isFileOrBrokenLink(path) {
-			files = append(files, path)
+		if !isHidden && isFileOrBrokenLink(tree, name) {
+			files = append(files, filepath.Clean(name))
 		}
 		if len(files) > maxImages {
 			return fs.SkipAll
@@ -82,7 +87,7 @@ func filesInFolder(folder string) ([]string, error) {
 }
 
 // isFileOrBrokenLink keeps a broken link, so that the user is told that it was set aside.
-func isFileOrBrokenLink(path string) bool {
-	target, err := os.Stat(path)
+func isFileOrBrokenLink(tree fs.FS, path string) bool {
+	target, err := fs.Stat(tree, path)
 	return err != nil || target.Mode().IsRegular()
 }

@@ -23,7 +23,11 @@ type candidate struct {
 // Load reads the named images, and all images in the named folders and archives, on all cores.
 // It keeps only their settings, so memory does not grow with the size of their code.
 func Load(loader source.Loader, paths []string) (*Set, error) {
-	files, err := listFiles(paths)
+	tree := loader.Files
+	if tree == nil {
+		tree = disk{}
+	}
+	files, err := listFiles(tree, paths)
 	if err != nil {
 		return nil, err
 	}

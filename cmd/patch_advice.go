@@ -1,22 +1,20 @@
-package build
+package cmd
 
 import (
 	"fmt"
 	"slices"
 
 	"fwkit/inicfg"
+	"fwkit/internal/build"
 	"fwkit/profiles"
 	"fwkit/psid"
 )
 
-// TextOnlyAdvice says that the card will not act on the text-only keys, and what
-// to do next.
-func (j *Job) TextOnlyAdvice() string {
+// textOnlyAdvice says that the card will not act on the text-only keys, and what to do next.
+func textOnlyAdvice(j *build.Result) string {
 	keys := j.Count(profiles.TextOnly)
-	warning := fmt.Sprintf("the card will not act on the %d text-only keys. ", keys)
-	if keys == 1 {
-		warning = "the card will not act on the text-only key. "
-	}
+	warning := j.Shortfall().Error() + ". "
+	usable := j.Spec.ReferencesFor(j.Base)
 	switch {
 	case j.Image == nil:
 		return warning + "An INI file is only a record. Next: run the same command on the card's image."
@@ -24,7 +22,7 @@ func (j *Job) TextOnlyAdvice() string {
 		return warning + "Tools read the PSID from Image Info. Next: --set-psid changes it there too."
 	case len(j.Obstacles) > 0:
 		return warning + "Next: add references that differ in the keys in the way; `fwkit learn` says which kind of image would help."
-	case j.References != nil && len(j.References.Builds) > 0 && len(j.References.Builds[0].References) > 1:
+	case usable != nil && len(usable.Builds) > 0 && len(usable.Builds[0].References) > 1:
 		return warning + "Next: add references that differ in those keys; `fwkit learn` says which kind of image would help."
 	}
 	chip := j.Image.Info().Chip()
@@ -43,5 +41,5 @@ func (j *Job) TextOnlyAdvice() string {
 		otherwise = ""
 	}
 	return warning + fmt.Sprintf("Next: download vendor images of firmware %s for two boards that differ in those keys (%s), "+
-		"and give each with --reference.%s", j.Input.Firmware(), pair, otherwise)
+		"and give each with --reference.%s", j.Base.Firmware(), pair, otherwise)
 }

@@ -1,0 +1,87 @@
+package build
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"fwkit/fwimage"
+	"fwkit/internal/source"
+	"fwkit/internal/source/archive"
+)
+
+// Base is the image or INI text that a build starts from. Base{Source: s} is a source as it stands.
+type Base struct {
+	*source.Source
+	// unrepaired and repairs are set only by LoadRepaired.
+	unrepaired []byte
+	repairs    []fwimage.Problem
+}
+
+// LoadBase loads an image, or an INI text.
+func LoadBase(loader source.Loader, name string, pick source.Pick) (Base, error) {
+	loaded, err := loader.LoadConfig(name, pick)
+	return Base{Source: loaded}, err
+}
+
+// LoadRepaired loads an image that was edited by hand, with its CRCs and pointers put right.
+func LoadRepaired(loader source.Loader, name string, pick source.Pick) (Base, error) {
+	data, notes, err := readForRepair(loader, name, pick)
+	if err != nil {
+		return Base{}, err
+	}
+	image, repairs, err := fwimage.Repair(data)
+	if err != nil {
+		return Base{}, fmt.Errorf("%s: %w", name, err)
+	}
+	repaired := source.OfImage(name, image, loader.Maps...)
+	repaired.Notes = notes
+	return Base{Source: repaired, unrepaired: data, repairs: repairs}, repaired.NeedReadableConfig()
+}
+
+// readForRepair returns an image's bytes, even if its sections cannot be followed.
+func readForRepair(loader source.Loader, name string, pick source.Pick) (data []byte, notes []string, err error) {
+	data, err = loader.Read(name, source.MaxSize)
+	if err != nil {
+		return nil, nil, err
+	}
+	loaded, err := loader.Decode(name, data, pick)
+	if errors.As(err, new(*fwimage.FormatError)) && !archive.Is(data) {
+		return data, nil, nil
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	if err := loaded.NeedImage(); err != nil {
+		return nil, nil, err
+	}
+	return loaded.Image.Bytes(), loaded.Notes, nil
+}
+
+// SHA256 returns the digest of the base as it was read: of the image itself, not of an archive around it.
+func (b Base) SHA256() string {
+	switch {
+	case b.unrepaired != nil:
+		return digest(b.unrepaired)
+	case b.Image != nil:
+		return digest(b.Image.Bytes())
+	}
+	return digest(b.Text)
+}
+
+func (b Base) repaired(kind fwimage.ProblemKind) bool {
+	return slices.ContainsFunc(b.repairs, func(problem fwimage.Problem) bool { return problem.Kind == kind })
+}
+
+func (b Base) repairWarnings() []string {
+	var warnings []string
+	if b.repaired(fwimage.BadSectionCRC) || b.repaired(fwimage.BadImageCRC) {
+		warnings = append(warnings, "a repair cannot tell your edit from damage to the settings or the header; "+
+			"before you burn the image, compare it with the original using `fwkit diff`")
+	}
+	if b.repaired(fwimage.StaleSize) {
+		warnings = append(warnings, "a stale size word shows that only the text was edited, "+
+			"and the card will still not act on such an edit")
+	}
+	return warnings
+}

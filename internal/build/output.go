@@ -1,0 +1,45 @@
+package build
+
+import (
+	"fmt"
+
+	"fwkit/fwimage"
+	"fwkit/internal/safefile"
+	"fwkit/internal/source"
+)
+
+// DefaultName names the new file after its base and patches: dir/dell.bin becomes dir/dell.vpi.bin.
+func (r *Result) DefaultName() (string, error) {
+	if r.Base.Name == source.Stdin {
+		return "", ErrNoOutputName
+	}
+	name := source.Stem(r.Base.Name)
+	if len(r.Spec.Patches) == 0 {
+		name += ".patched"
+	}
+	for _, patch := range r.Spec.Patches {
+		name += "." + patch.Name
+	}
+	if r.Image == nil {
+		return name + ".ini", nil
+	}
+	return name + ".bin", nil
+}
+
+// Save writes the new file. An image is first parsed afresh, and written only if it is sound.
+func (r *Result) Save(path string, options safefile.Options) error {
+	if r.Image != nil {
+		if err := checkSound(r.Bytes()); err != nil {
+			return fmt.Errorf("%s was not written, because it fails its own check: %w; please report this", path, err)
+		}
+	}
+	return safefile.Write(path, r.Bytes(), options)
+}
+
+func checkSound(data []byte) error {
+	image, err := fwimage.Parse(data)
+	if err != nil {
+		return err
+	}
+	return image.Damage()
+}

@@ -1,0 +1,18 @@
+package safefile
+
+import "io/fs"
+
+// ReadFS is Read for a file in a tree of files, such as a commit.
+func ReadFS(tree fs.FS, name string, limit int) ([]byte, error) {
+	file, err := tree.Open(name)
+	if err != nil {
+		return nil, named(name, err)
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return nil, named(name, err)
+	}
+	data, err := readAll(file, info.Size(), limit)
+	return data, named(name, err)
+}

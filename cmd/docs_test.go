@@ -49,12 +49,13 @@ func vendorBuild(assignments string) testimage.Spec {
 func docsRig(t *testing.T, page string) *rig {
 	judge.Program(t, "git")
 	vpi := "PSID=" + stockPSID + " dpdp_en=true do_sense=- gen_guids_from_mac=- hca_header_class_code=- tx_lane_polarity_port1=0xf"
+	vpi += " tx_lane_polarity_port2=0xf"
 	for _, key := range inicfg.KnownKeys() {
 		if strings.Contains(key, "_ib_support") {
 			vpi += " " + key + "=true"
 		}
 	}
-	oem, stock := onCard(vendorBuild("gpio_mode0=0x01234567")), vendorBuild(vpi+" ref_clk_to_use=0")
+	oem, stock := onCard(vendorBuild("gpio_mode0=0x01234577")), vendorBuild(vpi+" ref_clk_to_use=0")
 	holds := oem
 	if !strings.Contains(page, "infiniband") && !strings.Contains(page, "cross-flash") {
 		holds = onCard(stock)

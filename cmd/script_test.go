@@ -147,9 +147,9 @@ func compiled(changes []byte) testimage.Spec {
 		edits = append(edits, inicfg.Edit{Section: s.Section, Key: s.Key, Value: s.Value, Unset: s.Value == "-"})
 	}
 	config := judge.Must(board.Config.Apply(edits))
-	spec := testimage.OfINI(config.Bytes())
+	spec := testimage.OfOtherBuild(config.Bytes())
 	for i, key := range strings.Fields(`mellanox_qdr_ib_support cx3_spec1_2_ib_support_port1 dpdp_en gen_guids_from_mac
-		tx_lane_polarity_port1 ref_clk_to_use port_swap_en module_power_level_supported_port0`) {
+		tx_lane_polarity_port1 ref_clk_to_use port_swap_en module_power_level_supported_port0 tx_lane_polarity_port2`) {
 		n, _ := config.Value(key).Number()
 		spec.Tables[1] = append(spec.Tables[1], fwimage.Word{Address: 0x70000 + 4*uint32(i), Value: uint32(n), Mask: 0xff})
 	}

@@ -19,7 +19,8 @@ import (
 // Request is a set of changes. Where they touch one key, Edits win over Patches,
 // those over Text, and that over Wiring.
 type Request struct {
-	// Text is an edited copy of the INI text; its differences by key are made.
+	// Text is an edited copy of the INI text; its differences by key are made. The keys
+	// that it marks as text-only are compiled all together or not at all.
 	Text    *inicfg.Document
 	Patches []Patch
 	// Edits may leave Section empty for a key that fwkit or the text knows. Their
@@ -28,6 +29,9 @@ type Request struct {
 	// Wiring is another board's configuration. Its wiring keys are compiled into
 	// the image, all of them or, with a *WiringError, none.
 	Wiring *inicfg.Document
+	// WiringImage can stand in for Wiring. An image also shows the values of the keys that
+	// its text leaves out, and is refused if it is doctored.
+	WiringImage *fwimage.Image
 	// Allow lists the guarded categories whose keys may change.
 	Allow []inicfg.Category
 	// Maps are used beside the built-in ones. Of those that were learnt from the
@@ -58,18 +62,28 @@ type KeyResult struct {
 	// Along says that the key was not asked for, but could not be told apart from
 	// those that were.
 	Along bool `json:"came_along,omitempty"`
+	// Held says of a compiled key that its field held the value already, so that only
+	// the text has changed.
+	Held bool `json:"already_held,omitempty"`
 }
 
 // Result is a patched image or text.
 type Result struct {
-	Image    *fwimage.Image   `json:"-"` // nil from ApplyToText
-	Config   *inicfg.Document `json:"-"`
-	Keys     []KeyResult      `json:"keys"`
-	Warnings []string         `json:"warnings"`
+	Image  *fwimage.Image   `json:"-"` // nil from ApplyToText
+	Config *inicfg.Document `json:"-"`
+	// View reads the new compiled settings. It is nil from ApplyToText.
+	View     *fieldmap.View `json:"-"`
+	Keys     []KeyResult    `json:"keys"`
+	Warnings []string       `json:"warnings"`
 	// Obstacles names the keys that kept references from being used.
 	Obstacles []fieldmap.Obstacle `json:"obstacles"`
-	// Assumptions are what the bits that were learnt from references rest on.
+	// Assumptions are the doubts about probable places that were written, and what the
+	// bits that were learnt from references rest on.
 	Assumptions []string `json:"assumptions"`
+	// Notes say what a patch left out or found done. They are no problems.
+	Notes []string `json:"notes"`
+	// Unmet lists the promises that the new image does not keep.
+	Unmet []Unmet `json:"unmet_promises"`
 }
 
 // Count returns the number of keys with an effect.
@@ -85,49 +99,63 @@ func (r *Result) Count(effect Effect) int {
 
 // Apply makes the requested changes in both layers of a sound image. A key that
 // cannot be compiled goes into the text with a text-only mark, and so do the
-// other keys of its patch.
+// other keys of its patch. If settings change, the text says so in a comment.
 func Apply(image *fwimage.Image, request Request) (*Result, error) {
-	if err := image.Damage(); err != nil {
+	return ApplyToLayers(fieldmap.Open(image, request.Maps...), request)
+}
+
+// ApplyToLayers is Apply for an image that is open already.
+func ApplyToLayers(input fieldmap.Layers, request Request) (*Result, error) {
+	if err := checkPatchable(input); err != nil {
 		return nil, err
 	}
-	if chip := image.Info().Chip(); !chip.Supported() {
-		return nil, fmt.Errorf("the image is for %s, and only ConnectX-3 and ConnectX-3 Pro images are patched", chip)
+	if len(request.Maps) > 0 {
+		input.View = fieldmap.Bind(input.Image, input.Config, request.Maps...)
 	}
-	text, err := image.INI()
+	j := newJob(input, request)
+	j.warnOfDoctoring()
+	result, err := j.run()
 	if err != nil {
 		return nil, err
 	}
-	hasText := text != nil
-	if !hasText {
-		text = []byte("[ADAPTER]\n")
-	}
-	config, err := inicfg.Parse(text)
-	if err != nil {
-		return nil, fmt.Errorf("its INI text: %w", err)
-	}
-	if other := TraitsOf(request.Wiring, nil).Chip; other != fwimage.UnknownChip && other != image.Info().Chip() {
-		return nil, fmt.Errorf("the image is for %s, and the board whose wiring it is to take has %s", image.Info().Chip(), other)
-	}
-	job := &job{request: request, config: config, view: fieldmap.Bind(image, config, request.Maps...)}
-	job.warnOfDoctoring(image)
-	result, err := job.run()
-	if err != nil {
-		return nil, err
-	}
-	if !hasText {
-		if slices.ContainsFunc(result.Keys, func(k KeyResult) bool { return k.Effect == TextOnly || k.New == "" }) {
-			return nil, errors.New("the image has no INI text, so only keys with a known place can be set")
-		}
+	result.View = j.view
+	if input.Config == nil {
 		result.Config = nil
+		if result.Count(TextOnly) > 0 {
+			at := slices.IndexFunc(result.Keys, func(k KeyResult) bool { return k.Effect == TextOnly })
+			return nil, fmt.Errorf("the image has no INI text, so only keys with a known place can be set, "+
+				"and %s cannot be compiled (%s); use an image with its text", result.Keys[at].Key, result.Keys[at].Reason)
+		}
 	}
-	if result.Image, err = image.WithSettings(job.view.Tables(), result.Config.Bytes()); err != nil {
+	result.Config, err = stamped(input, result.Config, j.view)
+	if err != nil {
+		return nil, err
+	}
+	result.Image, err = input.Image.WithSettings(j.view.Tables(), result.Config.Bytes())
+	if err != nil {
 		return nil, err
 	}
 	return result, nil
 }
 
+func checkPatchable(input fieldmap.Layers) error {
+	if input.Image == nil {
+		return errors.New("there is no image to patch")
+	}
+	if err := input.Image.Damage(); err != nil {
+		return err
+	}
+	if chip := input.Image.Info().Chip(); !chip.Supported() {
+		return fmt.Errorf("the image is for %s, and only ConnectX-3 and ConnectX-3 Pro images can be patched", chip)
+	}
+	if input.ConfigErr != nil {
+		return fmt.Errorf("its INI text: %w", input.ConfigErr)
+	}
+	return nil
+}
+
 // ApplyToText makes the requested changes in an INI text. Nothing is compiled,
 // so every changed key is text-only.
 func ApplyToText(config *inicfg.Document, request Request) (*Result, error) {
-	return (&job{request: request, config: config}).run()
+	return newJob(fieldmap.Layers{Config: config}, request).run()
 }

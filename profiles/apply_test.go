@@ -19,6 +19,12 @@ func boardSpec(name string) testimage.Spec {
 	return testimage.OfINI(board.Config.Bytes())
 }
 
+// otherBuild keeps every word of the map, and gives the image code that the map does not know.
+func otherBuild(spec testimage.Spec) testimage.Spec {
+	spec.Code = testimage.Default().Code
+	return spec
+}
+
 func patches(names ...string) (request profiles.Request) {
 	for _, name := range names {
 		patch, _ := profiles.LookupPatch(name)
@@ -68,11 +74,14 @@ func TestCuratedPatches(t *testing.T) {
 			t.Errorf("%s lacks its purpose or evidence", patch.Name)
 		}
 		for _, s := range patch.Settings {
-			if info := inicfg.Describe(s.Section, s.Key); !info.Known || info.Category.Guarded() {
+			if info := inicfg.Describe(s.Section, s.Key); !info.Known || (info.Category.Guarded() && patch.Base == "") {
 				t.Errorf("%s sets %s: %+v", patch.Name, s.Key, info)
 			}
 		}
 		for _, board := range profiles.Boards() {
+			if patch.Base != "" {
+				continue
+			}
 			once := judge.Must(profiles.Apply(boardSpec(board.Name).Image(), patches(patch.Name)))
 			twice := judge.Must(profiles.Apply(once.Image, patches(patch.Name)))
 			if !bytes.Equal(once.Image.Bytes(), twice.Image.Bytes()) || twice.Count(profiles.Compiled) > 0 ||
@@ -84,13 +93,13 @@ func TestCuratedPatches(t *testing.T) {
 }
 
 func TestPatchIsCompiledWholeOrNotAtAll(t *testing.T) {
-	image := boardSpec("dell-mcx384a").Image()
+	image := otherBuild(boardSpec("dell-mcx384a")).Image()
 	result := judge.Must(profiles.Apply(image, patches("vpi")))
-	if !sameTables(image, result.Image) || result.Count(profiles.TextOnly) != 14 || profiles.TraitsOf(result.Config, nil).InfiniBand {
+	if !sameTables(image, result.Image) || result.Count(profiles.TextOnly) != 16 || profiles.TraitsOf(result.Config, nil).InfiniBand {
 		t.Errorf("%+v", result.Keys)
 	}
 	alone := judge.Must(profiles.Apply(result.Image, setting("hca_header_class_code", "0x028000")))
-	if alone.Keys[0].Effect != profiles.Compiled || word(alone.Image.Tables(), 1, 0x1fd08).Value != 0x02800000 || len(alone.Config.Marks()) != 13 {
+	if alone.Keys[0].Effect != profiles.Compiled || word(alone.Image.Tables(), 1, 0x1fd08).Value != 0x02800000 || len(alone.Config.Marks()) != 15 {
 		t.Errorf("the class code on its own: %+v", alone.Keys)
 	}
 }
@@ -153,8 +162,8 @@ func TestBadEditsAreRefused(t *testing.T) {
 			t.Errorf("%+v: %v", edit, err)
 		}
 	}
-	for key, category := range map[string]inicfg.Category{"gpio_mode0": inicfg.Wiring, "core_f": inicfg.Clock, "nv_cfg_en": inicfg.Flash} {
-		request := setting(key, "1")
+	for key, category := range map[string]inicfg.Category{"gpio_mode0": inicfg.Wiring, "core_f": inicfg.Clock, "nv_config_sectors": inicfg.Flash} {
+		request := setting(key, "0x11")
 		request.Allow = slices.DeleteFunc(inicfg.Categories(), func(c inicfg.Category) bool { return c == category })
 		if _, err := profiles.Apply(image, request); !errors.As(err, new(*profiles.GuardError)) {
 			t.Errorf("%s: %v", key, err)

@@ -29,5 +29,5 @@ func Example() {
 	}
 	// Output:
 	// 56gbe: 8 compiled, 0 text-only
-	// vpi: 0 compiled, 14 text-only
+	// vpi: 0 compiled, 16 text-only
 }

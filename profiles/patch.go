@@ -2,7 +2,6 @@ package profiles
 
 import (
 	"embed"
-	"errors"
 	"fmt"
 	"io/fs"
 	"path"
@@ -10,7 +9,6 @@ import (
 	"strings"
 
 	"fwkit/inicfg"
-	"fwkit/profiles/fieldmap"
 )
 
 // Patch is a named set of settings that reaches the compiled settings whole or
@@ -25,12 +23,15 @@ type Patch struct {
 	Settings   []inicfg.Setting `json:"settings"`
 	// DefaultWillDo lists keys that a board may as well leave out.
 	DefaultWillDo []string `json:"default_will_do"`
+	// Optional lists keys that are left alone if they cannot be compiled and the rest can.
+	Optional []string `json:"optional,omitempty"`
+	// Promises lists what the card must offer afterwards.
+	Promises []Promise `json:"promises,omitempty"`
+	// Base names the one built-in board whose image the patch is for, or is empty.
+	Base string `json:"base,omitempty"`
+	// IfUnchanged is said when the image holds all of the patch's values already.
+	IfUnchanged string `json:"if_unchanged,omitempty"`
 }
-
-const (
-	patchSection = "PATCH"
-	patchFormat  = "1"
-)
 
 //go:embed patches/*.ini
 var patchFiles embed.FS
@@ -59,77 +60,12 @@ func LookupPatch(name string) (Patch, bool) {
 	return patch, true
 }
 
-// ParsePatch reads a patch file: an INI text whose optional [PATCH] section
-// describes the settings in the other sections. docs/formats.md has its keys.
-func ParsePatch(name string, text []byte) (Patch, error) {
-	document, err := inicfg.Parse(text)
-	if err != nil {
-		return Patch{}, err
-	}
-	patch := Patch{Name: name, Connectors: []string{}, DefaultWillDo: []string{}}
-	for _, setting := range document.Settings() {
-		if setting.Section != patchSection {
-			patch.Settings = append(patch.Settings, setting)
-		} else if err := patch.describe(setting); err != nil {
-			return Patch{}, fmt.Errorf("line %d: %w", setting.Line, err)
-		}
-	}
-	if len(patch.Settings) == 0 {
-		return Patch{}, errors.New("the patch sets no key")
-	}
-	return patch, nil
-}
-
-func (p *Patch) describe(setting inicfg.Setting) error {
-	value := string(setting.Value)
-	list := strings.FieldsFunc(value, func(r rune) bool { return r == ',' || r == ' ' })
-	switch setting.Key {
-	case "format":
-		if !inicfg.Equal(setting.Key, setting.Value, patchFormat) {
-			return fmt.Errorf("the patch has format %.10q, and this fwkit reads %s; upgrade fwkit", value, patchFormat)
-		}
-	case "purpose":
-		p.Purpose = value
-	case "evidence":
-		p.Evidence = value
-	case "advice":
-		p.Advice = value
-	case "connectors":
-		p.Connectors = list
-	case "default_will_do":
-		for _, key := range list {
-			p.DefaultWillDo = append(p.DefaultWillDo, inicfg.KeyName(key))
-		}
-	case "include":
-		for _, name := range list {
-			included, ok := LookupPatch(name)
-			if !ok {
-				return fmt.Errorf("there is no curated patch %.30q to include", name)
-			}
-			p.Settings = slices.Concat(included.Settings, p.Settings)
-			p.DefaultWillDo = append(p.DefaultWillDo, included.DefaultWillDo...)
-		}
-	default:
-		return fmt.Errorf("[%s] has no key %s; it takes format, purpose, evidence, advice, connectors, include and default_will_do", patchSection, setting.Key)
-	}
-	return nil
-}
-
-// wishes returns the patch's settings for a board with so many ports; 0 means unknown.
-func (p Patch) wishes(ports int) []fieldmap.Wish {
-	var wishes []fieldmap.Wish
-	for _, s := range p.Settings {
-		if ports == 0 || inicfg.Describe(s.Section, s.Key).Port <= ports {
-			edit := inicfg.Edit{Section: s.Section, Key: s.Key, Value: s.Value}
-			wishes = append(wishes, fieldmap.Wish{Edit: edit, DefaultWillDo: slices.Contains(p.DefaultWillDo, s.Key)})
-		}
-	}
-	return wishes
-}
-
 func (p Patch) suits(connector string) bool {
-	return connector == "" || len(p.Connectors) == 0 ||
-		slices.ContainsFunc(p.Connectors, func(c string) bool { return strings.EqualFold(c, connector) })
+	return connector == "" || len(p.Connectors) == 0 || containsFold(p.Connectors, connector)
+}
+
+func containsFold(list []string, word string) bool {
+	return slices.ContainsFunc(list, func(other string) bool { return strings.EqualFold(other, word) })
 }
 
 func embeddedNames(files embed.FS, dir string) []string {

@@ -6,7 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"fwkit/fwimage"
 	"fwkit/inicfg"
+	"fwkit/internal/offer"
 	"fwkit/profiles/fieldmap"
 )
 
@@ -24,52 +26,193 @@ func (e *WiringError) Error() string {
 		len(e.Obstacles), e.Differing)
 }
 
+// pciePolarityKey is never taken from another board: a wrong value may take the card off
+// the bus, and then nothing can be burnt any more.
+const pciePolarityKey = "pcie_tx_polarity"
+
+// rewiring works out the edits that give an image another board's wiring.
+type rewiring struct {
+	*job
+	board fieldmap.Layers
+	edits []inicfg.Edit
+}
+
 // wiringUnit wishes for the other board's wiring keys, and reports the rest of
 // what makes it another board.
-func (j *job) wiringUnit() unit {
+func (j *job) wiringUnit() (unit, error) {
+	if j.view == nil {
+		return unit{}, errors.New("an INI file has no compiled settings to take a wiring; give the stock image")
+	}
+	board, err := j.otherBoard()
+	if err != nil {
+		return unit{}, err
+	}
+	r := rewiring{job: j, board: board}
+	r.takeWiringKeys()
+	r.takeVoltagePin()
+	r.keepPolaritiesInStep()
+	r.warnOfTheRest()
 	u := unit{name: "the wiring", wiring: true}
-	left := map[inicfg.Category][]string{}
-	var kept []string
-	for _, change := range inicfg.Diff(j.config.Compiled(), j.request.Wiring.Compiled()) {
+	for _, e := range r.edits {
+		u.wishes = append(u.wishes, fieldmap.Wish{Edit: e})
+		if e.Key != offer.VoltagePinKey {
+			j.unguarded[e.Key] = e
+		}
+	}
+	return u, nil
+}
+
+func (j *job) otherBoard() (fieldmap.Layers, error) {
+	board := fieldmap.Layers{Config: j.request.Wiring}
+	chip := chipOf(board.Config)
+	if image := j.request.WiringImage; image != nil {
+		board = fieldmap.Open(image, j.request.Maps...)
+		chip = image.Info().Chip()
+		if err := checkWiringSource(board); err != nil {
+			return board, fmt.Errorf("the image whose wiring it is to take cannot be relied on: %w; "+
+				"use the card's original image", err)
+		}
+	}
+	if own := j.input.Image.Info().Chip(); chip != fwimage.UnknownChip && chip != own {
+		return board, fmt.Errorf("the image is for %s, and the board whose wiring it is to take has %s; "+
+			"use a stock image for that chip", own, chip)
+	}
+	return board, nil
+}
+
+func checkWiringSource(board fieldmap.Layers) error {
+	if err := checkPatchable(board); err != nil {
+		return err
+	}
+	if board.Config == nil {
+		return errors.New("it has no INI text")
+	}
+	// A mark says what its key was compiled from, so it hides nothing.
+	signs := slices.DeleteFunc(board.Doctored(), func(s fieldmap.Sign) bool { return s.Kind == fieldmap.TextOnlyKeys })
+	if len(signs) > 0 {
+		return &fieldmap.DoctoredError{Signs: signs}
+	}
+	return nil
+}
+
+// keysOf lists the keys of a category that either side states or locates.
+func (r *rewiring) keysOf(category inicfg.Category) []string {
+	var keys []string
+	for _, side := range []fieldmap.Layers{r.input, r.board} {
+		for _, s := range side.Config.Compiled().Settings() {
+			if inicfg.Describe(s.Section, s.Key).Category == category {
+				keys = append(keys, s.Key)
+			}
+		}
+		for field := range side.View.Fields() {
+			if inicfg.Describe("", field.Key).Category == category {
+				keys = append(keys, field.Key)
+			}
+		}
+	}
+	slices.Sort(keys)
+	return slices.Compact(keys)
+}
+
+// editFor returns the edit that gives the image the board's value of a key, and whether
+// the image needs it. It goes by the compiled values wherever they are known.
+func (r *rewiring) editFor(key string) (edit inicfg.Edit, needed bool) {
+	wanted, known := valueIn(r.board, key)
+	stated, _ := r.board.Config.Lookup(key)
+	edit = inicfg.Edit{Section: stated.Section, Key: key, Value: wanted, Unset: !known}
+	own, ownStated := r.input.Config.Compiled().Lookup(key)
+	held, located := r.view.Read(key)
+	byDefault, hasDefault := r.view.Default(key)
+	switch {
+	case key == "num_of_ports" && !known:
+		return edit, offer.Of(r.board.Config, nil).PortCount != r.before.PortCount
+	case !known && hasDefault:
+		return edit, held.Value != byDefault
+	case !known:
+		return edit, ownStated
+	case located && r.view.Holds(key, wanted):
+		return edit, r.view.Contradicts(key)
+	}
+	return edit, !ownStated || !inicfg.Equal(key, own.Value, wanted) || r.view.Contradicts(key)
+}
+
+func (r *rewiring) takeWiringKeys() {
+	for _, key := range r.keysOf(inicfg.Wiring) {
+		edit, needed := r.editFor(key)
+		_, isPolarity := offer.EthernetTwin(key)
+		_, boardStates := r.board.Config.Compiled().Lookup(key)
 		switch {
-		case change.Kind == inicfg.Removed && IsInfiniBandWiring(change):
-			kept = append(kept, change.Key)
-		case change.Category == inicfg.Wiring:
-			u.wishes = append(u.wishes, fieldmap.Wish{Edit: change.Edit()})
-		case change.Category.Guarded():
+		case !needed:
+		case isPolarity && !boardStates: // an Ethernet board says nothing about InfiniBand's
+		case key == pciePolarityKey:
+			r.warn("%s differs too, and is left alone: a wrong value may take the card off the PCI bus", key)
+		default:
+			r.edits = append(r.edits, edit)
+		}
+	}
+}
+
+// takeVoltagePin takes the pin together with all five GPIO words, if the pins differ.
+func (r *rewiring) takeVoltagePin() {
+	pin, needed := r.editFor(offer.VoltagePinKey)
+	if !needed {
+		return
+	}
+	for _, key := range offer.GPIOKeys() {
+		if !r.hasEdit(key) {
+			edit, _ := r.editFor(key)
+			r.edits = append(r.edits, edit)
+		}
+	}
+	r.edits = append(r.edits, pin)
+}
+
+func (r *rewiring) hasEdit(key string) bool {
+	return slices.ContainsFunc(r.edits, func(e inicfg.Edit) bool { return e.Key == key })
+}
+
+// keepPolaritiesInStep gives InfiniBand each Ethernet polarity that changes.
+func (r *rewiring) keepPolaritiesInStep() {
+	hasInfiniBand := r.before.Any(offer.Port.OffersInfiniBand)
+	for _, key := range r.keysOf(inicfg.Wiring) {
+		ethernetKey, isPolarity := offer.EthernetTwin(key)
+		_, boardStates := r.board.Config.Compiled().Lookup(key)
+		_, ownStated := r.input.Config.Compiled().Lookup(key)
+		if !isPolarity || boardStates || (!ownStated && !hasInfiniBand) {
+			continue
+		}
+		wanted, known := valueIn(r.board, ethernetKey)
+		own, _ := valueIn(r.input, key)
+		if known && !inicfg.Equal(key, own, wanted) {
+			r.edits = append(r.edits, inicfg.Edit{Key: key, Value: wanted})
+			r.note("%s follows %s, because both protocols drive the same wires.", key, ethernetKey)
+		}
+	}
+}
+
+func (r *rewiring) warnOfTheRest() {
+	left := map[inicfg.Category][]string{}
+	for _, change := range inicfg.Diff(r.input.Config.Compiled(), r.board.Config.Compiled()) {
+		if change.Key != offer.VoltagePinKey {
 			left[change.Category] = append(left[change.Category], change.Key)
 		}
 	}
 	for _, category := range []inicfg.Category{inicfg.Clock, inicfg.Flash} {
 		if keys := left[category]; keys != nil {
-			j.warn("the boards differ in %s keys too, which are left alone: %s. If the stock value is wrong for the board, %s",
+			r.warn("the boards differ in %s keys too, which are left alone: %s. If the stock value is wrong for the board, %s",
 				category, strings.Join(keys, ", "), category.Risk())
 		}
 	}
-	if kept != nil {
-		j.warn("the image keeps %s, which the other board does not state; on stock boards they equal the eth_ ones", strings.Join(kept, ", "))
-	}
-	return u
 }
 
 func (j *job) compileWiring(u unit) error {
-	if j.view == nil {
-		return errors.New("an INI file has no compiled settings to take a wiring; give the stock image")
-	}
 	compilation, err := j.view.Compile(u.wishes)
-	if err == nil && compilation.View == nil {
+	if err != nil {
+		return err
+	}
+	if compilation.View == nil {
 		return &WiringError{Obstacles: compilation.Obstacles, Differing: len(u.wishes), Warnings: j.warnings}
 	}
 	j.accept(compilation)
-	return err
-}
-
-// withoutWiring drops the keys of Request.Wiring, which is its own leave.
-func withoutWiring(keys []KeyResult, units []unit) []KeyResult {
-	if len(units) == 0 || !units[0].wiring {
-		return keys
-	}
-	return slices.DeleteFunc(slices.Clone(keys), func(key KeyResult) bool {
-		return slices.ContainsFunc(units[0].wishes, func(wish fieldmap.Wish) bool { return wish.Key == key.Key })
-	})
+	return nil
 }

@@ -8,6 +8,7 @@ import (
 
 	"fwkit/fwimage"
 	"fwkit/inicfg"
+	"fwkit/internal/offer"
 	"fwkit/internal/source"
 	"fwkit/profiles"
 	"fwkit/profiles/fieldmap"
@@ -41,8 +42,9 @@ type Report struct {
 	Images *Images `json:"images,omitempty"`
 
 	// Circuit holds the changes on which SameBoard rests.
-	Circuit []inicfg.Change `json:"-"`
-	lines   func() map[keyID]int
+	Circuit          []inicfg.Change `json:"-"`
+	copiedPolarities []string
+	lines            func() map[keyID]int
 }
 
 // Sources compares two sources.
@@ -58,6 +60,11 @@ func Sources(a, b *source.Source) *Report {
 		if len(r.A.TextOnly)+len(r.B.TextOnly) > 0 {
 			compiled = inicfg.Diff(a.Config.Compiled(), b.Config.Compiled())
 			r.Marked = keysOnlyIn(compiled, r.Changes)
+		}
+		for _, change := range r.Changes {
+			if change.Kind == inicfg.Added && offer.FollowsEthernet(change.Key, b.Config, b.View) {
+				r.copiedPolarities = append(r.copiedPolarities, change.Key)
+			}
 		}
 		r.judgeBoard(compiled, a.Config)
 		r.Cosmetic = len(r.Changes)+len(r.Marked) == 0 && string(a.Text) != string(b.Text)

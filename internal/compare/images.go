@@ -39,7 +39,7 @@ func compareImages(a, b *source.Source, changes, compiled []inicfg.Change) *Imag
 	images := &Images{Identical: bytes.Equal(a.Image.Bytes(), b.Image.Bytes()), Facts: []Fact{}, Words: []WordChange{}}
 	if !images.Identical {
 		images.Facts = Facts(a.Image, b.Image)
-		images.Words = compareWords(a, b)
+		images.Words = compareWords(a, b, compiled)
 		images.Recompressed = bytes.Equal(a.Text, b.Text) && !bytes.Equal(INISection(a.Image), INISection(b.Image))
 		images.Reformatted = len(changes) > 0 && reformatted(a.Config, b.Config, changes)
 	}
@@ -49,7 +49,7 @@ func compareImages(a, b *source.Source, changes, compiled []inicfg.Change) *Imag
 		!slices.ContainsFunc(compiled, func(c inicfg.Change) bool {
 			_, located := b.View.Read(c.Key)
 			isLabel := inicfg.Describe(c.Section, c.Key).Type == inicfg.Text
-			return !isLabel && (!located || c.Kind == inicfg.Removed)
+			return !isLabel && !located
 		})
 	return images
 }

@@ -63,7 +63,7 @@ func (i *Images) concernOf(fact Fact) Concern {
 func (r *Report) Categories() []inicfg.Category {
 	found := map[inicfg.Category]bool{}
 	for _, change := range r.Changes {
-		found[change.Category] = true
+		found[r.riskOf(change)] = true
 	}
 	for _, key := range r.Marked {
 		found[inicfg.Describe("", key).Category] = true
@@ -75,6 +75,15 @@ func (r *Report) Categories() []inicfg.Category {
 		}
 	}
 	return slices.DeleteFunc(inicfg.Categories(), func(c inicfg.Category) bool { return !found[c] })
+}
+
+// riskOf counts an InfiniBand polarity that is added as a copy of the Ethernet one with the
+// protocol keys: it changes no wiring.
+func (r *Report) riskOf(change inicfg.Change) inicfg.Category {
+	if slices.Contains(r.copiedPolarities, change.Key) {
+		return inicfg.Protocol
+	}
+	return change.Category
 }
 
 // Policy says which differences fail a check. Under its zero value all do.

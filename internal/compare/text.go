@@ -6,6 +6,7 @@ import (
 
 	"fwkit/inicfg"
 	"fwkit/internal/source"
+	"fwkit/internal/stamp"
 )
 
 // LineOf returns the line of B's INI file at which a change shows, or 0 if B is
@@ -44,7 +45,7 @@ func reformatted(a, b *inicfg.Document, changes []inicfg.Change) bool {
 		for _, mark := range d.Marks() {
 			blank(mark.Line)
 		}
-		return slices.DeleteFunc(lines, func(line string) bool { return strings.TrimSpace(line) == "" })
+		return slices.DeleteFunc(lines, func(line string) bool { return strings.TrimSpace(line) == "" || stamp.IsLine(line) })
 	}
 	return !slices.Equal(rest(a), rest(b))
 }

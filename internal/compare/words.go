@@ -29,52 +29,79 @@ type WordChange struct {
 // Explained reports a word whose every changed bit follows from the text.
 func (w WordChange) Explained() bool { return w.Unexplained == 0 && w.Kind == inicfg.Changed }
 
+func (w *WordChange) addKey(key string) {
+	if !slices.Contains(w.Keys, key) {
+		w.Keys = append(w.Keys, key)
+	}
+}
+
 type wordID struct {
 	table   int
 	address uint32
 }
 
-func compareWords(a, b *source.Source) []WordChange {
-	words := map[wordID]*WordChange{}
-	before, after := withoutCommon(a.Image.Tables(), b.Image.Tables())
-	eachWord(before, func(id wordID, w fwimage.Word) {
-		words[id] = &WordChange{Table: id.table, Address: id.address, Kind: inicfg.Removed, Old: w.Value, OldMask: w.Mask}
-	})
-	eachWord(after, func(id wordID, w fwimage.Word) {
-		if change := words[id]; change != nil && change.Kind != inicfg.Added {
-			change.Kind, change.New, change.NewMask = inicfg.Changed, w.Value, w.Mask
-		} else {
-			words[id] = &WordChange{Table: id.table, Address: id.address, Kind: inicfg.Added, New: w.Value, NewMask: w.Mask}
-		}
-	})
-	for id, w := range words {
-		w.Keys, w.Unexplained = []string{}, (w.Old^w.New)|(w.OldMask^w.NewMask)
-		if w.Explained() {
-			delete(words, id)
-		}
-	}
+// changedWords holds the words that differ.
+type changedWords map[wordID]*WordChange
+
+func (words changedWords) at(place fieldmap.Place) *WordChange {
+	return words[wordID{place.Table, place.Address}]
+}
+
+// compareWords takes the changes between the texts that the images were compiled from.
+func compareWords(a, b *source.Source, compiled []inicfg.Change) []WordChange {
+	words := differingWords(a.Image.Tables(), b.Image.Tables())
 	if len(words) > 0 {
-		explain(words, a, b)
+		words.explainByFields(a, b, compiled)
+		words.explainByVariation(a, b, compiled)
 	}
 	changes := make([]WordChange, 0, len(words))
 	for _, w := range words {
 		changes = append(changes, *w)
 	}
-	slices.SortFunc(changes, func(x, y WordChange) int { return cmp.Or(x.Table-y.Table, cmp.Compare(x.Address, y.Address)) })
+	slices.SortFunc(changes, func(x, y WordChange) int {
+		return cmp.Or(x.Table-y.Table, cmp.Compare(x.Address, y.Address))
+	})
 	return changes
+}
+
+func differingWords(before, after []fwimage.Table) changedWords {
+	words := changedWords{}
+	before, after = withoutCommon(before, after)
+	eachWord(before, func(id wordID, w fwimage.Word) {
+		words[id] = &WordChange{Table: id.table, Address: id.address, Kind: inicfg.Removed, Old: w.Value, OldMask: w.Mask}
+	})
+	eachWord(after, func(id wordID, w fwimage.Word) {
+		change := words[id]
+		if change == nil || change.Kind == inicfg.Added {
+			words[id] = &WordChange{Table: id.table, Address: id.address, Kind: inicfg.Added, New: w.Value, NewMask: w.Mask}
+			return
+		}
+		change.Kind = inicfg.Changed
+		change.New, change.NewMask = w.Value, w.Mask
+	})
+	for id, w := range words {
+		w.Keys = []string{}
+		w.Unexplained = (w.Old ^ w.New) | (w.OldMask ^ w.NewMask)
+		if w.Explained() {
+			delete(words, id)
+		}
+	}
+	return words
 }
 
 // withoutCommon drops the words that stand the same at the same index.
 func withoutCommon(a, b []fwimage.Table) (restA, restB []fwimage.Table) {
 	for t := range min(len(a), len(b)) {
-		kept, shared := 0, min(len(a[t]), len(b[t]))
+		shared := min(len(a[t]), len(b[t]))
+		kept := 0
 		for i := range shared {
 			if a[t][i] != b[t][i] {
 				a[t][kept], b[t][kept] = a[t][i], b[t][i]
 				kept++
 			}
 		}
-		a[t], b[t] = slices.Delete(a[t], kept, shared), slices.Delete(b[t], kept, shared)
+		a[t] = slices.Delete(a[t], kept, shared)
+		b[t] = slices.Delete(b[t], kept, shared)
 	}
 	return a, b
 }
@@ -87,37 +114,31 @@ func eachWord(tables []fwimage.Table, visit func(wordID, fwimage.Word)) {
 	}
 }
 
-// explain names changed bits, and strikes out those that follow from the text.
+// explainByFields names changed bits, and strikes out those that follow from the text.
 // A map that one image confirms names a word that the other has with the same mask.
-func explain(words map[wordID]*WordChange, a, b *source.Source) {
-	oldText, newText := a.Config.Compiled(), b.Config.Compiled()
-	for _, field := range slices.Concat(changedFields(words, a.View), changedFields(words, b.View)) {
-		w := words[wordID{field.Table, field.Address}]
-		if !slices.Contains(w.Keys, field.Key) {
-			w.Keys = append(w.Keys, field.Key)
-		}
-		if follows(field, w.New, oldText.Value(field.Key), newText.Value(field.Key)) {
-			w.Unexplained &^= field.Bits()
-		}
+func (words changedWords) explainByFields(a, b *source.Source, compiled []inicfg.Change) {
+	changes := map[string]inicfg.Change{}
+	for _, change := range compiled {
+		changes[change.Key] = change
 	}
-	for _, change := range inicfg.Diff(oldText, newText) {
-		before, after := a.View.Expected(change.Key), b.View.Expected(change.Key)
-		for i := 0; i < len(before) && len(before) == len(after); i++ {
-			w, bit := words[wordID{before[i].Table, before[i].Address}], before[i].Bit
-			if w == nil {
-				continue
-			}
-			asLearnt := before[i].Bits() & (w.Old ^ w.New) &^ (w.Old ^ before[i].Value<<bit) &^ (w.New ^ after[i].Value<<bit)
-			if w.Unexplained &^= asLearnt; asLearnt != 0 && !slices.Contains(w.Keys, change.Key) {
-				w.Keys = append(w.Keys, change.Key)
+	for _, view := range []*fieldmap.View{a.View, b.View} {
+		for _, field := range words.changedFields(view) {
+			w := words.at(field.Place)
+			w.addKey(field.Key)
+			change, changed := changes[field.Key]
+			held := (w.New & field.Bits()) >> field.Bit
+			if changed && follows(change, held, b.View) {
+				w.Unexplained &^= field.Bits()
 			}
 		}
 	}
 }
 
-func changedFields(words map[wordID]*WordChange, view *fieldmap.View) (changed []fieldmap.Field) {
+func (words changedWords) changedFields(view *fieldmap.View) []fieldmap.Field {
+	var changed []fieldmap.Field
 	for field := range view.Fields() {
-		if w := words[wordID{field.Table, field.Address}]; w != nil && w.OldMask == w.NewMask && (w.Old^w.New)&field.Bits() != 0 {
+		w := words.at(field.Place)
+		if w != nil && w.OldMask == w.NewMask && (w.Old^w.New)&field.Bits() != 0 {
 			changed = append(changed, field)
 		}
 	}
@@ -125,9 +146,39 @@ func changedFields(words map[wordID]*WordChange, view *fieldmap.View) (changed [
 	return changed
 }
 
-// follows reports whether the text changed to the value that the field now
-// holds. A key that was dropped proves nothing: its default is unknown.
-func follows(field fieldmap.Field, word uint32, before, after inicfg.Value) bool {
-	stated, ok := after.Number()
-	return ok && !inicfg.Equal(field.Key, before, after) && stated == uint64(word&field.Bits()>>field.Bit)
+// follows reports whether a change in the text gives what a field now holds. A key that
+// is removed explains its own bits, unless they are known not to be the default.
+func follows(change inicfg.Change, held uint32, view *fieldmap.View) bool {
+	if change.Kind == inicfg.Removed {
+		byDefault, known := view.Default(change.Key)
+		return !known || byDefault == held
+	}
+	if stated, isNumber := change.New.Number(); isNumber {
+		return stated == uint64(held)
+	}
+	return !view.Contradicts(change.Key) // a name such as FALCON
+}
+
+// explainByVariation strikes out the bits that change as they do among a map's references.
+func (words changedWords) explainByVariation(a, b *source.Source, compiled []inicfg.Change) {
+	for _, change := range compiled {
+		before, after := a.View.Expected(change.Key), b.View.Expected(change.Key)
+		if len(before) != len(after) {
+			continue
+		}
+		for i, expected := range before {
+			w := words.at(expected.Place)
+			if w == nil {
+				continue
+			}
+			changed := expected.Bits() & (w.Old ^ w.New)
+			unlikeBefore := w.Old ^ (expected.Value << expected.Bit)
+			unlikeAfter := w.New ^ (after[i].Value << expected.Bit)
+			asLearnt := changed &^ unlikeBefore &^ unlikeAfter
+			if asLearnt != 0 {
+				w.Unexplained &^= asLearnt
+				w.addKey(change.Key)
+			}
+		}
+	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"fwkit/inicfg"
 	"fwkit/internal/compare"
+	"fwkit/internal/offer"
 	"fwkit/internal/review/gitrepo"
 	"fwkit/internal/source"
 	"fwkit/profiles"
@@ -110,6 +111,10 @@ func (f *File) matchPatches(after *inicfg.Document) []inicfg.Change {
 	})
 	without := func(patch profiles.Patch) []inicfg.Change {
 		return slices.DeleteFunc(slices.Clone(rest), func(c inicfg.Change) bool {
+			addsPolarity := slices.Contains(patch.Promises, profiles.PromiseInfiniBand) && c.Kind == inicfg.Added
+			if addsPolarity && offer.FollowsEthernet(c.Key, after, nil) {
+				return true
+			}
 			return slices.ContainsFunc(patch.Settings, func(s inicfg.Setting) bool {
 				return s.Section == c.Section && s.Key == c.Key && (c.Kind == inicfg.Removed && slices.Contains(patch.DefaultWillDo, c.Key) || inicfg.Equal(c.Key, s.Value, c.New))
 			})

@@ -12,6 +12,7 @@ import (
 
 	"fwkit/fwimage"
 	"fwkit/inicfg"
+	"fwkit/internal/offer"
 	"fwkit/profiles"
 	"fwkit/profiles/fieldmap"
 	"fwkit/psid"
@@ -85,6 +86,17 @@ func (s *Source) Traits() profiles.Traits {
 	return traits
 }
 
+// Offer returns what the source makes a card offer, with nothing stored by mstconfig.
+func (s *Source) Offer() offer.Card { return offer.Of(s.Config, s.View) }
+
+// Layers returns the source's image, text and view, for the public packages.
+func (s *Source) Layers() fieldmap.Layers {
+	return fieldmap.Layers{Image: s.Image, Text: s.Text, Config: s.Config, ConfigErr: s.ConfigErr, View: s.View}
+}
+
+// Doctored lists the signs that the source's text does not describe its compiled settings.
+func (s *Source) Doctored() []fieldmap.Sign { return s.Layers().Doctored() }
+
 // TextOnlyKeys lists the keys that were changed in the text alone.
 func (s *Source) TextOnlyKeys() []string {
 	keys := []string{}
@@ -133,14 +145,15 @@ func OfBoard(board profiles.Board) *Source {
 
 // OfImage returns a parsed image as a source.
 func OfImage(name string, image *fwimage.Image, maps ...*fieldmap.Map) *Source {
-	s := &Source{Name: name, Kind: Image, Image: image}
-	if s.Text, s.ConfigErr = image.INI(); s.Text != nil {
-		s.Config, s.ConfigErr = inicfg.Parse(s.Text)
+	layers := fieldmap.Open(image, maps...)
+	s := &Source{
+		Name: name, Kind: Image, Image: image, View: layers.View,
+		Text: layers.Text, Config: layers.Config, ConfigErr: layers.ConfigErr,
 	}
-	s.View = fieldmap.Bind(image, s.Config, maps...)
 	for _, m := range maps {
 		if !slices.Contains(s.View.Maps(), m) {
-			s.Notes = append(s.Notes, fmt.Sprintf("the map %q is not used: the image is of another build, and does not confirm it", m.Name()))
+			note := fmt.Sprintf("the map %q is not used: the image is of another build, and does not confirm it", m.Name())
+			s.Notes = append(s.Notes, note)
 		}
 	}
 	return s

@@ -36,11 +36,12 @@ func (a *arguments) rest() string {
 	return text
 }
 
-func (a *arguments) number() uint32 {
-	word := a.word()
+func (a *arguments) number() uint32 { return a.parseNumber(a.word()) }
+
+func (a *arguments) parseNumber(word string) uint32 {
 	n, ok := inicfg.Value(word).Number()
 	if !ok || n>>32 != 0 {
-		a.fail("%.30q is no 32-bit number", word)
+		a.fail("%.30q is not a 32-bit number", word)
 	}
 	return uint32(n)
 }
@@ -59,7 +60,7 @@ func (a *arguments) place(table uint32) Place {
 }
 
 func (a *arguments) evidence() Evidence {
-	return oneOf(a, a.word(), Hardware, Vendor, Observed, ByValue, Inferred)
+	return oneOf(a, a.word(), Hardware, Vendor, Observed, ByValue, Traced, Probable, Inferred)
 }
 
 func (a *arguments) chip() fwimage.Chip {
@@ -72,7 +73,7 @@ func oneOf[T ~string](a *arguments, word string, choices ...T) T {
 			return choice
 		}
 	}
-	a.fail("%.30q is none of %q", word, choices)
+	a.fail("%.30q is not one of %q", word, choices)
 	return ""
 }
 

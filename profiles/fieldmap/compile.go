@@ -3,11 +3,9 @@ package fieldmap
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 
 	"fwkit/inicfg"
-	"fwkit/internal/prose"
 )
 
 // Wish is an edit to compile.
@@ -39,7 +37,8 @@ type Compilation struct {
 	// Edits bring the text into line with the new tables, and so do the Along
 	// edits, of keys that a merge could not tell apart from the wished ones.
 	Edits, Along []inicfg.Edit
-	// Assumptions are what the new tables rest on, beyond the map's evidence.
+	// Assumptions are what the new tables rest on: the doubts about probable places,
+	// and what learning takes for granted.
 	Assumptions []string
 }
 
@@ -58,33 +57,57 @@ func (v *View) Compile(wishes []Wish) (Compilation, error) {
 			return Compilation{}, err
 		}
 		edits[i] = wish.Edit
-		now := cellOf(v.text, wish.Key)
-		_, valueSeen := v.columns[wish.Key].find(cell{wish.Value, true})
-		_, defaultSeen := v.columns[wish.Key].find(cell{})
-		if wish.DefaultWillDo && (!now.stated || (!wish.grantedBy(now) && !valueSeen && defaultSeen)) {
+		if v.leavesAtDefault(wish) {
 			edits[i].Unset = true
 		}
 	}
 	return v.compileEdits(edits)
 }
 
-func lastOfEachKey(wishes []Wish) (last []Wish) {
-	at := map[string]int{}
+// leavesAtDefault reports a wish that is best granted by leaving the key out.
+func (v *View) leavesAtDefault(wish Wish) bool {
+	if !wish.DefaultWillDo || !v.hasText {
+		return false
+	}
+	now, references := cellOf(v.text, wish.Key), v.columns[wish.Key]
+	if !now.stated {
+		// Where the default can be read, it will do only if it is the wished value.
+		return v.fields[wish.Key] == nil || references != nil || v.Holds(wish.Key, wish.Value)
+	}
+	_, valueSeen := references.find(cell{wish.Value, true})
+	_, defaultSeen := references.find(cell{})
+	return !wish.grantedBy(now) && !valueSeen && defaultSeen
+}
+
+func lastOfEachKey(wishes []Wish) []Wish {
+	var last []Wish
+	position := map[string]int{}
 	for _, wish := range wishes {
-		wish.Key, wish.TextOnly = inicfg.KeyName(wish.Key), false
-		if i, repeated := at[wish.Key]; repeated {
+		wish.Key = inicfg.KeyName(wish.Key)
+		wish.TextOnly = false
+		if i, repeated := position[wish.Key]; repeated {
 			last[i] = wish
-		} else {
-			at[wish.Key], last = len(last), append(last, wish)
+			continue
 		}
+		position[wish.Key] = len(last)
+		last = append(last, wish)
 	}
 	return last
 }
 
 func (v *View) checkFit(e inicfg.Edit) error {
+	remarks := v.remarks[e.Key]
+	number, isNumber := remarks.Number(e.Value)
+	if e.Unset || (!isNumber && remarks.hasNames()) {
+		return nil
+	}
 	for _, field := range v.fields[e.Key] {
-		if n, ok := e.Value.Number(); !e.Unset && (!ok || (n > uint64(field.largest()) && !field.mayBeWider())) {
-			return fmt.Errorf("%s = %s does not fit its %d-bit field, which holds 0 to %#x", e.Key, e.Value, field.Width, field.largest())
+		if !isNumber || (number > uint64(field.largest()) && !field.mayBeWider()) {
+			return fmt.Errorf("%s = %s does not fit its %d-bit field; choose a value from 0 to %#x",
+				e.Key, e.Value, field.Width, field.largest())
+		}
+		if remarks != nil && remarks.Largest != 0 && number > uint64(remarks.Largest) {
+			return fmt.Errorf("%s = %s is too large; choose a value from 0 to %d", e.Key, e.Value, remarks.Largest)
 		}
 	}
 	return nil
@@ -94,6 +117,9 @@ func (v *View) checkFit(e inicfg.Edit) error {
 type draft struct {
 	from, to  *View
 	obstacles []Obstacle
+	blocked   map[string]bool
+	// written lists the keys whose fields change.
+	written []string
 	// changes names, for each key that moves learnt bits, a reference with its new value.
 	changes map[string]int
 }
@@ -101,77 +127,91 @@ type draft struct {
 func (v *View) compileEdits(edits []inicfg.Edit) (Compilation, error) {
 	next := *v
 	next.tables = v.Tables()
-	d := draft{from: v, to: &next, changes: map[string]int{}}
+	d := draft{from: v, to: &next, blocked: map[string]bool{}, changes: map[string]int{}}
 	for _, e := range edits {
 		if reason := d.add(e); reason != "" {
 			d.block(e.Key, reason)
 		}
 	}
 	d.moveLearntBits()
+	d.checkCompanions(edits)
 	if len(d.obstacles) > 0 {
 		return Compilation{Obstacles: d.obstacles}, nil
 	}
-	var err error
-	if next.text, err = v.text.Apply(edits); err != nil {
+	text, err := v.text.Apply(edits)
+	if err != nil {
 		return Compilation{}, err
 	}
-	return Compilation{View: &next, Edits: edits, Assumptions: d.assumptions()}, nil
+	next.text = text
+	return Compilation{View: &next, Edits: edits, Assumptions: append(d.doubts(), d.learntAssumptions()...)}, nil
 }
 
 func (d *draft) block(key, reason string) {
-	if !slices.ContainsFunc(d.obstacles, func(o Obstacle) bool { return o.Key == key }) {
+	if !d.blocked[key] {
+		d.blocked[key] = true
 		d.obstacles = append(d.obstacles, Obstacle{key, reason})
 	}
 }
 
 // add takes in one edit, or says why it cannot.
 func (d *draft) add(e inicfg.Edit) string {
-	v, now := d.from, cellOf(d.from.text, e.Key)
-	unchanged := Wish{Edit: e}.grantedBy(now)
-	fields, column := v.fields[e.Key], v.columns[e.Key]
+	v := d.from
+	now := cellOf(v.text, e.Key)
+	sameText := v.hasText && Wish{Edit: e}.grantedBy(now)
+	located := v.fields[e.Key] != nil
 	switch {
-	case unchanged && (!now.stated || !v.Contradicts(e.Key)):
+	case sameText && !now.stated && !v.differsFromDefault(e.Key):
 		return ""
-	case unchanged && fields == nil:
-		return "the text states it, but the bits are those of references that do not"
-	case len(v.maps) == 0:
-		return "no field map is confirmed by this image"
-	case fields == nil && len(v.references) < 2:
-		return "no place in the compiled settings is known"
+	case sameText && now.stated && !v.Contradicts(e.Key):
+		return ""
+	case !located && len(v.references) < 2, !located && sameText:
+		return v.whyNotLocated(e.Key, sameText)
 	}
-	if fields != nil {
-		if reason := d.writeFields(e); reason != "" || unchanged || column == nil || column.groups == nil {
+	if located {
+		reason := d.writeFields(e)
+		hasLearntBits := v.columns[e.Key] != nil && v.columns[e.Key].groups != nil
+		if reason != "" || sameText || !hasLearntBits {
 			return reason
 		}
 	}
-	target, newSeen := column.find(cell{e.Value, true})
-	if e.Unset {
-		target, newSeen = column.find(cell{})
-	}
-	_, oldSeen := column.find(now)
+	return d.addLearnt(e, now)
+}
+
+func (v *View) differsFromDefault(key string) bool {
+	byDefault, known := v.Default(key)
+	return known && v.read(v.fields[key][0].Place) != byDefault
+}
+
+func (v *View) whyNotLocated(key string, sameText bool) string {
 	switch {
-	case column == nil:
-		return "the references do not differ in it"
-	case column.beyond:
-		return "it may set header words or Image Info, which differ among the references and are never written"
-	case !newSeen:
-		return "no reference has the new value"
-	case !oldSeen:
-		return "no reference has the value that the image has now"
+	case v.unusable[key] != "":
+		return v.unusable[key]
+	case sameText:
+		return "the text states it, but the bits are those of references that do not"
+	case len(v.maps) == 0:
+		return "this image confirms no field map"
 	}
-	d.changes[e.Key] = target
-	return ""
+	return "no place in the compiled settings is known"
 }
 
 func (d *draft) writeFields(e inicfg.Edit) string {
 	v := d.from
-	value, _ := e.Value.Number()
+	remarks := v.remarks[e.Key]
+	value, isNumber := remarks.Number(e.Value)
 	if e.Unset {
 		byDefault, known := v.defaults[e.Key]
 		if !known {
 			return "the vendor's default is unknown"
 		}
-		value = uint64(byDefault)
+		value, isNumber = uint64(byDefault), true
+	}
+	changes := func(f Field) bool { return uint64(v.read(f.Place)) != value }
+	changed := !isNumber || slices.ContainsFunc(v.fields[e.Key], changes)
+	switch {
+	case changed && remarks != nil && remarks.ReadOnly:
+		return remarks.explain("fwkit reads it but does not change it")
+	case !isNumber:
+		return "the number that this name stands for is unknown"
 	}
 	for _, field := range v.fields[e.Key] {
 		switch {
@@ -184,17 +224,19 @@ func (d *draft) writeFields(e inicfg.Edit) string {
 		}
 		d.to.set(field.Place, uint32(value))
 	}
+	if changed {
+		d.written = append(d.written, e.Key)
+	}
 	return ""
 }
 
+// holdsItsValue reports whether a field holds what the text says, or the default.
 func (v *View) holdsItsValue(field Field) bool {
-	held := v.read(field.Place)
-	if now := cellOf(v.text, field.Key); now.stated {
-		stated, ok := now.value.Number()
-		return ok && stated == uint64(held)
+	if text := cellOf(v.text, field.Key); text.stated {
+		return v.judge(field, v.remarks[field.Key], text).Outcome == Agrees
 	}
 	byDefault, known := v.defaults[field.Key]
-	return known && byDefault == held
+	return v.hasText && known && byDefault == v.read(field.Place)
 }
 
 // confirmsInferred reports whether the text's value stands in the field and could
@@ -204,66 +246,11 @@ func (v *View) confirmsInferred(field Field) bool {
 	if !cellOf(v.text, field.Key).stated || !v.holdsItsValue(field) || held == 0 || field.Width == 1 {
 		return false
 	}
-	for _, fields := range v.fields {
-		for _, other := range fields {
-			if other != field && other.word() == field.word() && other.Width == field.Width && v.read(other.Place) == held {
-				return false
-			}
+	for other := range v.Fields() {
+		neighbour := other != field && other.word() == field.word() && other.Width == field.Width
+		if neighbour && v.read(other.Place) == held {
+			return false
 		}
 	}
 	return true
-}
-
-// moveLearntBits flips each bit on which all its possible owners agree.
-func (d *draft) moveLearntBits() {
-	v, touched := d.from, false
-	for _, g := range v.groups {
-		changed := slices.DeleteFunc(slices.Clone(g.keys), func(key string) bool { _, ok := d.changes[key]; return !ok })
-		if len(changed) == 0 {
-			continue
-		}
-		touched = true
-		for _, r := range g.runs {
-			b := v.vote(g, r, d.changes)
-			if b.orphans != 0 {
-				d.block(changed[0], fmt.Sprintf("the image differs from the references at %s, which its text does not explain", r.Place))
-			}
-			d.blockDispute(g, changed, b)
-			d.to.set(r.Place, v.read(r.Place)^b.flip)
-		}
-	}
-	if !touched {
-		for _, key := range slices.Sorted(maps.Keys(d.changes)) {
-			d.block(key, "no bit of the references changes with it")
-		}
-	}
-}
-
-func (d *draft) blockDispute(g *group, changed []string, b ballot) {
-	disputed := b.flip & b.keep
-	if disputed == 0 {
-		return
-	}
-	rivals := slices.DeleteFunc(slices.Clone(g.keys), func(key string) bool { return b.keepers[key]&disputed == 0 })
-	for _, key := range changed {
-		if b.flippers[key]&disputed != 0 {
-			d.block(key, "the references do not tell it apart from "+prose.Some(rivals, 3))
-		}
-	}
-}
-
-func (d *draft) assumptions() []string {
-	if len(d.changes) == 0 {
-		return nil
-	}
-	all := []string{"No bit that moves with these keys also depends on a key outside the group."}
-	if n := len(d.from.unexplained()); n > 0 {
-		all = append(all, fmt.Sprintf("The bits that follow no single key among the references (at %d places) do not depend on these keys. They were left alone.", n))
-	}
-	return all
-}
-
-func (v *View) set(p Place, value uint32) {
-	word := v.word(p)
-	word.Value = word.Value&^p.Bits() | value<<p.Bit
 }

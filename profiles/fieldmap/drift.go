@@ -15,6 +15,9 @@ type Drift struct {
 	Text inicfg.Value `json:"text"`
 	// Others lists keys that may own the bits instead. They all disagree too.
 	Others []string `json:"other_keys,omitempty"`
+	// MayHaveMoved says that the place is known only for another build or chip, so the
+	// disagreement does not show that anyone edited the image.
+	MayHaveMoved bool `json:"may_have_moved,omitempty"`
 }
 
 // String says what each layer holds.
@@ -25,10 +28,12 @@ func (d Drift) String() string {
 	}
 	text += fmt.Sprintf(", but %s holds %#x", d.Place, d.Value)
 	switch {
-	case d.Evidence == Inferred:
-		text += " (the place is inferred)"
+	case d.MayHaveMoved:
+		text += " (the word may have moved in this build)"
+	case d.Evidence.doubtful():
+		text += fmt.Sprintf(" (the place is only %s)", d.Evidence)
 	case len(d.Others) > 0:
-		text += fmt.Sprintf(" (the place is that of a group of %d keys)", len(d.Others)+1)
+		text += fmt.Sprintf(" (the place belongs to a group of %d keys)", len(d.Others)+1)
 	}
 	return text
 }
@@ -39,28 +44,41 @@ func (v *View) Drift() []Drift {
 		return nil
 	}
 	var drift []Drift
-	for _, setting := range v.text.Settings() {
-		drift = append(drift, v.fieldDrift(setting)...)
+	for _, verdict := range v.statedVerdicts(v.fields, v.remarks) {
+		if verdict.Outcome == Disagrees {
+			drift = append(drift, verdict.drift())
+		}
 	}
+	return slices.Concat(drift, v.misplaced, v.groupDrift())
+}
+
+// groupDrift finds learnt bits that agree with none of the keys that could own them.
+func (v *View) groupDrift() []Drift {
+	var drift []Drift
 	for _, g := range v.groups {
 		for _, r := range g.runs {
-			if len(g.keys) > 0 && v.vote(g, r, nil).orphans != 0 {
-				drift = append(drift, Drift{Reading{Field{g.keys[0], r.Place, ByVariation}, v.read(r.Place)}, v.text.Value(g.keys[0]), slices.Clone(g.keys[1:])})
+			if len(g.keys) == 0 || v.vote(g, r, nil).orphans == 0 {
+				continue
 			}
+			field := Field{Key: g.keys[0], Place: r.Place, Evidence: ByVariation}
+			drift = append(drift, Drift{
+				Reading: Reading{field, v.read(r.Place)},
+				Text:    v.text.Value(field.Key),
+				Others:  slices.Clone(g.keys[1:]),
+			})
 		}
 	}
 	return drift
 }
 
-func (v *View) fieldDrift(setting inicfg.Setting) []Drift {
-	var drift []Drift
-	stated, isNumber := setting.Value.Number()
-	for _, field := range v.fields[setting.Key] {
-		if held := v.read(field.Place); (!isNumber || stated != uint64(held)) && !field.outgrownBy(stated) {
-			drift = append(drift, Drift{Reading: Reading{field, held}, Text: setting.Value})
-		}
+// Dropped returns the probable and inferred places that an otherwise sound image
+// contradicts. They are not used on it, and they are not drift: the map is more likely
+// to be wrong than the vendor.
+func (v *View) Dropped() []Drift {
+	if v == nil {
+		return nil
 	}
-	return drift
+	return slices.Clone(v.dropped)
 }
 
 // Contradicts reports whether the compiled settings speak against the text's
@@ -71,12 +89,16 @@ func (v *View) Contradicts(key string) bool {
 		return false
 	}
 	key = inicfg.KeyName(key)
-	if setting, stated := v.text.Lookup(key); stated && v.fields[key] != nil {
-		return len(v.fieldDrift(setting)) > 0
+	if text := cellOf(v.text, key); text.stated && v.fields[key] != nil {
+		disagrees := func(f Field) bool { return v.judge(f, v.remarks[key], text).Outcome == Disagrees }
+		return slices.ContainsFunc(v.fields[key], disagrees)
+	}
+	if slices.ContainsFunc(v.misplaced, func(d Drift) bool { return d.Key == key }) {
+		return true
 	}
 	expected := v.Expected(key)
-	agrees := func(r Reading) bool { return r.Value^v.read(r.Place) != r.largest() }
-	return len(expected) > 0 && !slices.ContainsFunc(expected, agrees)
+	someBitAgrees := func(r Reading) bool { return r.Value^v.read(r.Place) != r.largest() }
+	return len(expected) > 0 && !slices.ContainsFunc(expected, someBitAgrees)
 }
 
 // Expected returns the places that change with a key among a learnt map's
@@ -93,7 +115,8 @@ func (v *View) Expected(key string) []Reading {
 	var readings []Reading
 	for _, g := range v.columns[key].groups {
 		for _, r := range g.runs {
-			readings = append(readings, Reading{Field{key, r.Place, ByVariation}, r.values[reference]})
+			field := Field{Key: key, Place: r.Place, Evidence: ByVariation}
+			readings = append(readings, Reading{field, r.values[reference]})
 		}
 	}
 	return readings

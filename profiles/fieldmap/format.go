@@ -11,68 +11,138 @@ import (
 
 // Format returns the map as a file that Parse reads.
 func (m *Map) Format() []byte {
-	var out []byte
-	line := func(format string, values ...any) { out = fmt.Appendf(out, format+"\n", values...) }
-	for _, head := range [][2]string{{signature, formatVersion}, {"name", m.name}, {"chip", string(m.chip)}, {"build", m.build}} {
+	var w mapWriter
+	w.line("%s %s", signature, formatVersion)
+	for _, head := range [][2]string{{"name", m.name}, {"chip", string(m.chip)}, {"build", m.build}} {
 		if head[1] != "" {
-			line("%s %s", head[0], head[1])
+			w.line("%s %s", head[0], head[1])
 		}
 	}
-	line("\n# Places that hold a value: key, table, address, mask, bit, width, evidence.")
+	for _, fingerprint := range m.fingerprints {
+		w.line("fingerprint %s", fingerprint)
+	}
+	w.fields(m)
+	w.references(m)
+	w.groups(m)
+	w.line("\nend")
+	return w.text
+}
+
+type mapWriter struct {
+	text  []byte
+	notes []string
+}
+
+func (w *mapWriter) line(format string, values ...any) {
+	w.text = fmt.Appendf(w.text, format+"\n", values...)
+}
+
+func (w *mapWriter) fields(m *Map) {
+	w.line("\n# Places that hold a value: key, table, address, mask, bit, width, evidence.")
 	for _, f := range m.fields {
-		line("field %-36s %s %s", f.Key, formatPlace(f.Place), f.Evidence)
+		options := w.options(m.remarks[f.Key])
+		w.line("field %-36s %s %s%s", f.Key, formatPlace(f.Place), f.Evidence, options)
 	}
-	line("\n# What a field holds where its key is left out.")
+	w.line("\n# What a field holds where its key is left out.")
 	for _, key := range slices.Sorted(maps.Keys(m.defaults)) {
-		line("default %-36s %#x", key, m.defaults[key])
+		w.line("default %-36s %#x", key, m.defaults[key])
 	}
-	line("\n# The images that this map was learnt from. VALUE@1,3 below means in 1 and 3.")
+	if len(m.overruled) > 0 {
+		w.line("\n# Keys whose place in other maps the references contradict.")
+	}
+	for _, key := range m.overruled {
+		w.line("overrule %s", key)
+	}
+}
+
+// options returns the words that end a field's line. It writes a note that is new first.
+func (w *mapWriter) options(r *Remarks) string {
+	if r == nil {
+		return ""
+	}
+	options := ""
+	if r.ReadOnly {
+		options += " write=no"
+	}
+	if r.Twin != "" {
+		options += " twin=" + r.Twin
+	}
+	if r.With != nil {
+		options += " with=" + strings.Join(r.With, ",")
+	}
+	if r.Largest != 0 {
+		options += fmt.Sprintf(" largest=%d", r.Largest)
+	}
+	separator := " names="
+	for _, named := range r.Names {
+		options += fmt.Sprintf("%s%s:%#x", separator, named.Name, named.Value)
+		separator = ","
+	}
+	if r.Note == "" {
+		return options
+	}
+	if !slices.Contains(w.notes, r.Note) {
+		w.notes = append(w.notes, r.Note)
+		w.line("note %d %s", len(w.notes), r.Note)
+	}
+	return options + fmt.Sprintf(" note=%d", slices.Index(w.notes, r.Note)+1)
+}
+
+func (w *mapWriter) references(m *Map) {
+	w.line("\n# The images that this map was learnt from. VALUE@1,3 below means in 1 and 3.")
 	for r, name := range m.references {
-		line("reference %d %s", r+1, url.PathEscape(name))
+		w.line("reference %d %s", r+1, url.PathEscape(name))
 	}
-	line("\n# Keys that vary. A reference that is not listed leaves the key out.")
+	w.line("\n# Keys that vary. A reference that is not listed leaves the key out.")
 	for _, key := range slices.Sorted(maps.Keys(m.columns)) {
 		c := m.columns[key]
-		line("values %s %-36s%s", c.section, key, formatCells(len(c.cells), func(r int) (string, bool) {
+		cells := formatCells(len(c.cells), func(r int) (string, bool) {
 			return url.PathEscape(string(c.cells[c.like[r]].value)), c.cells[r].stated
-		}))
+		})
+		w.line("values %s %-36s%s", c.section, key, cells)
 		if c.beyond {
-			line("beyond %s  # it may also set header words or Image Info", key)
+			w.line("beyond %s  # it may also set header words or Image Info", key)
 		}
 	}
-	line("\n# Bits that vary, under the keys that could own them. Not listed means 0.")
+}
+
+func (w *mapWriter) groups(m *Map) {
+	w.line("\n# Bits that vary, under the keys that could own them. Not listed means 0.")
 	for _, g := range m.groups {
 		if len(g.keys) == 0 {
-			line("\ngroup  # no single key explains these")
+			w.line("\ngroup  # no single key explains these")
 		} else {
-			line("\ngroup")
+			w.line("\ngroup")
 		}
 		for _, key := range g.keys {
-			line("  key %s", key)
+			w.line("  key %s", key)
 		}
 		for _, r := range g.runs {
-			line("  bits %s%s", formatPlace(r.Place), formatCells(len(r.values), func(i int) (string, bool) {
+			cells := formatCells(len(r.values), func(i int) (string, bool) {
 				return fmt.Sprintf("%#x", r.values[i]), r.values[i] != 0
-			}))
+			})
+			w.line("  bits %s%s", formatPlace(r.Place), cells)
 		}
 	}
-	return out
 }
 
 func formatPlace(p Place) string {
 	return fmt.Sprintf("%d %#x 0x%08x %-2d %-2d", p.Table, p.Address, p.Mask, p.Bit, p.Width)
 }
 
+// formatCells lists each value once, with the references that have it.
 func formatCells(references int, value func(int) (text string, listed bool)) string {
 	var order []string
 	holders := map[string][]string{}
 	for r := range references {
-		if text, listed := value(r); listed {
-			if holders[text] == nil {
-				order = append(order, text)
-			}
-			holders[text] = append(holders[text], strconv.Itoa(r+1))
+		text, listed := value(r)
+		if !listed {
+			continue
 		}
+		if holders[text] == nil {
+			order = append(order, text)
+		}
+		holders[text] = append(holders[text], strconv.Itoa(r+1))
 	}
 	var out strings.Builder
 	for _, text := range order {

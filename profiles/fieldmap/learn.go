@@ -28,7 +28,7 @@ func Learn(references []*Reference, known ...*Map) (*Map, error) {
 	l.placeByValue()
 	l.noteDefaults()
 	l.groupByVariation()
-	slices.SortFunc(l.m.fields, func(a, b Field) int { return comparePlaces(a.Place, b.Place) })
+	slices.SortStableFunc(l.m.fields, compareFields)
 	l.m.byKey = byKey(l.m.fields)
 	return l.m, nil
 }
@@ -41,6 +41,8 @@ type learner struct {
 	byID       map[wordID]*series
 	// settled holds the keys that own no bit beyond their fields.
 	settled map[string]bool
+	// readFromCode holds those of them whose place was read from the firmware's code.
+	readFromCode map[string]bool
 }
 
 // series is one word in each reference.
@@ -58,6 +60,7 @@ func (s *series) at(bit, width int) Place {
 
 func newLearner(references []*Reference) *learner {
 	l := &learner{references: references, m: newMap(), byID: map[wordID]*series{}, settled: map[string]bool{}}
+	l.readFromCode = map[string]bool{}
 	cells, sections, psids := map[string][]cell{}, map[string]string{}, map[string]int{}
 	for r, reference := range references {
 		name := reference.psid
@@ -88,27 +91,6 @@ func newLearner(references []*Reference) *learner {
 		}
 	}
 	return l
-}
-
-// adopt takes over known fields of the keys that the references state. Learnt
-// ones are not taken over: these references may show more of them.
-func (l *learner) adopt(known []*Map) {
-	first := l.references[0]
-	view := newView(first.tables, first.text)
-	view.useConfirmed(known, first.chip, first.Build)
-	for _, column := range l.columns {
-		for _, field := range view.fields[column.key] {
-			if field.Evidence != ByValue {
-				l.place(field)
-				l.settled[field.Key] = true
-			}
-		}
-	}
-	for _, field := range slices.SortedFunc(view.Fields(), func(a, b Field) int { return comparePlaces(a.Place, b.Place) }) {
-		if field.Evidence != ByValue {
-			l.byID[field.word()].taken |= field.Bits()
-		}
-	}
 }
 
 func (l *learner) place(field Field) {
@@ -151,6 +133,7 @@ func (l *learner) groupByVariation() {
 			open |= (value ^ word.values[0]) & word.Mask &^ word.taken
 		}
 		owners := ownersByBit(word, open, varying)
+		l.addLocatedOwners(&owners, word, open)
 		for open != 0 {
 			bit, width := bits.TrailingZeros32(open), 1
 			for open>>(bit+width)&1 != 0 && slices.Equal(owners[bit+width], owners[bit]) {
@@ -169,6 +152,35 @@ func (l *learner) groupByVariation() {
 	for _, g := range l.m.groups {
 		for _, key := range g.keys {
 			l.m.columns[key].groups = append(l.m.columns[key].groups, g)
+		}
+	}
+}
+
+// addLocatedOwners gives the bits that no other key explains to the keys whose place
+// was read from the code. The code cannot show what else the compiler derives from them.
+func (l *learner) addLocatedOwners(owners *[32][]string, word *series, open uint32) {
+	for bit, keys := range owners {
+		if keys != nil {
+			open &^= 1 << bit
+		}
+	}
+	if open == 0 {
+		return
+	}
+	var located []*column
+	for _, c := range l.columns {
+		if l.readFromCode[c.key] && len(c.first) > 1 {
+			located = append(located, c)
+		}
+	}
+	for bit, keys := range ownersByBit(word, open, located) {
+		if keys != nil {
+			owners[bit] = keys
+		}
+	}
+	for _, c := range located {
+		if slices.ContainsFunc(owners[:], func(keys []string) bool { return slices.Contains(keys, c.key) }) {
+			l.m.columns[c.key] = c
 		}
 	}
 }

@@ -22,6 +22,9 @@ func (v *View) Merge(wishes, pinned []Wish) (Compilation, error) {
 		return direct, err
 	}
 	wishes = lastOfEachKey(wishes)
+	if !slices.ContainsFunc(wishes, func(w Wish) bool { return v.columns[w.Key] != nil }) {
+		return direct, nil // the references have nothing to say about these keys
+	}
 	m := newMerger(v, slices.Concat(pinned, wishes))
 	plans := m.plans(wishes)
 	if len(plans) == 0 {
@@ -126,9 +129,10 @@ func (m merger) editsToward(donor int, wishes []Wish) (edits []inicfg.Edit, seed
 	for _, wish := range wishes {
 		now, column := cellOf(m.text, wish.Key), m.columns[wish.Key]
 		switch {
+		case column == nil || (column.groups == nil && m.fields[wish.Key] != nil):
+			wish.Unset = wish.Unset || m.leavesAtDefault(wish)
 		case wish.grantedBy(now):
 			wish.Unset = !now.stated
-		case column == nil || (column.groups == nil && m.fields[wish.Key] != nil):
 		case !wish.grantedBy(column.cells[donor]):
 			return nil, nil
 		default:

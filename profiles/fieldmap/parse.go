@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
@@ -14,72 +13,92 @@ import (
 )
 
 const (
-	signature     = "fwkit-map"
-	formatVersion = "1"
+	signature = "fwkit-map"
+	// The first format has no end mark, so a file that was cut short may pass for whole.
+	firstFormat   = "1"
+	formatVersion = "2"
 	// MaxSize is the longest map file that Parse takes, in bytes.
 	MaxSize   = 16 << 20
 	maxFields = 100_000
 	// maxCells bounds references times rows, which a short file can make huge.
 	maxCells = 16 << 20
+	// usualFields makes room for the built-in map, which most commands read.
+	usualFields = 1024
 )
+
+var errNoMap = errors.New(`this is not a field map: one starts with "` + signature + " " + formatVersion + `"`)
 
 // Parse reads a map file. docs/formats.md describes it.
 func Parse(text []byte) (*Map, error) {
 	if len(text) > MaxSize {
 		return nil, fmt.Errorf("the map has %d bytes, and the limit is %d", len(text), MaxSize)
 	}
-	decoded, _, err := transform.String(unicode.BOMOverride(transform.Nop), string(text))
+	decoded, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), text)
 	if err != nil {
 		return nil, fmt.Errorf("decoding the map: %w", err)
 	}
-	p := mapParser{m: newMap(), layouts: map[string][]Field{}, taken: map[wordID]uint32{}}
-	p.m.fields = make([]Field, 0, 768) // the built-in map's, which every command reads
+	p := newParser()
 	number := 0
-	for line := range strings.Lines(decoded) {
+	for line := range strings.Lines(string(decoded)) {
 		number++
-		line, _, _ = strings.Cut(line, "#")
-		if words := strings.Fields(line); len(words) > 0 {
-			if err := p.statement(strings.ToLower(words[0]), &arguments{words: words[1:]}); err != nil {
-				return nil, fmt.Errorf("line %d: %w", number, err)
-			}
+		if err := p.readLine(line); err != nil {
+			return nil, fmt.Errorf("line %d: %w", number, err)
 		}
 	}
-	if !p.signed {
-		return nil, errNoMap
-	}
-	if p.m.chip == "" {
-		return nil, errors.New(`the map has no "chip" line`)
-	}
-	for _, field := range p.m.fields {
-		if p.m.defaults[field.Key] > field.largest() {
-			return nil, fmt.Errorf("the default of %s does not fit its field", field.Key)
-		}
+	if err := p.checkWhole(); err != nil {
+		return nil, err
 	}
 	p.m.byKey = byKey(p.m.fields)
 	return p.m, nil
 }
 
-var errNoMap = errors.New(`no field map: one starts with "` + signature + " " + formatVersion + `"`)
-
 type mapParser struct {
 	m       *Map
-	signed  bool
+	version string
+	ended   bool
 	layouts map[string][]Field // members, with Address as the offset in an element
+	notes   map[string]string
 	taken   map[wordID]uint32
 	cells   int
+	words   []string // the current line's, kept to spare an allocation for each
 }
 
-func (p *mapParser) statement(keyword string, args *arguments) error {
-	if !p.signed {
-		if keyword != signature {
-			return errNoMap
-		}
-		if version := args.word(); version != formatVersion {
-			return fmt.Errorf("the map has format %.10q, and this fwkit reads %s; upgrade fwkit", version, formatVersion)
-		}
-		p.signed = true
+func newParser() *mapParser {
+	p := &mapParser{m: newMap(), layouts: map[string][]Field{}, notes: map[string]string{}, taken: map[wordID]uint32{}}
+	p.m.fields = make([]Field, 0, usualFields)
+	return p
+}
+
+func (p *mapParser) readLine(line string) error {
+	line, _, _ = strings.Cut(line, "#")
+	p.words = slices.AppendSeq(p.words[:0], strings.FieldsSeq(line))
+	if len(p.words) == 0 {
 		return nil
 	}
+	keyword, args := strings.ToLower(p.words[0]), &arguments{words: p.words[1:]}
+	switch {
+	case p.version == "":
+		return p.readSignature(keyword, args)
+	case p.ended:
+		return errors.New(`the map goes on after its "end" line; keep one map in each file`)
+	}
+	p.statement(keyword, args)
+	return args.finish()
+}
+
+func (p *mapParser) readSignature(keyword string, args *arguments) error {
+	if keyword != signature {
+		return errNoMap
+	}
+	p.version = args.word()
+	if p.version != firstFormat && p.version != formatVersion {
+		return fmt.Errorf("the map has format %.10q, and this fwkit reads %s and %s; upgrade fwkit",
+			p.version, firstFormat, formatVersion)
+	}
+	return nil
+}
+
+func (p *mapParser) statement(keyword string, args *arguments) {
 	switch keyword {
 	case "name":
 		p.m.name = args.rest()
@@ -87,61 +106,47 @@ func (p *mapParser) statement(keyword string, args *arguments) error {
 		p.m.chip = args.chip()
 	case "build":
 		p.m.build = strings.ToLower(args.word())
+	case "fingerprint":
+		p.m.fingerprints = append(p.m.fingerprints, strings.ToLower(args.word()))
+	case "note":
+		name := strings.ToLower(args.word())
+		p.notes[name] = args.rest()
 	case "field":
-		field := Field{Key: inicfg.KeyName(args.word()), Place: args.place(args.number()), Evidence: args.evidence()}
-		p.add(field, args)
+		p.readField(args)
 	case "member":
-		layout := args.word()
-		member := Field{Key: strings.ToLower(args.word()), Place: args.place(0), Evidence: args.evidence()}
-		p.layouts[layout] = append(p.layouts[layout], member)
+		p.readMember(args)
 	case "array":
-		p.array(args)
+		p.readArray(args)
+	case "element":
+		p.readElement(args)
 	case "default":
 		key := inicfg.KeyName(args.word())
 		p.m.defaults[key] = args.number()
+	case "overrule":
+		p.m.overruled = append(p.m.overruled, inicfg.KeyName(args.word()))
+	case "end":
+		p.ended = true
 	default:
 		p.variationStatement(keyword, args)
 	}
-	return args.finish()
 }
 
-// array adds a layout's members for each element. Only the listed elements were
-// observed, so the others are inferred.
-func (p *mapParser) array(args *arguments) {
-	prefix, layout := strings.ToLower(args.word()), args.word()
-	table, first, stride, length := args.number(), args.number(), args.number(), args.number()
-	var observed []uint32
-	for len(args.words) > 0 {
-		observed = append(observed, args.number())
+func (p *mapParser) checkWhole() error {
+	const cut = "the file was cut short; copy it again, or make it again with `fwkit learn`"
+	switch {
+	case p.version == "":
+		return errNoMap
+	case p.version != firstFormat && !p.ended:
+		return errors.New(`the map has no "end" line, so ` + cut)
+	case slices.ContainsFunc(p.m.groups, func(g *group) bool { return len(g.runs) == 0 }):
+		return errors.New("a group in the map has no bits, so " + cut)
+	case p.m.chip == "":
+		return errors.New(`the map has no "chip" line; add one, such as "chip ConnectX-3 Pro"`)
 	}
-	if p.layouts[layout] == nil {
-		args.fail("no member line of layout %.30q comes before the array", layout)
-	}
-	for n := uint32(0); n < length && args.err == nil; n++ {
-		element := prefix + strconv.Itoa(int(n)) + "_"
-		for _, field := range p.layouts[layout] {
-			field.Key = element + field.Key
-			field.Table, field.Address = int(table), first+n*stride+field.Address
-			if !slices.Contains(observed, n) {
-				field.Evidence = Inferred
-			}
-			p.add(field, args)
+	for _, field := range p.m.fields {
+		if p.m.defaults[field.Key] > field.largest() {
+			return fmt.Errorf("the default of %s does not fit its field", field.Key)
 		}
 	}
-}
-
-func (p *mapParser) add(field Field, args *arguments) {
-	if len(p.m.fields) == maxFields {
-		args.fail("more than %d fields", maxFields)
-	}
-	if p.claim(field.Place, args); args.err == nil {
-		p.m.fields = append(p.m.fields, field)
-	}
-}
-
-func (p *mapParser) claim(place Place, args *arguments) {
-	if p.taken[place.word()]&place.Bits() != 0 {
-		args.fail("%s overlaps an earlier place", place)
-	}
-	p.taken[place.word()] |= place.Bits()
+	return nil
 }

@@ -3,66 +3,45 @@ package fieldmap
 import (
 	"cmp"
 	"iter"
-	"math/bits"
 	"slices"
-	"sync"
 
 	"fwkit/fwimage"
 	"fwkit/inicfg"
 )
 
-// A map from another build is confirmed by this many words that each hold this
-// many significant bits of the image's own values.
-const (
-	tellingWords = 3
-	tellingBits  = 16
-)
-
 // View is an image's compiled settings, seen through the maps that the image
 // confirms. It is immutable. A nil View locates nothing.
 type View struct {
+	origin origin
 	tables []fwimage.Table
 	// index is nil for tables in ascending order, as vendors write them.
-	index  map[wordID]int
-	text   *inicfg.Document // without text-only edits
-	maps   []*Map
-	fields map[string][]Field
+	index map[wordID]int
+	// text is without text-only edits. If hasText is false, a key that it lacks is
+	// unknown, and not left out.
+	text    *inicfg.Document
+	hasText bool
+
+	maps    []*Map
+	fields  map[string][]Field
+	remarks map[string]*Remarks
+	// unusable says why a key that a map places has no field here.
+	unusable map[string]string
+	// misplaced holds the keys that disagree in a word of another build than the map's.
+	misplaced []Drift
+	// dropped holds the doubtful places that the image contradicts.
+	dropped []Drift
 	// defaults and variation come only from maps of the image's own build.
 	defaults map[string]uint32
 	variation
 }
 
-// Bind lays the built-in maps, and then those given, over an image and its INI
-// text. It leaves out a map that the image does not confirm, and a field whose
-// word the image lacks or masks differently.
-func Bind(image *fwimage.Image, text *inicfg.Document, extra ...*Map) *View {
-	v := newView(image.Tables(), text.Compiled())
-	v.useConfirmed(append(Builtin(), extra...), image.Info().Chip(), sync.OnceValue(func() string { return BuildOf(image) }))
-	return v
-}
-
 func newView(tables []fwimage.Table, text *inicfg.Document) *View {
-	return &View{tables: tables, text: text, index: indexWords(tables)}
+	return &View{tables: tables, index: indexWords(tables), text: text, hasText: text != nil}
 }
 
-// useConfirmed asks for the build only if it must: that hashes all the code.
-func (v *View) useConfirmed(maps []*Map, chip fwimage.Chip, build func() string) {
-	for _, m := range maps {
-		if m.chip != chip || (!v.confirms(m) && m.build != build()) {
-			continue
-		}
-		v.use(m)
-		if len(m.references) > 0 && m.build == build() && v.hasPlacesOf(m) {
-			v.defaults, v.variation = m.defaults, m.variation
-		}
-	}
-}
-
-func (v *View) hasPlacesOf(m *Map) bool {
-	return !slices.ContainsFunc(m.groups, func(g *group) bool {
-		return slices.ContainsFunc(g.runs, func(r run) bool { return v.word(r.Place) == nil })
-	})
-}
+// repeatedWord stands in the index for an address that a table has twice. Which of
+// the two counts is unknown.
+const repeatedWord = -1
 
 func indexWords(tables []fwimage.Table) map[wordID]int {
 	if !slices.ContainsFunc(tables, func(t fwimage.Table) bool { return !t.Ascending() }) {
@@ -73,7 +52,7 @@ func indexWords(tables []fwimage.Table) map[wordID]int {
 		for i, word := range table {
 			id := wordID{t + 1, word.Address}
 			if _, repeated := index[id]; repeated {
-				i = -1 // which of the two counts is unknown
+				i = repeatedWord
 			}
 			index[id] = i
 		}
@@ -81,76 +60,29 @@ func indexWords(tables []fwimage.Table) map[wordID]int {
 	return index
 }
 
-// use adds a map's fields, but for bits that an earlier map has placed.
-func (v *View) use(m *Map) {
-	v.maps = append(v.maps, m)
-	lacking := func(f Field) bool { return v.word(f.Place) == nil }
-	if v.fields == nil && !slices.ContainsFunc(m.fields, lacking) {
-		v.fields = m.byKey
-		return
-	}
-	fields, taken := slices.Collect(v.Fields()), map[wordID]uint32{}
-	for _, field := range fields {
-		taken[field.word()] |= field.Bits()
-	}
-	for _, field := range m.fields {
-		if !lacking(field) && taken[field.word()]&field.Bits() == 0 {
-			fields = append(fields, field)
-		}
-	}
-	v.fields = byKey(fields)
-}
-
-func byKey(fields []Field) map[string][]Field {
-	index := make(map[string][]Field, len(fields))
-	for i, field := range fields {
-		if placed := index[field.Key]; placed != nil {
-			index[field.Key] = append(placed, field)
-		} else {
-			index[field.Key] = fields[i : i+1 : i+1]
-		}
-	}
-	return index
-}
-
+// word returns the word of a place, or nil if the image lacks it or masks it differently.
 func (v *View) word(p Place) *fwimage.Word {
-	i, ok := v.index[p.word()]
-	if v.index == nil && p.Table >= 1 && p.Table <= len(v.tables) {
-		i, ok = slices.BinarySearchFunc(v.tables[p.Table-1], p.Address, func(w fwimage.Word, address uint32) int { return cmp.Compare(w.Address, address) })
-	}
-	if !ok || i < 0 || v.tables[p.Table-1][i].Mask != p.Mask {
+	if p.Table < 1 || p.Table > len(v.tables) {
 		return nil
 	}
-	return &v.tables[p.Table-1][i]
+	table := v.tables[p.Table-1]
+	i, found := v.index[p.word()]
+	if v.index == nil {
+		i, found = slices.BinarySearchFunc(table, p.Address, func(w fwimage.Word, address uint32) int {
+			return cmp.Compare(w.Address, address)
+		})
+	}
+	if !found || i == repeatedWord || table[i].Mask != p.Mask {
+		return nil
+	}
+	return &table[i]
 }
 
-func (v *View) read(p Place) uint32 { return v.word(p).Value >> p.Bit & p.largest() }
+func (v *View) read(p Place) uint32 { return p.valueIn(v.word(p).Value) }
 
-// confirms reports whether enough of the image's own telling values stand where
-// the map says, and few words disagree.
-func (v *View) confirms(m *Map) bool {
-	significant, wrong := map[wordID]int{}, map[wordID]bool{}
-	for _, setting := range v.text.Settings() {
-		for _, field := range m.byKey[setting.Key] {
-			first, _ := v.text.Lookup(setting.Key)
-			stated, ok := setting.Value.Number()
-			if !ok || setting != first || v.word(field.Place) == nil || field.outgrownBy(stated) {
-				continue
-			}
-			if stated == uint64(v.read(field.Place)) {
-				significant[field.word()] += bits.Len64(stated)
-			} else {
-				wrong[field.word()] = true
-			}
-		}
-	}
-	telling := 0
-	for word, n := range significant {
-		if n >= tellingBits && !wrong[word] {
-			telling++
-		}
-	}
-	return telling >= tellingWords && 2*len(wrong) <= telling
+func (v *View) set(p Place, value uint32) {
+	word := v.word(p)
+	word.Value = (word.Value &^ p.Bits()) | (value << p.Bit)
 }
 
 // Maps returns the maps that the image confirms.
@@ -189,6 +121,37 @@ func (v *View) Read(key string) (Reading, bool) {
 		return Reading{}, false
 	}
 	return Reading{fields[0], v.read(fields[0].Place)}, true
+}
+
+// Value is Read, with the value spelled as a text would: true, 0xf or FALCON.
+func (v *View) Value(key string) (inicfg.Value, bool) {
+	reading, located := v.Read(key)
+	if !located {
+		return "", false
+	}
+	return v.remarks[reading.Key].spell(reading.Key, reading.Value), true
+}
+
+// Holds reports whether every field of a located key holds a value.
+func (v *View) Holds(key string, value inicfg.Value) bool {
+	if v == nil {
+		return false
+	}
+	key = inicfg.KeyName(key)
+	number, isNumber := v.remarks[key].Number(value)
+	differs := func(f Field) bool { return uint64(v.read(f.Place)) != number }
+	return isNumber && v.fields[key] != nil && !slices.ContainsFunc(v.fields[key], differs)
+}
+
+// Default returns what a located key's field holds when a text of this build leaves
+// the key out.
+func (v *View) Default(key string) (value uint32, known bool) {
+	if v == nil {
+		return 0, false
+	}
+	key = inicfg.KeyName(key)
+	value, known = v.defaults[key]
+	return value, known && v.fields[key] != nil
 }
 
 // Fields yields the fields that hold a value in this image, in no fixed order.

@@ -26,6 +26,19 @@ func boardSpec(name string) testimage.Spec {
 	return testimage.OfINI(board.Config.Bytes())
 }
 
+// otherBuild has every word of the map, and code that the map does not know.
+func otherBuild(name string) testimage.Spec {
+	spec := boardSpec(name)
+	spec.Code = testimage.Default().Code
+	return spec
+}
+
+func wordOf(tables []fwimage.Table, key string) *fwimage.Word {
+	place := testimage.PlaceOf(key)
+	table := tables[place.Table-1]
+	return &table[slices.IndexFunc(table, func(w fwimage.Word) bool { return w.Address == place.Address })]
+}
+
 func set(key string, value inicfg.Value) fieldmap.Wish {
 	return fieldmap.Wish{Edit: inicfg.Edit{Section: inicfg.Describe("", key).Section, Key: key, Value: value}}
 }
@@ -33,7 +46,7 @@ func set(key string, value inicfg.Value) fieldmap.Wish {
 func TestRealImageAgreesWithTheBuiltinMap(t *testing.T) {
 	image := judge.Must(fwimage.Parse(judge.RealImage(t)))
 	view := bind(image)
-	if view.Located() != 76 || len(view.Drift()) > 0 {
+	if view.Located() != 128 || len(view.Drift()) > 0 {
 		t.Errorf("%d keys located, drift %v", view.Located(), view.Drift())
 	}
 	if got, want := len(slices.Collect(view.Fields())), len(fieldmap.Builtin()[0].Fields()); got != want {
@@ -51,8 +64,9 @@ func TestMapIsTrustedOnlyWhereConfirmed(t *testing.T) {
 		drift   int
 	}{
 		"as built":           {func(*testimage.Spec) {}, true, 0},
-		"one word disagrees": {func(s *testimage.Spec) { s.Tables[0][0].Value++ }, true, 1},
-		"another chip":       {func(s *testimage.Spec) { s.DeviceID = 4099 }, false, 0},
+		"one word disagrees": {func(s *testimage.Spec) { testimage.SetField(s.Tables, testimage.PlaceOf("gpio_mode1"), 1) }, true, 1},
+		"the plain chip":     {func(s *testimage.Spec) { s.DeviceID = 4099 }, true, 0},
+		"ConnectX-2":         {func(s *testimage.Spec) { s.DeviceID = 26428 }, false, 0},
 		"no telling values":  {func(s *testimage.Spec) { s.INI = []byte("[IB]\nport1_802_3ap_cr4_enable = true\n") }, false, 0},
 		"another layout": {func(s *testimage.Spec) {
 			for i := range s.Tables[1] {
@@ -60,14 +74,14 @@ func TestMapIsTrustedOnlyWhereConfirmed(t *testing.T) {
 			}
 		}, false, 0},
 	} {
-		spec := boardSpec("dell-mcx384a")
+		spec := otherBuild("dell-mcx384a")
 		c.change(&spec)
 		if view := bind(spec.Image()); (view.Located() > 0) != c.trusted || len(view.Drift()) != c.drift {
 			t.Errorf("%s: %d located, drift %v", name, view.Located(), view.Drift())
 		}
 	}
 	spec := boardSpec("dell-mcx384a")
-	spec.Tables[1][0].Mask |= 1
+	wordOf(spec.Tables, "port1_802_3ap_cr4_enable").Mask |= 1
 	if _, located := bind(spec.Image()).Read("port1_802_3ap_cr4_enable"); located {
 		t.Error("a field is used although its word has another mask")
 	}
@@ -90,7 +104,7 @@ func TestInferredFieldIsWrittenOnlyWhereTheImageConfirmsIt(t *testing.T) {
 func TestBadMapsNameTheLine(t *testing.T) {
 	const head = "fwkit-map 1\nchip ConnectX-3\n"
 	for text, want := range map[string]string{
-		"[IB]\n": "no field map", "fwkit-map 2\n": "upgrade", "fwkit-map 1\n": "chip",
+		"[IB]\n": "not a field map", "fwkit-map 3\n": "upgrade", "fwkit-map 1\n": "chip",
 		head + "field a 1 0x10 0xff 4 8 observed":                                  "line 3: table 1, 0x10, bits 4-11 lies outside",
 		head + "field a 1 0x10 0xff 30 8 observed":                                 "do not fit",
 		head + "field a 1 0x10 0xff 0 8 guessed":                                   "guessed",

@@ -17,7 +17,7 @@ import (
 
 func board(name string, edits ...inicfg.Edit) testimage.Spec {
 	b, _ := profiles.LookupBoard(name)
-	return testimage.OfINI(judge.Must(b.Config.Apply(edits)).Bytes())
+	return testimage.OfOtherBuild(judge.Must(b.Config.Apply(edits)).Bytes())
 }
 
 func stock(edits ...inicfg.Edit) testimage.Spec { return board("mcx354a-fcc", edits...) }

@@ -68,6 +68,7 @@ func (v *Vendor) Twins() (ethernet, vpi, oem Board) {
 		case IsPinWord(name) && len(v.keys[name].places) > 0:
 			ethernet[name], vpi[name], oem[name] = v.freshValue(name), v.freshValue(name), v.freshValue(name)
 		case category == inicfg.Protocol || category == inicfg.Identity || isInfiniBand(name) || IsPinWord(name):
+		case strings.HasPrefix(name, "eth_tx_lane_polarity"): // the vpi patch copies it
 		case !category.Guarded() && v.chance(15):
 			v.Change(vpi, name)
 		case v.chance(10):

@@ -1,0 +1,245 @@
+package fieldmap
+
+import (
+	"maps"
+	"math/bits"
+	"slices"
+
+	"fwkit/fwimage"
+	"fwkit/inicfg"
+)
+
+// This file decides which fields of which maps may be used on an image.
+
+// A map from another build is confirmed by this many words that each hold this
+// many significant bits of the image's own values.
+const (
+	tellingWords = 3
+	tellingBits  = 16
+)
+
+// Why a key that a map places has no field in an image.
+const (
+	whyOverruled    = "the references contradict the known place"
+	whyDropped      = "this image contradicts the place that fwkit assumed"
+	whyContradicted = "its word contradicts the text, so it may have moved in this build"
+	whyUnconfirmed  = "nothing confirms its place in this build"
+)
+
+// Bind lays the built-in maps, and then those given, over an image and its INI text,
+// which is nil if the image has none.
+//
+// On a build that a map is known for, all of its fields are used. On another build the
+// image must confirm the map as a whole, and then each word must be confirmed by the
+// keys that the text states in it.
+func Bind(image *fwimage.Image, text *inicfg.Document, extra ...*Map) *View {
+	tables := image.Tables()
+	v := newView(tables, text.Compiled())
+	v.origin = originOf(image, tables)
+	v.bind(append(Builtin(), extra...), func() bool { return hasStaleSize(image, text) })
+	return v
+}
+
+// fit is how well one map fits an image.
+type fit struct {
+	*Map
+	known    bool
+	verdicts []Verdict
+}
+
+// binder holds what the maps' fits show together.
+type binder struct {
+	*View
+	fits []fit
+	// barredKeys says why a key's fields are not used, whichever map has them.
+	barredKeys map[string]string
+	// barredWords holds the words of another build that the text contradicts.
+	barredWords map[wordID]bool
+}
+
+// bind asks staleSize only if it must: the answer needs every CRC.
+func (v *View) bind(candidates []*Map, staleSize func() bool) {
+	b := binder{View: v, barredKeys: map[string]string{}, barredWords: map[wordID]bool{}}
+	for _, m := range candidates {
+		if !m.maySuit(v.origin.chip) {
+			continue
+		}
+		f := fit{Map: m, known: m.knows(v.origin), verdicts: v.statedVerdicts(m.byKey, m.remarks)}
+		if f.known || f.confirmed() {
+			b.fits = append(b.fits, f)
+			v.maps = append(v.maps, m)
+		}
+	}
+	b.useOwnBuild()
+	b.sortContradictions(staleSize)
+	b.useFields()
+}
+
+// confirmed reports whether enough of the image's own telling values stand where the
+// map says, and few words disagree.
+func (f fit) confirmed() bool {
+	significant, wrong := map[wordID]int{}, map[wordID]bool{}
+	for _, verdict := range f.verdicts {
+		if verdict.Outcome == Agrees {
+			significant[verdict.word()] += bits.Len32(verdict.Value)
+		} else {
+			wrong[verdict.word()] = true
+		}
+	}
+	telling := 0
+	for word, count := range significant {
+		if count >= tellingBits && !wrong[word] {
+			telling++
+		}
+	}
+	return telling >= tellingWords && 2*len(wrong) <= telling
+}
+
+// useOwnBuild takes what holds for one build only: defaults, and what references show.
+func (b *binder) useOwnBuild() {
+	for _, f := range b.fits {
+		if !f.known || !b.hasGroupsOf(f.Map) {
+			continue
+		}
+		b.defaults = merged(b.defaults, f.defaults)
+		for _, key := range f.overruled {
+			b.barredKeys[key] = whyOverruled
+		}
+		// Variation compares the image's keys with the references', so it needs a text.
+		if len(f.references) > 0 && b.hasText {
+			b.variation = f.variation
+			b.overruleByVariation(f.Map)
+		}
+	}
+}
+
+func (b *binder) hasGroupsOf(m *Map) bool {
+	lacking := func(r run) bool { return b.word(r.Place) == nil }
+	return !slices.ContainsFunc(m.groups, func(g *group) bool { return slices.ContainsFunc(g.runs, lacking) })
+}
+
+// overruleByVariation serves maps that were learnt without today's built-in rows. It
+// bars a row read from the code if the key's bits vary elsewhere, and not there.
+func (b *binder) overruleByVariation(learnt *Map) {
+	for key, c := range learnt.columns {
+		if c.groups == nil || learnt.byKey[key] != nil {
+			continue
+		}
+		for _, f := range b.fits {
+			for _, field := range f.byKey[key] {
+				if field.Evidence.readFromCode() && !c.variesAt(field.Place) {
+					b.barredKeys[key] = whyOverruled
+				}
+			}
+		}
+	}
+}
+
+func (c *column) variesAt(place Place) bool {
+	return slices.ContainsFunc(c.groups, func(g *group) bool { return slices.ContainsFunc(g.places(), place.overlaps) })
+}
+
+// sortContradictions decides what each key that disagrees means. A vendor's image
+// outranks a doubtful place, unless something else shows that the image is doctored.
+func (b *binder) sortContradictions(staleSize func() bool) {
+	var doubtful, misplaced []Drift
+	doctored := false
+	seen := map[Field]bool{}
+	for _, f := range b.fits {
+		for _, verdict := range f.verdicts {
+			if verdict.Outcome == Agrees || seen[verdict.Field] || b.isBarred(verdict.Field) {
+				continue
+			}
+			seen[verdict.Field] = true
+			drift := verdict.drift()
+			if !f.known {
+				b.barredWords[drift.word()] = true
+				drift.MayHaveMoved = f.chip != b.origin.chip || drift.Evidence.readFromCode() || drift.Evidence.doubtful()
+				misplaced = append(misplaced, drift)
+			}
+			if drift.Evidence.doubtful() {
+				doubtful = append(doubtful, drift)
+			} else if !drift.MayHaveMoved {
+				doctored = true
+			}
+		}
+	}
+	b.misplaced = misplaced
+	if len(doubtful) == 0 || doctored || staleSize() {
+		return
+	}
+	b.dropped = doubtful
+	b.misplaced = slices.DeleteFunc(misplaced, func(d Drift) bool { return d.Evidence.doubtful() })
+	for _, drift := range doubtful {
+		b.barredKeys[drift.Key] = whyDropped
+	}
+}
+
+// isBarred spares a place that was learnt by value: that is what overrules the others.
+func (b *binder) isBarred(field Field) bool {
+	return b.barredKeys[field.Key] != "" && field.Evidence != ByValue
+}
+
+// useFields takes each map's usable fields, except for bits that an earlier map has placed.
+func (b *binder) useFields() {
+	lacking := func(f Field) bool { return b.word(f.Place) == nil }
+	if len(b.fits) == 1 && b.fits[0].known && len(b.barredKeys) == 0 && !slices.ContainsFunc(b.fits[0].fields, lacking) {
+		b.fields, b.remarks = b.fits[0].byKey, b.fits[0].remarks
+		return
+	}
+	var fields []Field
+	taken := map[wordID]uint32{}
+	b.remarks, b.unusable = map[string]*Remarks{}, map[string]string{}
+	for _, f := range b.fits {
+		confirmed := f.confirmedWords()
+		for _, field := range f.fields {
+			if lacking(field) || taken[field.word()]&field.Bits() != 0 {
+				continue
+			}
+			if why := b.whyUnusable(f, field, confirmed); why != "" {
+				b.unusable[field.Key] = why
+				continue
+			}
+			fields = append(fields, field)
+			taken[field.word()] |= field.Bits()
+			if remarks := f.remarks[field.Key]; remarks != nil {
+				b.remarks[field.Key] = remarks
+			}
+		}
+	}
+	b.fields = byKey(fields)
+}
+
+// confirmedWords returns the words in which some stated key agrees and is not zero.
+func (f fit) confirmedWords() map[wordID]bool {
+	words := map[wordID]bool{}
+	for _, verdict := range f.verdicts {
+		if verdict.Outcome == Agrees && verdict.Value != 0 {
+			words[verdict.word()] = true
+		}
+	}
+	return words
+}
+
+func (b *binder) whyUnusable(f fit, field Field, confirmed map[wordID]bool) string {
+	learntHere := f.known && field.Evidence == ByValue
+	switch {
+	case b.isBarred(field):
+		return b.barredKeys[field.Key]
+	case b.barredWords[field.word()] && !learntHere:
+		return whyContradicted
+	case !f.known && !confirmed[field.word()]:
+		return whyUnconfirmed
+	}
+	return ""
+}
+
+// merged returns the entries of both maps, of which the later win. It changes neither.
+func merged(earlier, later map[string]uint32) map[string]uint32 {
+	if len(earlier) == 0 {
+		return later
+	}
+	both := maps.Clone(earlier)
+	maps.Copy(both, later)
+	return both
+}

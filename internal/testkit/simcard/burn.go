@@ -2,15 +2,30 @@ package simcard
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"os"
 	"slices"
-	"strconv"
-	"strings"
 
 	"fwkit/fwimage"
 )
+
+// burn makes mstflint's checks in mstflint's order, and then writes.
+func (c *call) burn() {
+	data, err := os.ReadFile(c.flags["i"])
+	if err != nil {
+		c.fail("Cannot open Image: %s. %v", c.flags["i"], err)
+	}
+	// A wrong full-image CRC is no obstacle: the burn writes a new one.
+	file, err := fwimage.Parse(data)
+	if err != nil || file.Has(fwimage.BadSectionCRC) {
+		c.fail("Failed to query image: %s. Bad CRC.", c.flags["i"])
+	}
+	current := c.queryable()
+	c.askQuestions(file, current)
+	c.checkFit(file, current)
+	image := c.compose(file, current)
+	c.program(image, file)
+}
 
 func (c *call) ask(question string) {
 	fmt.Printf("%s\n\n Do you want to continue ? (y/n) [n] : ", question)
@@ -20,146 +35,183 @@ func (c *call) ask(question string) {
 	fmt.Println("y")
 }
 
-func (c *call) burn() {
-	data, err := os.ReadFile(c.flags["i"])
-	if err != nil {
-		c.fail("Cannot open Image: %s. %v", c.flags["i"], err)
+// askQuestions makes the checks that a flag or a yes can pass. current is nil for a card
+// that cannot be queried.
+func (c *call) askQuestions(file, current *fwimage.Image) {
+	info := file.Info()
+	forOtherDevice := func(id uint16) bool { return id != 0 && id != info.DeviceID }
+	if slices.ContainsFunc(fwimage.ROMDeviceIDs(file.ROM()), forOtherDevice) {
+		c.ask(fmt.Sprintf("Image file ROM: FW is for device %d, but Exp-ROM is for another device", info.DeviceID))
 	}
-	file, err := fwimage.Parse(data)
-	if err != nil || file.Has(fwimage.BadSectionCRC) {
-		c.fail("Failed to query image: %s. Bad CRC.", c.flags["i"])
+	if c.hasAny("guid", "guids", "mac", "macs", "use_image_guids") {
+		c.ask("    You are about to change the Guids/Macs/Uids on the device:")
+	} else if current == nil {
+		c.fail("Can not extract GUIDs/MACs info from flash, No valid image found")
 	}
-	card := c.queryable()
-	c.checkAgainstCard(file, card)
-	image := c.compose(file, card)
-	if hardware := file.Info().Hardware; len(hardware) > 0 && !slices.Contains(hardware, c.State().Hardware) && !c.has("no_devid_check") {
-		c.fail("Burning FS2 image failed: Device/Image mismatch: FW image file cannot be programmed to device %s", c.State().Hardware)
+	if current == nil && !c.has("nofs") {
+		c.fail("Failsafe burn failed: No valid image found")
 	}
-	if file.Failsafe() && len(image) > flashSize/2 {
-		c.fail("Burning FS2 image failed: Size of failsafe image (%#x) is greater than max failsafe image size", len(image))
+	if current != nil && current.Failsafe() != file.Failsafe() && !c.has("nofs") {
+		c.fail("Failsafe burn failed: FW image in the flash or given file is non failsafe.")
 	}
-	c.program(image, file.ChunkSize())
-}
-
-func (c *call) checkAgainstCard(file, card *fwimage.Image) {
-	if card == nil {
-		switch {
-		case !c.has("guid") && !c.has("guids") && !c.has("mac") && !c.has("macs") && !c.has("use_image_guids"):
-			c.fail("Can not extract GUIDs/MACs info from flash, No valid image found")
-		case !c.has("nofs"):
+	failsafeBurn := file.Failsafe() && !c.has("nofs")
+	if !hasPSIDAndVSD(current) && !c.hasAny("vsd", "use_image_ps") {
+		if failsafeBurn {
 			c.fail("Can not extract VSD/PSID info from flash.")
 		}
+		c.ask("-W- Can not extract VSD/PSID info from flash.")
+	}
+	if current != nil {
+		c.askAboutChanges(info, current.Info())
+	}
+	if !failsafeBurn {
+		c.ask("Burn process will not be failsafe. No checks will be performed.")
+	}
+}
+
+func hasPSIDAndVSD(image *fwimage.Image) bool {
+	return image != nil && image.Info().PSID != "" && vsdTag(image) != nil
+}
+
+func (c *call) askAboutChanges(file, current fwimage.Info) {
+	if file.Version.Compare(current.Version) <= 0 {
+		c.ask("    Note: The new FW version is not newer than the current FW version on flash.")
+	}
+	if file.PSID != current.PSID && file.PSID != "" && current.PSID != "" {
+		if !c.has("allow_psid_change") {
+			c.fail("PSID mismatch. The PSID on flash (%s) differs from the PSID in the given image (%s).",
+				current.PSID, file.PSID)
+		}
+		c.ask("    Note: It is highly recommended not to change the PSID.")
+	}
+	if file.ConfigPad != current.ConfigPad {
+		if !c.has("allow_psid_change") {
+			c.fail("Use the '-allow_psid_change' flag to force this change.")
+		}
+		c.ask("-W- Current device configuration (if exists) will be deleted.")
+	}
+}
+
+func (c *call) failBurn(format string, values ...any) {
+	c.fail("Burning FS2 image failed: "+format, values...)
+}
+
+// checkFit makes the checks that come after all questions.
+func (c *call) checkFit(file, current *fwimage.Image) {
+	info := file.Info()
+	chip := c.State().Hardware
+	suitsChip := slices.Contains(info.Hardware, chip)
+	if len(info.Hardware) == 0 {
+		suitsChip = info.Chip() == chip.Chip() || info.Chip() == fwimage.UnknownChip
+	}
+	if !suitsChip && !c.has("no_devid_check") {
+		c.failBurn("Device/Image mismatch: FW image file cannot be programmed to device %s", chip)
+	}
+	if current != nil && current.Info().PSID != info.PSID && !c.has("allow_psid_change") {
+		c.failBurn("Image PSID is %s, it cannot be burnt into current device (PSID: %s)", info.PSID, current.Info().PSID)
+	}
+	if current != nil && current.ChunkSize() != file.ChunkSize() && !c.has("nofs") {
+		c.failBurn("Failsafe chunk sizes in flash (%#x) and in image (%#x) are not the same.",
+			current.ChunkSize(), file.ChunkSize())
+	}
+	// The real tool trusts the size word.
+	size := int(wordAt(file.Bytes(), sizeWordAt))
+	if limit := settingsAreaOf(file).start(); size > limit {
+		c.failBurn("Size of image (%#x) is greater than max image size (%#x)", size, limit)
+	}
+}
+
+// burning is the writing of one image.
+type burning struct {
+	*call
+	image       []byte
+	chunk, slot int
+}
+
+// program writes a failsafe image to the idle slot, and any other from the start of the flash.
+func (c *call) program(image []byte, file *fwimage.Image) {
+	oldStarts := imageStarts(c.Flash())
+	b := burning{call: c, image: image, chunk: file.ChunkSize()}
+	// Slot 1 is idle on an erased flash too.
+	if file.Failsafe() && (oldStarts == nil || oldStarts[0] == 0) {
+		b.slot = 1
+	}
+	if !file.Failsafe() {
+		oldStarts = nil // such a burn leaves every old magic as it is
+	}
+	b.writeAll(file, oldStarts)
+	c.unlock()
+	fmt.Print("\rBurning FS2 FW image without signatures - OK  \n\rRestoring signature                     - OK\n")
+}
+
+// writeAll writes the magic last, and only then voids the old images. It returns early
+// when a Lie strikes.
+func (b burning) writeAll(file *fwimage.Image, oldStarts []int) {
+	if !b.goesOn(AtBurnStart) {
 		return
 	}
-	old, info := card.Info(), file.Info()
-	switch {
-	case card.Failsafe() != file.Failsafe() && !c.has("nofs"):
-		c.fail("Failsafe burn failed: FW image in the flash or given file is non failsafe.")
-	case card.ChunkSize() != file.ChunkSize() && !c.has("nofs"):
-		c.fail("Burning FS2 image failed: Failsafe chunk sizes in flash and in image are not the same.")
-	case old.PSID != info.PSID && !c.has("allow_psid_change"):
-		c.fail("PSID mismatch. The PSID on flash (%s) differs from the PSID in the given image (%s).", old.PSID, info.PSID)
-	case old.ConfigPad != info.ConfigPad && !c.has("allow_psid_change"):
-		c.fail("Use the '-allow_psid_change' flag to force this change.")
-	case info.Version.Compare(old.Version) <= 0 || old.PSID != info.PSID:
-		c.ask("Note: The new FW version is not newer, or has another PSID.")
+	b.begin()
+	old := b.Boots()
+	if old != nil && settingsAreaOf(old).erasedBy(len(b.image)) {
+		b.loseSettings()
 	}
-}
-
-// compose takes from the card what mstflint takes, its ROM included.
-func (c *call) compose(file, card *fwimage.Image) []byte {
-	edit := func(image *fwimage.Image, err error) *fwimage.Image { must(err); return image }
-	image, id, vsd := file.Repacked(), fwimage.Identity{HasMACs: true}, ""
-	if card != nil {
-		id, vsd = card.Identity(), card.Info().VSD
-		if image.ROM() == nil && !c.has("use_image_rom") {
-			image = edit(image.WithROM(card.ROM()))
-		}
-	}
-	if c.has("use_image_guids") {
-		id = file.Identity()
-	}
-	if c.has("use_image_ps") {
-		vsd = file.Info().VSD
-	}
-	for i, n := range c.addresses("guid", len(id.GUIDs)) {
-		id.GUIDs[i] = fwimage.GUID(n)
-	}
-	for i, n := range c.addresses("mac", len(id.MACs)) {
-		id.MACs[i] = fwimage.MAC(n)
-	}
-	if id.Blank = false; !id.MACs[0].Valid() {
-		c.fail("Burning FS2 image failed: Bad mac (%s): Multicast bit (bit 40) is set.", id.MACs[0])
-	}
-	data := slices.Clone(edit(edit(image.WithIdentity(id)).WithVSD(vsd)).Bytes())
-	if file.Identity().Blank {
-		data[0x22], data[0x23] = 0xff, 0xff
-	}
-	return append(data, file.Bytes()[file.Size():]...)
-}
-
-// addresses reads --NAME, which counts up, or the list in --NAMEs.
-func (c *call) addresses(name string, count int) (values []uint64) {
-	for text := range strings.FieldsFuncSeq(cmp.Or(c.flags[name], c.flags[name+"s"]), func(r rune) bool { return r == ',' }) {
-		n, err := strconv.ParseUint(strings.TrimPrefix(text, "0x"), 16, 64)
-		must(err)
-		values = append(values, n)
-	}
-	for c.has(name) && len(values) < count {
-		values = append(values, values[len(values)-1]+1)
-	}
-	return values
-}
-
-// program writes the idle slot with its magic last, and then voids the old one.
-func (c *call) program(image []byte, chunk int) {
-	const block = 512
-	old, slot := magics(c.Flash()), 0
-	if chunk > 0 && slices.Contains(old, 0) {
-		slot = 1
-	}
-	defer func() {
-		c.Update(func(s *State) { s.Locked = false })
-		fmt.Print("\rBurning FS2 FW image without signatures - OK  \n\rRestoring signature                     - OK\n")
-	}()
-	goesOn := func(step Step) bool {
-		fault := c.reach(step)
-		if fault == Flip {
-			at := physical(len(image)/4, chunk, slot)
-			c.write(at, []byte{c.Flash()[at] ^ 4})
-		}
-		return fault != Lie
-	}
-	if !goesOn(AtBurnStart) {
+	if !b.writeUnsigned() || !b.goesOn(AtMagic) {
 		return
 	}
-	c.Update(func(s *State) {
-		s.Locked, s.AtWriting = true, nil
+	start := physical(0, b.chunk, b.slot)
+	b.write(start, []byte(magic))
+	if old != nil && settingsAreaOf(old) != settingsAreaOf(file) {
+		b.loseSettings()
+	}
+	if !b.goesOn(AtOldMagic) {
+		return
+	}
+	for _, oldStart := range oldStarts {
+		if oldStart != start {
+			b.write(oldStart, make([]byte, 4))
+		}
+	}
+	b.goesOn(AtBurnEnd)
+}
+
+// begin takes the semaphore, and notes what a test wants to know about this moment.
+func (b burning) begin() {
+	b.Update(func(s *State) {
 		s.Burns++
+		s.AtWriting = nil
 		files, _ := os.ReadDir(s.WatchDir)
 		for _, file := range files {
 			s.AtWriting = append(s.AtWriting, file.Name())
 		}
 	})
-	unsigned := append(bytes.Repeat([]byte{0xff}, len(magic)), image[len(magic):]...)
-	for at := 0; at < len(image); at += block {
-		c.write(physical(at, chunk, slot), unsigned[at:min(at+block, len(image))])
-		fmt.Printf("\rBurning FS2 FW image without signatures - %3d%%", 100*at/len(image))
-		if at/block == len(image)/block/2 && !goesOn(AtBurnMiddle) {
-			return
+	if b.State().WriteProtected {
+		b.failBurn("Flash write failed: MFE_VERIFY_ERROR")
+	}
+	b.Update(func(s *State) { s.Locked = true })
+}
+
+func (b burning) loseSettings() { b.Update(func(s *State) { s.Stored = nil }) }
+
+func (b burning) writeUnsigned() (finished bool) {
+	const block = 512
+	unsigned := append(bytes.Repeat([]byte{0xff}, len(magic)), b.image[len(magic):]...)
+	middle := len(unsigned) / block / 2 * block
+	for at := 0; at < len(unsigned); at += block {
+		b.write(physical(at, b.chunk, b.slot), unsigned[at:min(at+block, len(unsigned))])
+		fmt.Printf("\rBurning FS2 FW image without signatures - %3d%%", 100*at/len(unsigned))
+		if at == middle && !b.goesOn(AtBurnMiddle) {
+			return false
 		}
 	}
-	if !goesOn(AtMagic) {
-		return
+	return true
+}
+
+// goesOn acts out the fault of a step, and reports whether the burn continues.
+func (b burning) goesOn(step Step) bool {
+	fault := b.reachFlash(step)
+	if fault == Flip {
+		at := physical(len(b.image)/4, b.chunk, b.slot)
+		b.write(at, []byte{b.Flash()[at] ^ 4})
 	}
-	c.write(physical(0, chunk, slot), magic)
-	if !goesOn(AtOldMagic) {
-		return
-	}
-	for _, start := range old {
-		if start != physical(0, chunk, slot) {
-			c.write(start, make([]byte, 4))
-		}
-	}
-	goesOn(AtBurnEnd)
+	return fault != Lie
 }

@@ -1,17 +1,22 @@
-// Package simcard is a simulated ConnectX-3 behind a stand-in for mstflint and
-// mstconfig, for tests. A card is a folder: its flash, with two striped slots, and
-// its state. The stand-in follows what mstflint's source is documented to do.
+// Package simcard is a simulated ConnectX-3 for tests, with stand-ins for mstflint and
+// mstconfig. They follow what the source of the real tools does; none of it was compared
+// with a real card. They use neither fwimage's writer nor fwkit's rules for port types, so
+// that a mistake there cannot cancel itself out.
 //
-// Create makes a card, Card.Update injects faults, and Mstflint and Mstconfig are
-// the programs' main functions. They find a card as $SIMCARD_DIR/DEVICE.
+// A card is a folder that holds its flash and its state. Create makes one, Card.Update
+// injects faults, Card.Plug shows it in a simulated sysfs, and Card.PowerCycle boots it.
+// Mstflint and Mstconfig are the programs' main functions. They read these variables:
+//
+//	SIMCARD_DIR             the folder of all cards; each is named after its device
+//	SIMCARD_RELEASE         the release of both programs; 4.21.0 if it is not set
+//	SIMCARD_CONFIG_RELEASE  another release for mstconfig alone
 package simcard
 
 import (
 	"bytes"
-	"encoding/binary"
 	"encoding/json"
-	"errors"
 	"os"
+	"os/exec"
 	"path/filepath"
 
 	"fwkit/fwimage"
@@ -20,7 +25,7 @@ import (
 // Step is a point at which a Fault can strike.
 type Step string
 
-// The steps, in the order of a flash.
+// The steps of mstflint, in the order of a flash.
 const (
 	AtQuery      Step = "query"
 	AtHardware   Step = "hardware"
@@ -28,10 +33,19 @@ const (
 	AtSecondRead Step = "read2"
 	AtBurnStart  Step = "burn-start"
 	AtBurnMiddle Step = "burn-middle"
-	AtMagic      Step = "magic"     // the new image is whole but for its magic
+	AtMagic      Step = "magic"     // the new image is whole, except for its magic
 	AtOldMagic   Step = "old-magic" // both images have their magic
 	AtBurnEnd    Step = "burn-end"
 	AtReadBack   Step = "read3"
+)
+
+// The steps of mstconfig. It writes settings in records, and counts them over all calls.
+const (
+	AtSettings         Step = "settings"
+	AtFirstRecord      Step = "record1"
+	AtSecondRecord     Step = "record2"
+	AtReset            Step = "reset"
+	AtSettingsReadBack Step = "settings-read-back" // any query after a write
 )
 
 // Fault is a way to fail.
@@ -39,70 +53,81 @@ type Fault string
 
 // The faults.
 const (
-	Crash    Fault = "crash"     // dies, and leaves the lock taken if it has it
+	Fail     Fault = "fail"      // reports an error and ends cleanly
+	Crash    Fault = "crash"     // dies, and leaves the semaphore taken if it has it
 	Hang     Fault = "hang"      // waits until a file named go appears in the card's folder
-	PowerCut Fault = "power-cut" // the card answers no more
+	PowerCut Fault = "power-cut" // the card no longer answers
 	Flip     Fault = "flip"      // one bit is read or written wrong
-	Lie      Fault = "lie"       // stops there, and reports success
+	Lie      Fault = "lie"       // does not do the step, and reports success
 	DiskFull Fault = "disk-full" // a read is saved in part, with no error
 )
 
-// State is all of a card but its flash.
+// State is all of a card except its flash.
 type State struct {
-	Hardware  fwimage.Hardware
-	Running   string
-	Locked    bool
-	PowerOff  bool
-	Faults    map[Step]Fault
-	Reads     int
-	Calls     [][]string
-	Burns     int
+	Hardware fwimage.Hardware
+	// PCIDevice is the device id with which the card has booted.
+	PCIDevice uint16
+	// Running is the version that the card has booted, or "" in flash recovery.
+	Running string
+	// Locked says that the flash semaphore is taken.
+	Locked         bool
+	PowerOff       bool
+	WriteProtected bool
+	// Stored holds what mstconfig has stored, such as LINK_TYPE_P1: 1.
+	Stored map[string]int
+	// Sysfs and Address say where Plug has put the card.
+	Sysfs, Address string
+	// NoCable leaves the ports without a link at the next boot.
+	NoCable bool
+
+	// Composer is the real mstflint that composes a burnt image. With "", the stand-in does.
+	Composer string
+	Faults   map[Step]Fault
+
+	Calls   [][]string
+	Reads   int
+	Burns   int
+	Records int // written or tried by mstconfig
+	// AtWriting lists what WatchDir held when the last burn began to write.
 	WatchDir  string
-	AtWriting []string // what WatchDir held at the first write
+	AtWriting []string
 }
 
 // Card is a simulated card's folder.
 type Card struct{ Dir string }
 
-const flashSize = 2 << 20
-
-var magic = []byte("MTFW\x8c\xdf\xd0\x00\xde\xad\x92\x70\x41\x54\xbe\xef")
-
-func must(err error) {
-	if err != nil {
-		panic(err)
-	}
-}
-
-// Create makes a ConnectX-3 Pro that holds image, or with nil an erased one.
+// Create makes a card that holds image and has booted it. Its chip is the first that the
+// image is for. With nil it is a ConnectX-3 Pro with an erased flash.
 func Create(dir string, image []byte) Card {
-	c := Card{dir}
+	card := Card{dir}
 	must(os.MkdirAll(dir, 0o777))
-	flash, state := bytes.Repeat([]byte{0xff}, flashSize), State{Hardware: fwimage.Hardware{ID: 0x1f7}}
+	flash := bytes.Repeat([]byte{0xff}, flashSize)
+	state := State{Hardware: fwimage.Hardware{ID: proHardwareID}}
 	if parsed, err := fwimage.Parse(image); err == nil {
+		chunk := parsed.ChunkSize()
 		for at, b := range image {
-			flash[physical(at, parsed.ChunkSize(), 0)] = b
+			flash[physical(at, chunk, 0)] = b
 		}
-		state.Running = parsed.Info().Version.String()
+		if chips := parsed.Info().Hardware; len(chips) > 0 && chips[0].Chip().Supported() {
+			state.Hardware = chips[0]
+		}
 	}
-	must(os.WriteFile(c.path("flash"), flash, 0o666))
-	c.save(state)
-	return c
+	if path, err := exec.LookPath("mstflint"); err == nil {
+		state.Composer = path
+	}
+	must(os.WriteFile(card.path("flash"), flash, 0o666))
+	card.save(state)
+	card.PowerCycle()
+	return card
 }
-
-func (c Card) path(name string) string { return filepath.Join(c.Dir, name) }
 
 // State returns the card's state.
-func (c Card) State() (state State) {
+func (c Card) State() State {
 	text, err := os.ReadFile(c.path("state.json"))
-	must(errors.Join(err, json.Unmarshal(text, &state)))
+	must(err)
+	var state State
+	must(json.Unmarshal(text, &state))
 	return state
-}
-
-func (c Card) save(state State) {
-	text, _ := json.Marshal(state)
-	must(os.WriteFile(c.path("state.new"), text, 0o666))
-	must(os.Rename(c.path("state.new"), c.path("state.json")))
 }
 
 // Update changes the card's state.
@@ -112,58 +137,17 @@ func (c Card) Update(change func(*State)) {
 	c.save(state)
 }
 
-// Flash returns the raw flash, as a chip programmer reads it.
-func (c Card) Flash() []byte {
-	flash, err := os.ReadFile(c.path("flash"))
+func (c Card) save(state State) {
+	text, err := json.Marshal(state)
 	must(err)
-	return flash
+	must(os.WriteFile(c.path("state.new"), text, 0o666))
+	must(os.Rename(c.path("state.new"), c.path("state.json")))
 }
 
-func (c Card) write(at int, data []byte) {
-	file, err := os.OpenFile(c.path("flash"), os.O_WRONLY, 0)
-	must(err)
-	_, err = file.WriteAt(data, int64(at))
-	must(errors.Join(err, file.Close()))
-}
+func (c Card) path(name string) string { return filepath.Join(c.Dir, name) }
 
-func physical(logical, chunk, slot int) int {
-	if chunk == 0 {
-		return logical
-	}
-	return (2*(logical/chunk)+slot)*chunk + logical%chunk
-}
-
-// magics lists the places on the flash at which an image starts.
-func magics(flash []byte) (starts []int) {
-	for at := 0; at < len(flash); at = max(2*at, 0x10000) {
-		if bytes.HasPrefix(flash[at:], magic) {
-			starts = append(starts, at)
-		}
-	}
-	return starts
-}
-
-// Boots returns the image that the card would boot, or nil. No CRC is checked.
-func (c Card) Boots() *fwimage.Image {
-	flash := c.Flash()
-	starts := magics(flash)
-	if starts == nil {
-		return nil
-	}
-	logical := flash
-	if word := binary.BigEndian.Uint32(flash[starts[0]+0x28:]); word&8 != 0 {
-		chunk := 1 << (16 + word&7)
-		logical = nil
-		for at := starts[0]; at+chunk <= len(flash); at += 2 * chunk {
-			logical = append(logical, flash[at:at+chunk]...)
-		}
-	}
-	image, err := fwimage.Parse(logical)
-	if err == nil {
-		image, err = fwimage.Parse(logical[:image.Size()])
-	}
+func must(err error) {
 	if err != nil {
-		return nil
+		panic(err)
 	}
-	return image
 }

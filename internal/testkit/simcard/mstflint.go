@@ -1,123 +1,82 @@
 package simcard
 
 import (
-	"cmp"
 	"fmt"
 	"os"
-	"os/signal"
-	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
-	"time"
 
 	"fwkit/fwimage"
 )
 
-// call is one run of the stand-in.
-type call struct {
-	Card
-	flags   map[string]string
-	command []string
-	signals chan os.Signal
-}
-
-func (c *call) has(flag string) bool { _, given := c.flags[flag]; return given }
-
-// fail prints to standard output, as mstflint does.
-func (c *call) fail(format string, values ...any) {
-	fmt.Printf("-E- "+format+"\n", values...)
-	os.Exit(1)
-}
-
-func start(args []string) *call {
-	c := &call{flags: map[string]string{}, signals: make(chan os.Signal, 1)}
-	signal.Notify(c.signals, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
-	for rest := args; len(rest) > 0; rest = rest[1:] {
-		name := strings.TrimLeft(rest[0], "-")
-		switch {
-		case name == rest[0]:
-			c.command = append(c.command, name)
-		case c.command != nil:
-			c.fail("Specifying options flags after command is not allowed.")
-		case slices.Contains([]string{"d", "i", "guid", "guids", "mac", "macs", "vsd"}, name):
-			c.flags[name], rest = rest[1], rest[1:]
-		default:
-			c.flags[name] = ""
-		}
-	}
-	if c.has("v") {
-		return c
-	}
-	c.Dir = filepath.Join(os.Getenv("SIMCARD_DIR"), c.flags["d"])
-	if _, err := os.Stat(c.path("flash")); err != nil || c.State().PowerOff {
-		c.fail("Cannot open Device: %s. No such file or directory. MFE_CR_ERROR", c.flags["d"])
-	}
-	c.Update(func(s *State) { s.Calls = append(s.Calls, args) })
-	return c
-}
-
-// reach lets a fault strike, and returns one that the caller must act out.
-func (c *call) reach(step Step) Fault {
-	fault := c.State().Faults[step]
-	switch fault {
-	case Crash:
-		process, _ := os.FindProcess(os.Getpid())
-		must(process.Kill())
-		select {}
-	case PowerCut:
-		c.Update(func(s *State) { s.PowerOff, s.Locked = true, false })
-		c.fail("Flash access failed: MFE_CR_ERROR")
-	case Hang:
-		must(os.WriteFile(c.path("waiting"), nil, 0o666))
-		for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline) && len(c.signals) == 0; time.Sleep(5 * time.Millisecond) {
-			if _, err := os.Stat(c.path("go")); err == nil {
-				break
-			}
-		}
-	}
-	if len(c.signals) > 0 { // it abandons even a burn
-		fmt.Printf(" Received signal %d. Cleaning up ...\n", <-c.signals)
-		c.Update(func(s *State) { s.Locked = false })
-		os.Exit(130)
-	}
-	return fault
-}
-
 // Mstflint is the main function of the stand-in for mstflint.
 func Mstflint() {
-	c := start(os.Args[1:])
+	c := newCall(1)
+	version := releaseFrom("SIMCARD_RELEASE")
 	if c.has("v") {
-		fmt.Printf("mstflint, mstflint %s, Git SHA Hash: N/A\n", cmp.Or(os.Getenv("SIMCARD_RELEASE"), "4.21.0"))
+		fmt.Printf("mstflint, mstflint %s, Git SHA Hash: N/A\n", version)
+		return
+	}
+	if !c.open() {
+		c.fail("Cannot open Device: %s. No such file or directory. MFE_CR_ERROR", c.flags["d"])
+	}
+	if c.has("clear_semaphore") {
+		c.unlock()
 		return
 	}
 	if c.State().Locked {
-		c.fail(`Cannot open Device: %s. Can not obtain Flash semaphore. You can run "flint -clear_semaphore -d <device>" to force semaphore unlock. See help for details.`, c.flags["d"])
+		c.fail("Cannot open Device: %s. Can not obtain Flash semaphore. You can run "+
+			`"flint -clear_semaphore -d <device>" to force semaphore unlock. See help for details.`, c.flags["d"])
 	}
+	c.failAsRelease(version)
 	switch c.command[0] {
 	case "q":
 		c.query()
 	case "hw":
-		c.reach(AtHardware)
-		hardware := c.State().Hardware
-		fmt.Printf("HW Info:\n  %-24s%d\n  %-24s%#x\nFlash Info:\n  %-24s%s\n  %-24s%#x\n", "HwDevId", hardware.ID, "HwRevId", hardware.Revision, "Type", "SIMULATED", "TotalSize", flashSize)
+		c.queryHardware()
 	case "ri":
 		c.read(c.command[1])
 	case "b":
 		c.burn()
+	case "reset_cfg":
+		c.ask("    Are you sure you want to reset the configuration?")
+		c.Update(func(s *State) { s.Stored = nil })
 	default:
 		c.fail("Unknown command %q", c.command[0])
 	}
 }
 
-// queryable checks only the ROM's CRC, as a query of a card does.
+// failAsRelease fails in the ways that users have reported of the releases from 4.30 on.
+func (c *call) failAsRelease(version release) {
+	switch {
+	case version.minor() < 30:
+	case version.minor() < 35:
+		crash()
+	case !strings.HasPrefix(c.flags["d"], "pciconf-"):
+		fmt.Println("FATAL - crspace read (0xf0014) failed: Invalid argument")
+		c.fail("Cannot open Device: %s. Invalid argument. MFE_GENERAL_ERROR", c.flags["d"])
+	}
+}
+
+// reachFlash is reach for a step at which mstflint reads or writes the flash.
+func (c *call) reachFlash(step Step) Fault {
+	fault := c.reach(step)
+	if fault == Fail {
+		c.unlock()
+		c.fail("Flash access failed: MFE_TIMEOUT")
+	}
+	return fault
+}
+
+// queryable returns the card's image, or nil if a query fails. On a card, a query checks
+// no CRC except the ROM's.
 func (c *call) queryable() *fwimage.Image {
 	image := c.Boots()
 	if image == nil {
 		return nil
 	}
 	for _, section := range image.Sections() {
-		if section.Type == fwimage.SectionROM && slices.ContainsFunc(image.Check(), func(p fwimage.Problem) bool { return p.Offset == section.Offset }) {
+		if section.Type == fwimage.SectionROM && !hasRightCRC(image.Bytes(), section) {
 			return nil
 		}
 	}
@@ -125,12 +84,13 @@ func (c *call) queryable() *fwimage.Image {
 }
 
 func (c *call) query() {
-	c.reach(AtQuery)
+	c.reachFlash(AtQuery)
 	image := c.queryable()
 	if image == nil {
 		c.fail("Failed to query device: %s. No valid image found", c.flags["d"])
 	}
-	info, id := image.Info(), image.Identity()
+	info := image.Info()
+	id := image.Identity()
 	row := func(name, value string) { fmt.Printf("%-23s%s\n", name+":", value) }
 	row("Image type", "FS2")
 	row("FW Version", info.Version.String())
@@ -139,16 +99,39 @@ func (c *call) query() {
 	}
 	row("Device ID", fmt.Sprint(info.DeviceID))
 	row("Description", "Node             Port1            Port2            Sys image")
-	row("GUIDs", strings.Trim(fmt.Sprint(id.GUIDs), "[]")+" ")
-	row("MACs", fmt.Sprintf("%21s%s     %s", "", id.MACs[0], id.MACs[1]))
+	guids := strings.Trim(fmt.Sprint(id.GUIDs), "[]") + " "
+	if id.HasMACs {
+		row("GUIDs", guids)
+		row("MACs", fmt.Sprintf("%21s%s     %s", "", id.MACs[0], id.MACs[1]))
+	} else {
+		row("GUIDs", guids+"-W- Cannot get MAC address: Expecting 6 entries in guid section, got 4.")
+	}
 	row("VSD", info.VSD)
 	row("PSID", info.PSID)
 }
 
+func (c *call) queryHardware() {
+	c.reachFlash(AtHardware)
+	state := c.State()
+	protection := "Disabled"
+	if state.WriteProtected {
+		protection = "Bottom,32-Sectors"
+	}
+	row := func(name, value string) { fmt.Printf("  %-24s%s\n", name, value) }
+	fmt.Println("HW Info:")
+	row("HwDevId", fmt.Sprint(state.Hardware.ID))
+	row("HwRevId", fmt.Sprintf("%#x", state.Hardware.Revision))
+	fmt.Println("Flash Info:")
+	row("Type", "SIMULATED")
+	row("TotalSize", fmt.Sprintf("%#x", flashSize))
+	row("Banks", "0x1")
+	row("Flash0.WriteProtected", protection)
+}
+
 func (c *call) read(path string) {
-	must(os.WriteFile(path, nil, 0o666)) // it truncates first
+	must(os.WriteFile(path, nil, 0o666)) // the real tool empties the file first
 	c.Update(func(s *State) { s.Reads++ })
-	fault := c.reach(Step(fmt.Sprint("read", c.State().Reads)))
+	fault := c.reachFlash(Step(fmt.Sprint("read", c.State().Reads)))
 	image := c.Boots()
 	if image == nil {
 		c.fail("Cannot read image: No valid image found")
@@ -163,14 +146,4 @@ func (c *call) read(path string) {
 		return
 	}
 	must(os.WriteFile(path, data, 0o666))
-}
-
-// Mstconfig is the main function of the stand-in for mstconfig. It only queries.
-func Mstconfig() {
-	c := start(os.Args[1:])
-	if running, _ := fwimage.ParseVersion(c.State().Running); running.Compare(fwimage.Version{Major: 2, Minor: 31, Subminor: 5000}) < 0 {
-		fmt.Printf("-E- Failed to open device: %s. Unsupported FW (version 2.31.5000 or above required for CX3/PRO)\n", c.flags["d"])
-		os.Exit(3)
-	}
-	fmt.Printf("\nDevice #1:\n----------\n\nDevice type:    ConnectX3Pro\n\nConfigurations:%30sNext Boot\n%9s%-36s%-16s\n", "", "", "LINK_TYPE_P1", "VPI(3)")
 }

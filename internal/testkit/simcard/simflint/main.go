@@ -1,22 +1,44 @@
-// Command simflint stands in for mstflint, for trying fwkit without a card.
-// `simflint create DIR IMAGE` makes a card; see package simcard.
+// Command simflint stands in for mstflint, for trying fwkit without a card. Under the name
+// mstconfig it stands in for that. See package simcard. It has two commands of its own:
+//
+//	simflint create CARDS/ADDRESS IMAGE   make a card, and show it in CARDS/sys
+//	simflint power-cycle CARDS/ADDRESS    let the card boot what its flash holds
 package main
 
 import (
 	"log"
 	"os"
+	"path/filepath"
+	"strings"
 
 	"fwkit/internal/testkit/simcard"
 )
 
 func main() {
-	if len(os.Args) != 4 || os.Args[1] != "create" {
+	args := os.Args[1:]
+	switch {
+	case strings.HasPrefix(filepath.Base(os.Args[0]), "mstconfig"):
+		simcard.Mstconfig()
+	case len(args) == 3 && args[0] == "create":
+		if err := create(args[1], args[2]); err != nil {
+			log.Fatal(err)
+		}
+	case len(args) == 2 && args[0] == "power-cycle":
+		simcard.Card{Dir: args[1]}.PowerCycle()
+	default:
 		simcard.Mstflint()
-		return
 	}
-	image, err := os.ReadFile(os.Args[3])
+}
+
+func create(dir, imagePath string) error {
+	image, err := os.ReadFile(imagePath)
 	if err != nil {
-		log.Fatal(err)
+		return err
 	}
-	simcard.Create(os.Args[2], image)
+	dir, err = filepath.Abs(dir)
+	if err != nil {
+		return err
+	}
+	simcard.Create(dir, image).Plug(filepath.Join(filepath.Dir(dir), "sys"), filepath.Base(dir))
+	return nil
 }

@@ -17,16 +17,22 @@ import (
 // cardOptions are the flags of every command that reaches a card.
 type cardOptions struct{ device, mstflint, backupDir string }
 
+func (o *cardOptions) deviceFlag(command *cobra.Command, usage string) {
+	command.Flags().StringVarP(&o.device, "device", "d", "", usage)
+	completeFlag(command, "device", func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+		return card.Local().Cards(), cobra.ShellCompDirectiveDefault
+	})
+}
+
 func (o *cardOptions) toolFlag(command *cobra.Command) {
 	command.Flags().StringVar(&o.mstflint, "mstflint", "", "run the mstflint or flint at this `path`")
 }
 
 func (o *cardOptions) addFlags(command *cobra.Command) {
 	command.Flags().SortFlags = false
-	command.Flags().StringVarP(&o.device, "device", "d", "", "the card, by any `name` that mstflint takes")
+	o.deviceFlag(command, "the card's `name`, such as 04:00.0 or mlx4_0")
 	o.toolFlag(command)
 	command.Flags().StringVar(&o.backupDir, "backup-dir", "", "keep backups in this `folder`")
-	completeFlag(command, "device", offer(cobra.ShellCompDirectiveDefault, func() []string { return card.Local().Cards() }))
 }
 
 // repeated returns the flags that another command needs to reach the same things.
@@ -40,21 +46,39 @@ func (o cardOptions) repeated() (flags []string) {
 	return flags
 }
 
-// access is usable, without its Tool, when the error is mstflint.ErrMissing.
-func (o cardOptions) access() (access card.Access, err error) {
-	access.Host = card.Local()
-	if access.Store, err = backup.In(o.backupDir); err != nil {
-		return access, err
+// access returns the ways to reach cards. With the error mstflint.ErrMissing, all but its
+// Tool can still be used.
+func (o cardOptions) access() (card.Access, error) {
+	store, err := backup.In(o.backupDir)
+	if err != nil {
+		return card.Access{}, fmt.Errorf("%w; name a folder with --backup-dir", err)
 	}
-	if access.Tool, err = mstflint.Find(o.mstflint); err != nil {
-		return access, err
+	access := card.Access{Host: card.Local(), Store: store}
+	access.Tool, err = o.tool()
+	return access, err
+}
+
+func (o cardOptions) tool() (mstflint.Tool, error) {
+	tool, err := mstflint.Find(o.mstflint)
+	limit := os.Getenv("FWKIT_TIMEOUT")
+	if err != nil || limit == "" {
+		return tool, err
 	}
-	if limit := os.Getenv("FWKIT_TIMEOUT"); limit != "" {
-		if access.Tool.Timeout, err = time.ParseDuration(limit); err != nil {
-			return access, fmt.Errorf("FWKIT_TIMEOUT takes a time such as 90s: %w", err)
-		}
+	tool.Timeout, err = time.ParseDuration(limit)
+	if err != nil {
+		return tool, fmt.Errorf("FWKIT_TIMEOUT is %q, which is not a time; write it like 90s", limit)
 	}
-	return access, nil
+	return tool, nil
+}
+
+// openCard claims the card of -d. The caller closes it.
+func (a *app) openCard(ctx context.Context, o cardOptions) (*card.Card, error) {
+	access, err := o.access()
+	if err != nil {
+		return nil, err
+	}
+	access.Maps = a.loader.Maps
+	return access.Open(ctx, o.device)
 }
 
 // interruptible turns the signals that would end fwkit into the end of a context.

@@ -1,8 +1,6 @@
 package card
 
 import (
-	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,6 +14,7 @@ import (
 	"fwkit/internal/card/mstflint"
 	"fwkit/internal/identity"
 	"fwkit/internal/source"
+	"fwkit/profiles/fieldmap"
 )
 
 // Access is what a command needs to reach cards and their backups.
@@ -23,33 +22,44 @@ type Access struct {
 	Tool  mstflint.Tool
 	Host  Host
 	Store backup.Store
+	// Maps are laid over the card's image and its backups, as well as the built-in ones.
+	Maps []*fieldmap.Map
 }
 
-// Card is a card that this run has claimed.
+// Card is a card that this run has claimed. What was read from it stays valid after Close.
 type Card struct {
 	Access
-	Device string
-	// Query is zero when QueryErr is set, as in flash recovery.
+	// Device is the name that the user gave, and ToolName the one that mstflint and mstconfig take.
+	Device, ToolName string
+	// Dir is a private folder for the files that mstflint reads and writes.
+	Dir string
+
+	// Query is zero when QueryErr is set, as it is in flash recovery.
 	Query    mstflint.Query
 	QueryErr error
-	// Image is set by Read if what the flash holds can be parsed.
-	Image *source.Source
 
+	// Read sets the next five. Content is nil when ReadErr is set, and Image is nil unless
+	// Content can be parsed.
 	Hardware    mstflint.Hardware
 	HardwareErr error
 	Content     []byte
+	Image       *source.Source
 	ReadErr     error
-	Dir         string // private, for reads and the copy to burn
-	releases    []func()
+
+	// ReadSettings sets these two.
+	Settings    mstflint.Settings
+	SettingsErr error
+
+	locks []*Lock
 }
 
-// Open claims and queries a card. A card whose flash cannot be read is no error,
-// but one that mstflint cannot reach is.
+// Open claims and queries a card. It succeeds for a card whose flash holds no image, and
+// fails for one that mstflint cannot reach.
 func (a Access) Open(ctx context.Context, device string) (*Card, error) {
 	if device == "" || strings.HasPrefix(device, "-") {
-		return nil, fmt.Errorf("%q is no device; `fwkit devices` lists them", device)
+		return nil, fmt.Errorf("%q is not the name of a card; `fwkit devices` lists the names", device)
 	}
-	c := &Card{Access: a, Device: device}
+	c := &Card{Access: a, Device: device, ToolName: a.Host.ToolName(device)}
 	if err := c.open(ctx); err != nil {
 		c.Close()
 		return nil, fmt.Errorf("%s: %w", device, err)
@@ -57,27 +67,23 @@ func (a Access) Open(ctx context.Context, device string) (*Card, error) {
 	return c, nil
 }
 
-func (c *Card) open(ctx context.Context) (err error) {
-	if adapter, ok := c.Host.Find(c.Device); ok && !adapter.Ours {
-		return fmt.Errorf("it is %s, and fwkit touches only ConnectX-3 and ConnectX-3 Pro", adapter.Kind)
+func (c *Card) open(ctx context.Context) error {
+	if adapter, listed := c.Host.Find(c.Device); listed && !adapter.Ours {
+		return fmt.Errorf("it is %s, and fwkit works only on ConnectX-3 and ConnectX-3 Pro cards", adapter.Kind)
 	}
-	if err := c.claim(c.Host.Canonical(c.Device)); err != nil {
+	if err := c.claim(c.Address()); err != nil {
 		return err
 	}
-	if c.Dir, err = os.MkdirTemp("", "fwkit-"); err != nil {
+	dir, err := os.MkdirTemp("", "fwkit-")
+	if err != nil {
 		return err
 	}
-	c.Query, c.QueryErr = c.Tool.Query(ctx, c.Device)
-	if cause, failed := mstflint.CauseOf(c.QueryErr); c.QueryErr != nil && (!failed || cause != mstflint.Refused) {
-		return c.QueryErr
+	c.Dir = dir
+	if err := c.query(ctx); err != nil {
+		return err
 	}
-	if c.QueryErr != nil {
-		c.Query = mstflint.Query{}
-	} else if c.Query.ImageType != "FS2" || (c.Query.DeviceID != 0 && !fwimage.ChipOf(c.Query.DeviceID).Supported()) {
-		return fmt.Errorf("it is no ConnectX-3: it runs %s firmware for device id %d", c.Query.ImageType, c.Query.DeviceID)
-	}
-	// mstflint knows a card by names that sysfs does not, so claim what it holds
-	// too. Cards with no identity of their own share one claim.
+	// mstflint knows a card by names that sysfs does not, so its MAC is claimed too.
+	// All cards without a MAC of their own share one claim.
 	mac, own := identity.OwnMAC(c.Query.Identity)
 	if !own {
 		mac = 0
@@ -85,12 +91,48 @@ func (c *Card) open(ctx context.Context) (err error) {
 	return c.claim("MAC " + mac.String())
 }
 
-func (c *Card) claim(name string) error {
-	release, err := c.Host.Lock(name)
-	if err == nil {
-		c.releases = append(c.releases, release)
+func (c *Card) query(ctx context.Context) error {
+	query, err := c.Tool.Query(ctx, c.ToolName)
+	if isRefusal(err) {
+		c.QueryErr = err
+		return nil
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	otherChip := query.DeviceID != 0 && !fwimage.ChipOf(query.DeviceID).Supported()
+	if query.ImageType != "FS2" || otherChip {
+		return fmt.Errorf("it is not a ConnectX-3: it runs %s firmware for device id %d", query.ImageType, query.DeviceID)
+	}
+	c.Query = query
+	return nil
+}
+
+// isRefusal reports that mstflint reached the card, and found nothing there that it can use.
+func isRefusal(err error) bool {
+	failure, failed := errors.AsType[*mstflint.Failure](err)
+	return failed && failure.Cause == mstflint.Refused
+}
+
+func (c *Card) claim(name string) error {
+	lock, err := c.Host.Claim(name)
+	if err != nil {
+		return err
+	}
+	c.locks = append(c.locks, lock)
+	return nil
+}
+
+// Address returns the card's PCI address, or the user's name for it if the address is unknown.
+func (c *Card) Address() string { return c.Host.Canonical(c.Device) }
+
+// Locks returns the card's lock files, for a program that must keep them if fwkit is killed.
+func (c *Card) Locks() []*os.File {
+	files := make([]*os.File, len(c.locks))
+	for i, lock := range c.locks {
+		files[i] = lock.File()
+	}
+	return files
 }
 
 // Close gives the card up and removes the private files.
@@ -98,87 +140,10 @@ func (c *Card) Close() {
 	if c.Dir != "" {
 		os.RemoveAll(c.Dir)
 	}
-	for _, release := range c.releases {
-		release()
+	for _, lock := range c.locks {
+		lock.Release()
 	}
-}
-
-// Read reads the chip's id and the flash. It returns why the flash has no
-// trustworthy content, if it has none.
-func (c *Card) Read(ctx context.Context) error {
-	c.Hardware, c.HardwareErr = c.Tool.Hardware(ctx, c.Device)
-	c.Content, c.ReadErr = c.readTwice(ctx)
-	if image, err := fwimage.Parse(c.Content); err == nil {
-		c.Image = source.OfImage("the card", image)
-	}
-	return c.ReadErr
-}
-
-// ErrReadsDiffer reports a flash that gave other bytes when it was read again.
-var ErrReadsDiffer = errors.New("two reads of the flash differ")
-
-func (c *Card) readTwice(ctx context.Context) ([]byte, error) {
-	first, err := c.Tool.ReadImage(ctx, c.Device, c.Dir)
-	if err != nil {
-		return nil, err
-	}
-	second, err := c.Tool.ReadImage(ctx, c.Device, c.Dir)
-	if err != nil {
-		return nil, err
-	}
-	if !bytes.Equal(first, second) {
-		return nil, ErrReadsDiffer
-	}
-	// A full disk can cut both files at the same place.
-	if _, err := fwimage.Parse(first); err != nil && c.QueryErr == nil {
-		return nil, fmt.Errorf("what mstflint saved is not the image that it queried (is the disk full?): %w", err)
-	}
-	return first, nil
-}
-
-// Identity returns the card's GUIDs and MACs, and whether they could be read.
-func (c *Card) Identity() (fwimage.Identity, bool) {
-	if c.Image != nil && c.Image.Image.Identity() != (fwimage.Identity{}) {
-		return c.Image.Image.Identity(), true
-	}
-	return c.Query.Identity, c.QueryErr == nil
-}
-
-// Info returns the PSID, VSD and version of the firmware in the flash.
-func (c *Card) Info() fwimage.Info {
-	if c.Image != nil {
-		return c.Image.Image.Info()
-	}
-	return fwimage.Info{PSID: c.Query.PSID, VSD: c.Query.VSD, Version: c.Query.Version}
-}
-
-// Backup reads the card and saves a new backup.
-func (c *Card) Backup(ctx context.Context) (backup.Backup, error) {
-	if err := c.Read(ctx); err != nil {
-		return backup.Backup{}, err
-	}
-	return c.Store.Save(c.Content, c.Record(ctx))
-}
-
-// Record describes what Read found, for a backup.
-func (c *Card) Record(ctx context.Context) backup.Record {
-	id, _ := c.Identity()
-	info := c.Info()
-	record := backup.Record{
-		Device: c.Host.Canonical(c.Device), Hardware: c.Hardware.Hardware, FlashSize: c.Hardware.FlashSize,
-		PSID: cmp.Or(info.PSID, c.Query.PSID), Firmware: info.Version.String(), Identity: id, VSD: info.VSD,
-	}
-	image, err := fwimage.Parse(c.Content)
-	if err == nil {
-		err = image.Damage()
-	}
-	if err != nil {
-		record.Damage = err.Error()
-	}
-	if record.Settings, err = c.Tool.Settings(ctx, c.Device); err != nil {
-		record.SettingsError = err.Error()
-	}
-	return record
+	c.locks = nil
 }
 
 // LinkTypeCommand returns the mstconfig line that sets the ports to InfiniBand.

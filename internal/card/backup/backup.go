@@ -71,7 +71,7 @@ func In(dir string) (Store, error) {
 		if state == "" {
 			home, err := os.UserHomeDir()
 			if err != nil {
-				return Store{}, fmt.Errorf("there is no folder for backups (%w); give one with --backup-dir", err)
+				return Store{}, fmt.Errorf("there is no folder for backups (%w)", err)
 			}
 			state = filepath.Join(home, ".local", "state")
 		}

@@ -148,7 +148,8 @@ func (p *Plan) backUp(ctx context.Context, order Order) error {
 	case c.ReadErr != nil:
 		return c.ReadErr
 	}
-	record := c.Record(ctx)
+	c.ReadSettings(ctx)
+	record := c.Record()
 	record.BeforeRestore = order.restore
 	saved, err := c.Store.SaveOnce(c.Content, record)
 	if err != nil {

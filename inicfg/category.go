@@ -20,8 +20,8 @@ func Categories() []Category {
 	return []Category{Clock, Flash, Wiring, PCIe, Protocol, Identity, SerDes, Other}
 }
 
-// Guarded reports a category that describes the circuit board, and whose keys
-// change only with the user's leave.
+// Guarded reports whether the category describes the circuit board. fwkit changes such keys only
+// when the user allows it.
 func (c Category) Guarded() bool { return c == Clock || c == Flash || c == Wiring }
 
 // Risk says what a wrong value does.

@@ -36,11 +36,11 @@ func (c Change) Edit() Edit {
 }
 
 // Diff compares two documents by key and value: order, spacing, comments and
-// the spelling of a value are no difference. The changes come by category, the
+// the spelling of a value do not count. The changes come by category, the
 // most dangerous first, and then by key.
 func Diff(from, to *Document) []Change {
 	changes := []Change{}
-	note := func(s Setting, kind ChangeKind, before, after Value) {
+	record := func(s Setting, kind ChangeKind, before, after Value) {
 		changes = append(changes, Change{
 			Section: s.Section, Key: s.Key, Kind: kind, Old: before, New: after,
 			Category:    Describe(s.Section, s.Key).Category,
@@ -48,21 +48,22 @@ func Diff(from, to *Document) []Change {
 		})
 	}
 	for _, before := range from.Settings() {
-		if after, ok := to.LookupIn(before.Section, before.Key); !ok {
-			note(before, Removed, before.Value, "")
+		after, kept := to.LookupIn(before.Section, before.Key)
+		if !kept {
+			record(before, Removed, before.Value, "")
 		} else if !Equal(before.Key, before.Value, after.Value) {
-			note(before, Changed, before.Value, after.Value)
+			record(before, Changed, before.Value, after.Value)
 		}
 	}
 	for _, after := range to.Settings() {
 		if _, ok := from.LookupIn(after.Section, after.Key); !ok {
-			note(after, Added, "", after.Value)
+			record(after, Added, "", after.Value)
 		}
 	}
 	byRisk := Categories()
 	slices.SortFunc(changes, func(a, b Change) int {
-		return cmp.Or(slices.Index(byRisk, a.Category)-slices.Index(byRisk, b.Category),
-			cmp.Compare(a.Key, b.Key), cmp.Compare(a.Section, b.Section))
+		riskOrder := slices.Index(byRisk, a.Category) - slices.Index(byRisk, b.Category)
+		return cmp.Or(riskOrder, cmp.Compare(a.Key, b.Key), cmp.Compare(a.Section, b.Section))
 	})
 	return changes
 }

@@ -26,14 +26,18 @@ type Setting struct {
 type Document struct {
 	raw      string
 	lines    []line
-	settings []Setting // the first statement of each key
-	repeats  []Setting // the later ones
+	settings []Setting // The first line of each key.
+	repeats  []Setting // The later lines of the same keys.
 	marks    []Mark
-	byPlace  map[place]int
-	byKey    map[string]int
-	marked   map[string]int
+
+	// These hold indexes into settings and marks. By key alone, the first section counts.
+	byPlace     map[place]int
+	byKey       map[string]int
+	markByPlace map[place]int
+	markByKey   map[string]int
 }
 
+// place names a key within a section.
 type place struct{ section, key string }
 
 func (s Setting) place() place { return place{s.Section, s.Key} }
@@ -46,6 +50,19 @@ func (d *Document) Bytes() []byte {
 	return []byte(d.raw)
 }
 
+// Text returns the text decoded to UTF-8, without a byte-order mark.
+func (d *Document) Text() []byte {
+	if d == nil {
+		return nil
+	}
+	text := make([]byte, 0, len(d.raw))
+	for _, l := range d.lines {
+		text = append(text, l.text...)
+		text = append(text, l.end...)
+	}
+	return text
+}
+
 // Settings returns each key once, in the order of the text.
 func (d *Document) Settings() []Setting {
 	if d == nil {
@@ -54,7 +71,7 @@ func (d *Document) Settings() []Setting {
 	return slices.Clone(d.settings)
 }
 
-// Repeats returns the second and later statements of keys within a section.
+// Repeats returns the lines that set a key again within the same section.
 func (d *Document) Repeats() []Setting {
 	if d == nil {
 		return nil
@@ -86,7 +103,7 @@ func (d *Document) LookupIn(section, key string) (Setting, bool) {
 	return d.settings[i], true
 }
 
-// Value returns a key's value, or "" when the text does not state it.
+// Value returns a key's value, or "" when the text does not have the key.
 func (d *Document) Value(key string) Value {
 	setting, _ := d.Lookup(key)
 	return setting.Value

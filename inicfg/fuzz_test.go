@@ -22,7 +22,8 @@ func FuzzDocument(f *testing.F) {
 		if document.Compiled() == nil {
 			t.Fatal("undoing the marks leaves no text")
 		}
-		edited, err := document.Apply([]inicfg.Edit{{Section: "IB", Key: "do_sense", Value: inicfg.Value(value), TextOnly: true}})
+		edit := inicfg.Edit{Section: "IB", Key: "do_sense", Value: inicfg.Value(value), TextOnly: true}
+		edited, err := document.Apply([]inicfg.Edit{edit})
 		if err != nil {
 			return
 		}

@@ -9,12 +9,12 @@ import (
 
 // Mark records that a key was changed in the text alone, and what the text said
 // when the settings were compiled. It is a comment line that names its key, so
-// that it outlives reordering and can speak for a removed key.
+// it still works when lines are reordered, or when the key was removed.
 type Mark struct {
 	Section string
 	Key     string
 	Was     Value
-	WasSet  bool // false: the settings were compiled without the key
+	WasSet  bool // It is false if the settings were compiled without the key.
 	Line    int
 }
 
@@ -47,7 +47,7 @@ func (d *Document) Mark(key string) (Mark, bool) {
 	if d == nil {
 		return Mark{}, false
 	}
-	i, ok := d.marked[KeyName(key)]
+	i, ok := d.markByKey[KeyName(key)]
 	if !ok {
 		return Mark{}, false
 	}
@@ -70,42 +70,67 @@ func (d *Document) Compiled() *Document {
 	for i, m := range d.marks {
 		undo[i] = Edit{Section: m.Section, Key: m.Key, Value: m.Was, Unset: !m.WasSet}
 	}
-	compiled, _ := Parse(d.splice(undo)) // readMark has checked all that is put back
+	// The limits of Parse must not apply: the text may grow, and nil would mean "no settings".
+	// The one error that is left, a DuplicateError, comes with a document.
+	text := string(d.splice(undo))
+	compiled, _ := readText(text, text)
 	return compiled
 }
 
-// readMark takes in the comment on line i if it is a mark.
+// readMark records the comment on line i if it is a mark.
 func (d *Document) readMark(i int, comment string) error {
 	comment = trim(strings.TrimLeft(comment, ";#"))
 	if _, ours := cutPrefixFold(comment, "fwkit"); !ours {
 		return nil
 	}
-	rest, isMark := cutPrefixFold(strings.Join(strings.FieldsFunc(comment, isBlank), " "), markTag)
+	singleSpaced := strings.Join(strings.FieldsFunc(comment, isBlank), " ")
+	body, isMark := cutPrefixFold(singleSpaced, markTag)
 	if !isMark {
 		return nil
 	}
-	if rest, isMark = cutPrefixFold(rest, markVersion); !isMark {
-		return errors.New("this text-only mark is damaged, or from a newer fwkit; upgrade fwkit")
+	mark, err := parseMark(body)
+	if err != nil {
+		return err
 	}
-	name, origin, _ := strings.Cut(rest, ",")
-	header, key, _ := strings.Cut(name, "]")
-	section, hasSection := sectionName(trim(header) + "]")
-	was, wasSet := cutPrefixFold(trim(origin), markWas)
-	if !hasSection || !isName(trim(key)) || (!wasSet && !strings.EqualFold(trim(origin), markAbsent)) {
-		return errors.New("this text-only mark is damaged; take the line from the patched image again")
+	mark.Line = i + 1
+	at := place{mark.Section, mark.Key}
+	d.lines[i].mark = true
+	d.lines[i].place = at
+	if _, repeated := d.markByPlace[at]; repeated {
+		return nil
 	}
-	mark := Mark{Section: section, Key: KeyName(trim(key)), WasSet: wasSet, Line: i + 1}
-	if wasSet {
-		mark.Was = valueOf(mark.Key, trim(was))
+	d.markByPlace[at] = len(d.marks)
+	if !d.TextOnly(mark.Key) {
+		d.markByKey[mark.Key] = len(d.marks)
 	}
-	d.lines[i].mark, d.lines[i].place = true, place{mark.Section, mark.Key}
-	if _, repeated := d.marked[mark.Key]; !repeated {
-		d.marked[mark.Key] = len(d.marks)
-		d.marks = append(d.marks, mark)
-	}
+	d.marks = append(d.marks, mark)
 	return nil
 }
 
+// parseMark reads a text such as "v1: [IB] do_sense, compiled from: 0".
+func parseMark(text string) (Mark, error) {
+	text, knownVersion := cutPrefixFold(text, markVersion)
+	if !knownVersion {
+		return Mark{}, errors.New("this text-only mark is damaged, or from a newer fwkit; upgrade fwkit")
+	}
+	name, origin, _ := strings.Cut(text, ",")
+	header, key, _ := strings.Cut(name, "]")
+	key = trim(key)
+	origin = trim(origin)
+	section, hasSection := sectionName(trim(header) + "]")
+	was, wasSet := cutPrefixFold(origin, markWas)
+	hasOrigin := wasSet || strings.EqualFold(origin, markAbsent)
+	if !hasSection || !isName(key) || !hasOrigin {
+		return Mark{}, errors.New("this text-only mark is damaged; copy the line from the patched image again")
+	}
+	mark := Mark{Section: section, Key: KeyName(key), WasSet: wasSet}
+	if wasSet {
+		mark.Was = valueOf(mark.Key, trim(was))
+	}
+	return mark, nil
+}
+
+// cutPrefixFold is strings.CutPrefix for any letter case.
 func cutPrefixFold(s, prefix string) (string, bool) {
 	if len(s) < len(prefix) || !strings.EqualFold(s[:len(prefix)], prefix) {
 		return s, false

@@ -16,7 +16,7 @@ const MaxSize = 1 << 20
 const maxLines = 50_000
 
 // ErrNotINI reports a text without a single [section] line.
-var ErrNotINI = errors.New("no [section] line, so this is no INI text")
+var ErrNotINI = errors.New("it has no [section] line, so it is not an INI text")
 
 // SyntaxError reports a line that cannot be read.
 type SyntaxError struct {
@@ -37,11 +37,13 @@ func (e *DuplicateError) Error() string {
 
 // line is one line of the text, with what an edit needs to splice into it.
 type line struct {
-	text, end  string
-	place      place // key is "" unless the line is a setting
-	header     bool
-	mark       bool // then place is the marked key's
-	start, fin int  // the value's bytes in text
+	text   string
+	end    string // The line break, or "" on an unfinished last line.
+	place  place  // Its key is "" unless the line is a setting or a mark.
+	header bool
+	mark   bool
+	// A setting's value is text[valueStart:valueEnd].
+	valueStart, valueEnd int
 }
 
 // Parse reads an INI text as people save it: UTF-8 or, with a byte-order mark,
@@ -62,20 +64,34 @@ func Parse(text []byte) (*Document, error) {
 	if lines := max(strings.Count(decoded, "\n"), strings.Count(decoded, "\r")); lines > maxLines {
 		return nil, fmt.Errorf("the text has %d lines, and the limit for an INI is %d", lines, maxLines)
 	}
-	d := &Document{raw: raw, lines: splitLines(decoded), marked: map[string]int{}}
-	d.byPlace = make(map[place]int, len(d.lines))
-	d.byKey = make(map[string]int, len(d.lines))
+	return readText(raw, decoded)
+}
+
+// readText is Parse without the limits and the decoding.
+func readText(raw, decoded string) (*Document, error) {
+	lines := splitLines(decoded)
+	d := &Document{
+		raw:         raw,
+		lines:       lines,
+		byPlace:     make(map[place]int, len(lines)),
+		byKey:       make(map[string]int, len(lines)),
+		markByPlace: map[place]int{},
+		markByKey:   map[string]int{},
+	}
 	section := ""
 	for i := range d.lines {
-		if section, err = d.readLine(i, section); err != nil {
+		next, err := d.readLine(i, section)
+		if err != nil {
 			return nil, &SyntaxError{Line: i + 1, Reason: err.Error()}
 		}
+		section = next
 	}
 	if section == "" {
 		return nil, ErrNotINI
 	}
 	for _, repeat := range d.repeats {
-		if first := d.settings[d.byPlace[repeat.place()]]; !Equal(repeat.Key, first.Value, repeat.Value) {
+		first := d.settings[d.byPlace[repeat.place()]]
+		if !Equal(repeat.Key, first.Value, repeat.Value) {
 			return d, &DuplicateError{First: first, Second: repeat}
 		}
 	}
@@ -90,7 +106,7 @@ func splitLines(text string) []line {
 			return append(lines, line{text: text})
 		}
 		next := stop + 1
-		for _, end := range []string{"\r\n", "\r\r\n"} { // the second is CRLF converted twice
+		for _, end := range []string{"\r\n", "\r\r\n"} { // The second is what two conversions to CRLF leave.
 			if strings.HasPrefix(text[stop:], end) {
 				next = stop + len(end)
 			}
@@ -101,7 +117,7 @@ func splitLines(text string) []line {
 	return lines
 }
 
-// readLine takes in line i and returns the section that holds after it.
+// readLine reads line i, and returns the section that the next line is in.
 func (d *Document) readLine(i int, section string) (string, error) {
 	l := &d.lines[i]
 	l.place.section = section
@@ -113,26 +129,33 @@ func (d *Document) readLine(i int, section string) (string, error) {
 		return section, d.readMark(i, content)
 	}
 	if name, ok := sectionName(content); ok {
-		l.header, l.place.section = true, name
+		l.header = true
+		l.place.section = name
 		return name, nil
 	}
 	name, rest, isSetting := strings.Cut(l.text, "=")
 	name = trim(name)
 	isSetting = isSetting && isName(name)
 	switch {
-	case section == "" && isSetting && Describe("", name).Known:
-		return "", fmt.Errorf("%s stands above the first [section]; add the section's line above it", name)
+	case section == "" && isSetting && looksLikeVendorKey(name):
+		return "", fmt.Errorf("%s comes before the first [section] line; add that line above it", name)
 	case section == "":
-		return "", nil // a title or a shell prompt
+		return "", nil // This is a title or a shell prompt.
 	case !isSetting:
-		return "", fmt.Errorf("%s is no [section], key = value or comment", excerpt(content))
+		return "", fmt.Errorf("%s is not a [section], a key = value line or a comment", excerpt(content))
 	}
 	l.place.key = KeyName(name)
 	value := trim(withoutComment(l.place.key, rest))
-	l.start = len(l.text) - len(strings.TrimLeftFunc(rest, isBlank))
-	l.fin = l.start + len(value)
+	l.valueStart = len(l.text) - len(strings.TrimLeftFunc(rest, isBlank))
+	l.valueEnd = l.valueStart + len(value)
 	d.add(Setting{Section: section, Key: l.place.key, Value: valueOf(l.place.key, value), Line: i + 1})
 	return section, nil
+}
+
+// looksLikeVendorKey keeps a setting above the first section from being skipped as if it were a title.
+func looksLikeVendorKey(name string) bool {
+	info := Describe("", name)
+	return info.Known || info.Category != Other
 }
 
 func (d *Document) add(s Setting) {
@@ -147,10 +170,12 @@ func (d *Document) add(s Setting) {
 	d.settings = append(d.settings, s)
 }
 
+// sectionName reads a line such as "[IB] ; comment".
 func sectionName(content string) (string, bool) {
 	inner, opened := strings.CutPrefix(content, "[")
 	name, rest, closed := strings.Cut(inner, "]")
-	name, rest = trim(name), trim(rest)
+	name = trim(name)
+	rest = trim(rest)
 	if !opened || !closed || !isName(name) || (rest != "" && !isComment(rest)) {
 		return "", false
 	}
@@ -185,4 +210,5 @@ func isBlank(r rune) bool {
 
 func trim(s string) string { return strings.TrimFunc(s, isBlank) }
 
+// excerpt quotes the start of a text for a message.
 func excerpt(s string) string { return fmt.Sprintf("%.40q", s) }

@@ -5,83 +5,56 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
-
-	"github.com/sergi/go-diff/diffmatchpatch"
 )
 
 const (
-	contextLines = 3
-	// A minimal line diff is quadratic at worst.
+	contextLines    = 3
 	maxUnifiedLines = 10_000
 )
 
-type diffLine struct {
-	sign     byte
-	text     string
-	from, to int // how many lines of each side come before it
-}
-
-// Unified returns a line diff of two texts that patch(1) applies, or nothing
-// when they are equal.
+// Unified returns a line diff of two texts that patch(1) can apply, or nothing when they are equal.
 func Unified(fromName, toName string, from, to []byte) ([]byte, error) {
-	if n := max(bytes.Count(from, []byte("\n")), bytes.Count(to, []byte("\n"))); n > maxUnifiedLines {
-		return nil, fmt.Errorf("a line diff takes at most %d lines a side, and one has %d; compare by key instead", maxUnifiedLines, n)
+	longest := max(bytes.Count(from, []byte("\n")), bytes.Count(to, []byte("\n")))
+	if longest > maxUnifiedLines {
+		return nil, fmt.Errorf("a line diff takes at most %d lines of each text, and one has %d; compare by key instead",
+			maxUnifiedLines, longest)
 	}
 	if bytes.Equal(from, to) {
 		return nil, nil
 	}
 	lines := diffLines(string(from), string(to))
 	out := fmt.Appendf(nil, "--- %s\n+++ %s\n", headerName(fromName), headerName(toName))
-	for i := 0; i < len(lines); i++ {
-		if lines[i].sign == ' ' {
+	for first := 0; first < len(lines); first++ {
+		if lines[first].sign == signKept {
 			continue
 		}
-		last := i
-		for j := i; j < len(lines) && j <= last+2*contextLines+1; j++ {
-			if lines[j].sign != ' ' {
-				last = j
-			}
-		}
-		out = appendHunk(out, lines[max(0, i-contextLines):min(len(lines), last+contextLines+1)])
-		i = last
+		last := lastChangeOfHunk(lines, first)
+		start := max(0, first-contextLines)
+		end := min(len(lines), last+1+contextLines)
+		out = appendHunk(out, lines[start:end])
+		first = last
 	}
 	return out, nil
 }
 
-func diffLines(from, to string) []diffLine {
-	differ := diffmatchpatch.New()
-	differ.DiffTimeout = 0 // else the result would depend on the machine's speed
-	a, b, table := differ.DiffLinesToRunes(from, to)
-	signs := map[diffmatchpatch.Operation]byte{diffmatchpatch.DiffDelete: '-', diffmatchpatch.DiffEqual: ' ', diffmatchpatch.DiffInsert: '+'}
-	var lines []diffLine
-	var next diffLine
-	for _, run := range differ.DiffCharsToLines(differ.DiffMainRunes(a, b, false), table) {
-		for text := range strings.Lines(run.Text) {
-			next.sign, next.text = signs[run.Type], text
-			lines = append(lines, next)
-			next.from, next.to = next.after()
+// lastChangeOfHunk goes on from one change to the next for as long as their contexts touch.
+func lastChangeOfHunk(lines []diffLine, first int) int {
+	last := first
+	for i := first; i < len(lines) && i <= last+2*contextLines+1; i++ {
+		if lines[i].sign != signKept {
+			last = i
 		}
 	}
-	return lines
-}
-
-// after counts the lines of each side up to and including l.
-func (l diffLine) after() (from, to int) {
-	from, to = l.from, l.to
-	if l.sign != '+' {
-		from++
-	}
-	if l.sign != '-' {
-		to++
-	}
-	return from, to
+	return last
 }
 
 func appendHunk(out []byte, hunk []diffLine) []byte {
-	fromEnd, toEnd := hunk[len(hunk)-1].after()
-	out = fmt.Appendf(out, "@@ -%s +%s @@\n", lineRange(hunk[0].from, fromEnd), lineRange(hunk[0].to, toEnd))
+	start := hunk[0].before
+	end := hunk[len(hunk)-1].after()
+	out = fmt.Appendf(out, "@@ -%s +%s @@\n", lineRange(start.from, end.from), lineRange(start.to, end.to))
 	for _, l := range hunk {
-		out = append(append(out, l.sign), l.text...)
+		out = append(out, l.sign)
+		out = append(out, l.text...)
 		if !strings.HasSuffix(l.text, "\n") {
 			out = append(out, "\n\\ No newline at end of file\n"...)
 		}

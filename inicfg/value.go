@@ -19,9 +19,10 @@ func (v Value) Number() (uint64, bool) {
 	case "false":
 		return 0, true
 	}
-	base := 10 // not 0: a leading zero does not mean octal here
+	base := 10 // A leading zero does not mean octal here.
 	if digits, hex := strings.CutPrefix(text, "0x"); hex {
-		text, base = digits, 16
+		text = digits
+		base = 16
 	}
 	n, err := strconv.ParseUint(text, base, 64)
 	return n, err == nil
@@ -40,6 +41,8 @@ func Equal(key string, a, b Value) bool {
 }
 
 // Normal returns the one spelling that all Equal values of key share.
+//
+// Deprecated: This is plumbing for the fwkit command. Compare values with Equal.
 func Normal(key string, v Value) Value {
 	if isFreeText(KeyName(key)) {
 		return v
@@ -57,7 +60,7 @@ func isFreeText(key string) bool {
 // valueOf drops what no reader cares about: spacing, quotes around the whole
 // value, and the letter case of a boolean.
 func valueOf(key, text string) Value {
-	if len(text) > 1 && (text[0] == '"' || text[0] == '\'') && strings.IndexByte(text[1:], text[0]) == len(text)-2 {
+	if isQuoted(text) {
 		text = text[1 : len(text)-1]
 	}
 	if strings.ContainsFunc(text, isBlank) {
@@ -67,4 +70,13 @@ func valueOf(key, text string) Value {
 		text = strings.ToLower(text)
 	}
 	return Value(text)
+}
+
+// isQuoted reports whether one pair of quotes encloses the whole text.
+func isQuoted(text string) bool {
+	if len(text) < 2 || (text[0] != '"' && text[0] != '\'') {
+		return false
+	}
+	closing := 1 + strings.IndexByte(text[1:], text[0])
+	return closing == len(text)-1
 }

@@ -16,6 +16,7 @@ import (
 	"fwkit/fwimage"
 	"fwkit/internal/identity"
 	"fwkit/internal/testkit/judge"
+	"fwkit/internal/testkit/mirror"
 	"fwkit/internal/testkit/simcard"
 	"fwkit/internal/testkit/testimage"
 	"fwkit/profiles"
@@ -30,9 +31,10 @@ const (
 // rig is a machine with one simulated card.
 type rig struct {
 	*testing.T
-	dir  string
-	card simcard.Card
-	env  []string
+	dir    string
+	card   simcard.Card
+	env    []string
+	mirror *mirror.Mirror
 }
 
 func boardSpec(name string) testimage.Spec {
@@ -60,6 +62,8 @@ func newRig(t *testing.T, holds []byte) *rig {
 	r.card = simcard.Create(filepath.Join(r.dir, device), holds)
 	r.card.Update(func(s *simcard.State) { s.WatchDir = r.backupDir() })
 	r.env = append(os.Environ(), "SIMCARD_DIR="+r.dir, "XDG_STATE_HOME="+r.dir, "FWKIT_LOCK_DIR="+r.dir, "TMPDIR="+r.dir, "FWKIT_SYSFS="+filepath.Join(r.dir, "sys"))
+	r.mirror = mirror.Start(t)
+	r.env = append(r.env, "FWKIT_MIRROR="+r.mirror.URL, "XDG_CACHE_HOME="+filepath.Join(r.dir, ".cache"))
 	r.write("update.bin", updateSpec().Build())
 	return r
 }

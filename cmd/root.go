@@ -70,13 +70,15 @@ func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 func Tree() *cobra.Command { return newApp(os.Stdin, os.Stdout, os.Stderr).rootCommand() }
 
 func newApp(stdin io.Reader, stdout, stderr io.Writer) *app {
-	return &app{
+	a := &app{
 		stdin:       stdin,
 		out:         render.New(stdout),
 		errOut:      render.New(stderr),
 		loader:      source.Loader{Stdin: stdin},
 		stopSignals: func() {},
 	}
+	a.loader.Stock = a.stockReader()
+	return a
 }
 
 // finish prints the error that a command ended with, and returns the exit code.
@@ -138,7 +140,7 @@ image, an INI file, - for standard input, or a built-in board's name or PSID.`,
 	}
 	group("Look at firmware:", a.infoCommand(), a.verifyCommand(), a.iniCommand(), a.diffCommand())
 	group("Audit it:", a.lintCommand(), a.reviewCommand())
-	group("Change it:", a.patchCommand(), a.learnCommand(), a.unpackCommand())
+	group("Change it:", a.fetchCommand(), a.patchCommand(), a.learnCommand(), a.unpackCommand())
 	group("Work on a card:", a.devicesCommand(), a.doctorCommand(), a.backupCommand(), a.flashCommand(), a.restoreCommand())
 	group("Look things up:", a.profilesCommand(), a.psidCommand(), a.explainCommand())
 	return root

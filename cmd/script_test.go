@@ -17,6 +17,7 @@ import (
 	"fwkit/fwimage"
 	"fwkit/inicfg"
 	"fwkit/internal/testkit/judge"
+	"fwkit/internal/testkit/mirror"
 	"fwkit/internal/testkit/samples"
 	"fwkit/internal/testkit/simcard"
 	"fwkit/internal/testkit/testimage"
@@ -53,10 +54,13 @@ func TestScriptsWithGit(t *testing.T) {
 }
 
 func runScripts(t *testing.T, folder string, files map[string][]byte) {
+	server := mirror.Start(t)
 	testscript.Run(t, testscript.Params{
 		Dir: filepath.Join(judge.Root(), "testdata", folder), UpdateScripts: *update, RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("ESC", "\x1b")
+			env.Setenv("FWKIT_MIRROR", server.URL)
+			env.Setenv("XDG_CACHE_HOME", filepath.Join(env.WorkDir, ".cache"))
 			env.Setenv("GIT_CONFIG_NOSYSTEM", "1")
 			for _, name := range []string{"GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_COMMITTER_NAME", "GIT_COMMITTER_EMAIL"} {
 				env.Setenv(name, "test")

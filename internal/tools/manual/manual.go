@@ -1,5 +1,5 @@
-// Package manual turns the commands' help into documents: Reference gives
-// docs/commands.md, and WriteFiles the man pages and shell completions.
+// Package manual generates documents. Pages gives the command reference and the glossary, and
+// WriteFiles writes the man pages and shell completions.
 package manual
 
 import (
@@ -16,12 +16,17 @@ import (
 	"fwkit/cmd"
 )
 
-//go:generate go run ./gen ../../../docs/commands.md
+//go:generate go run ./gen ../../../docs
+
+// Pages returns the generated pages of docs/, by file name.
+func Pages() map[string][]byte {
+	return map[string][]byte{"commands.md": referencePage(), "glossary.md": glossaryPage()}
+}
 
 const referenceTitle = "# Commands\n\n<!-- Made from the commands' help by go generate ./... -->\n\n"
 
-// Reference returns a Markdown page with every command's help.
-func Reference() []byte {
+// referencePage returns a Markdown page with every command's help.
+func referencePage() []byte {
 	root := cmd.Tree()
 	var table, sections strings.Builder
 	for _, group := range root.Groups() {

@@ -26,7 +26,7 @@ func (p *Printer) DiffGitHub(r *compare.Report, policy compare.Policy) {
 	}
 	var all []annotation
 	if r.Differs {
-		all = append(concernAnnotations(r.Concerns(), policy), changeAnnotations(r, policy)...)
+		all = append(concernAnnotations(r.Concerns(), policy), changeAnnotations(r, policy, r.LineOf)...)
 	}
 	for _, note := range reportCaveats(r, "A", "B") {
 		all = append(all, annotation{level: levelNotice, title: "note", message: note})
@@ -54,7 +54,7 @@ func concernAnnotations(concerns []compare.Concern, policy compare.Policy) []ann
 	return all
 }
 
-func changeAnnotations(r *compare.Report, policy compare.Policy) []annotation {
+func changeAnnotations(r *compare.Report, policy compare.Policy, lineOf func(inicfg.Change) int) []annotation {
 	var all []annotation
 	categories := inicfg.Categories()
 	hasLines := r.B.Kind == source.INI
@@ -63,7 +63,7 @@ func changeAnnotations(r *compare.Report, policy compare.Policy) []annotation {
 		all = append(all, annotation{
 			level:   levelOfCategory(row.Category, policy),
 			rank:    rankFirstCategory + slices.Index(categories, row.Category),
-			line:    r.LineOf(row.Change),
+			line:    lineOf(row.Change),
 			title:   fmt.Sprintf("%s key %s", row.Category, row.Kind),
 			message: fmt.Sprintf("%s: %s (%s); %s", row.Label, values, row.Meaning, categoryPhrase(row.Category)),
 		})

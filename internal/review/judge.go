@@ -1,65 +1,79 @@
 package review
 
 import (
-	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 
 	"fwkit/inicfg"
 	"fwkit/internal/compare"
-	"fwkit/internal/offer"
 	"fwkit/internal/review/gitrepo"
-	"fwkit/internal/source"
-	"fwkit/profiles"
 )
 
-func (o Order) judge(before, after side) File {
+// judge reviews one pair of sides, of which one may be missing.
+func (r *reviewer) judge(before, after side) File {
+	file := newFile(before, after)
+	if note := typeNote(before.entry, after.entry); note != "" {
+		file.Notes = append(file.Notes, note)
+	}
+	switch {
+	case file.Status == Deleted:
+	case after.kind == Submodule:
+		file.unchecked(submoduleNote(before, after))
+	case after.kind == Unknown && !before.isOurs():
+		file.unchecked("This file may hold firmware, but " + after.cause() + ".")
+	case after.err != nil:
+		file.unreadable(after.cause())
+	case errors.Is(before.err, gitrepo.ErrLFS):
+		file.unreadable(before.cause())
+	default:
+		r.judgeContent(&file, comparableOldSide(&file, before, after), after)
+	}
+	return file
+}
+
+func (r *reviewer) judgeContent(file *File, before, after side) {
+	switch after.kind {
+	case Map:
+		judgeMap(file, before, after)
+	case Patch:
+		r.judgePatch(file, before, after)
+	default:
+		r.judgeSource(file, before, after)
+	}
+}
+
+func newFile(before, after side) File {
+	latest := after
+	if !after.exists() {
+		latest = before
+	}
 	file := File{
-		Path: cmp.Or(after, before).path, Member: cmp.Or(after, before).member, Status: statusOf(before, after), Verdict: Changed,
-		Concerns: []compare.Concern{}, Categories: []inicfg.Category{}, Patches: []string{}, Failures: []string{}, Notes: []string{},
+		Path:       latest.path,
+		Member:     latest.member,
+		Kind:       latest.kind,
+		Status:     statusOf(before, after),
+		Verdict:    Changed,
+		Concerns:   []compare.Concern{},
+		Categories: []inicfg.Category{},
+		Patches:    []string{},
+		Failures:   []string{},
+		Notes:      []string{},
+	}
+	if file.Kind == foreign {
+		file.Kind = before.kind
 	}
 	if file.Status == Renamed {
 		file.OldPath = before.path
-	}
-	unread := after
-	if after.err == nil && errors.Is(before.err, gitrepo.ErrLFS) && file.Status != Deleted {
-		unread = before
-	}
-	switch {
-	case unread.err != nil:
-		file.Verdict, file.Error, file.Failures = Unreadable, unread.cause(), []string{string(Unreadable)}
-		return file
-	case file.Status == Deleted:
-	case before.err != nil:
-		o.compareNew(&file, after.source)
-		file.unchecked("The old file cannot be compared: " + before.cause() + ".")
-	case file.Status == Added:
-		o.compareNew(&file, after.source)
-	default:
-		file.compare(before.source, after.source)
-	}
-	if after.source != nil && after.source.Dump != nil && after.digest != before.digest {
-		file.unchecked("Of a raw flash dump only the live image is compared; `fwkit unpack` saves that alone.")
-	}
-	if file.Diff != nil && file.Against == "" && !file.Diff.Differs && !slices.Contains(file.Concerns, compare.Unchecked) {
-		file.Verdict, file.Concerns = Cosmetic, []compare.Concern{}
-		return file
-	}
-	if len(file.Concerns) > 0 || slices.ContainsFunc(file.Categories, inicfg.Category.Guarded) {
-		file.Verdict = Dangerous
-	}
-	file.Failures = o.Policy.Failures(file.Concerns, file.Categories)
-	if len(o.Policy.FailOn) == 0 && len(file.Concerns)+len(file.Categories) == 0 {
-		file.Failures = []string{string(file.Status)}
 	}
 	return file
 }
 
 func statusOf(before, after side) Status {
 	switch {
-	case before.path == "":
+	case !before.exists():
 		return Added
-	case after.path == "":
+	case !after.exists():
 		return Deleted
 	case before.path != after.path:
 		return Renamed
@@ -67,68 +81,78 @@ func statusOf(before, after side) Status {
 	return Modified
 }
 
-// compareNew compares a file without an old side with the vendor's image of its
-// PSID, else the first one given, else a built-in board.
-func (o Order) compareNew(file *File, s *source.Source) {
-	var against *source.Source
-	if len(o.Against) > 0 {
-		against = o.Against[max(0, slices.IndexFunc(o.Against, func(vendor *source.Source) bool { return vendor.PSID() == s.PSID() }))]
-		file.Against = against.Name
-	} else {
-		var why string
-		against, why = s.Counterpart()
-		file.Against = "the built-in board " + against.Name + ", " + why
+// comparableOldSide returns the old side, or a zero one if the new side must be reviewed as a new file.
+func comparableOldSide(file *File, before, after side) side {
+	isConfiguration := func(s side) bool { return s.kind == INI || s.kind == Patch }
+	switch {
+	case !before.exists():
+	case before.err != nil:
+		file.unchecked("The old file cannot be compared: " + before.cause() + ".")
+	case before.kind == after.kind, isConfiguration(before) && after.kind == Patch:
+		return before
+	default:
+		file.unchecked(fmt.Sprintf("This was %s and is now %s, so the two cannot be compared.",
+			before.kind.withArticle(), after.kind.withArticle()))
 	}
-	file.compare(against, s)
+	return side{}
 }
 
+func (k Kind) withArticle() string {
+	switch k {
+	case Image:
+		return "an image"
+	case INI:
+		return "an INI file"
+	}
+	return "a " + string(k)
+}
+
+func submoduleNote(before, after side) string {
+	const nextStep = " Its files are not reviewed here; run `fwkit review` inside it."
+	switch {
+	case after.blob.ID == "" || after.blob.ID == before.blob.ID:
+		return "This is a submodule, or another repository, whose files may have changed." + nextStep
+	case before.kind == Submodule:
+		return fmt.Sprintf("This submodule moves from commit %.12s to %.12s.", before.blob.ID, after.blob.ID) + nextStep
+	}
+	return fmt.Sprintf("This is a new submodule, at commit %.12s.", after.blob.ID) + nextStep
+}
+
+func (f *File) unreadable(cause string) {
+	f.Verdict = Unreadable
+	f.Error = cause
+}
+
+func (f *File) addConcern(concern compare.Concern) {
+	if !slices.Contains(f.Concerns, concern) {
+		f.Concerns = append(f.Concerns, concern)
+	}
+}
+
+// unchecked records that something could not be looked at, and why.
 func (f *File) unchecked(why string) {
-	if f.Notes, f.OnlyPatches = append(f.Notes, why), false; !slices.Contains(f.Concerns, compare.Unchecked) {
-		f.Concerns = append(f.Concerns, compare.Unchecked)
+	f.Notes = append(f.Notes, why)
+	f.addConcern(compare.Unchecked)
+}
+
+// applyPolicy gives a file its final verdict and its failures. A concern outweighs a Cosmetic verdict.
+func (f *File) applyPolicy(policy compare.Policy) {
+	switch {
+	case f.Verdict == Unreadable:
+		f.Failures = []string{string(Unreadable)}
+		return
+	case len(f.Concerns) > 0 || slices.ContainsFunc(f.Categories, inicfg.Category.Guarded):
+		f.Verdict = Dangerous
+	case f.Verdict == Cosmetic:
+		return
+	}
+	f.OnlyPatches = f.OnlyPatches && !slices.ContainsFunc(f.Concerns, isBeyondPatches)
+	f.Failures = policy.Failures(f.Concerns, f.Categories)
+	failsOnAnyChange := len(policy.FailOn) == 0
+	if failsOnAnyChange && len(f.Concerns)+len(f.Categories) == 0 {
+		f.Failures = []string{string(f.Status)}
 	}
 }
 
-func (f *File) compare(before, after *source.Source) {
-	f.Diff = compare.Sources(before, after)
-	f.Concerns, f.Categories, f.Notes = f.Diff.Concerns(), f.Diff.Categories(), append(f.Notes, after.Notes...)
-	if after.Image != nil && before.Image == nil {
-		f.unchecked("Its code, ROM and compiled settings are not checked; give the vendor's image with --against.")
-	}
-	rest := f.matchPatches(after.Config)
-	f.OnlyPatches = len(f.Patches) > 0 && len(rest)+len(f.Concerns)+len(f.Diff.Marked) == 0 && (f.Diff.Images == nil || len(f.Diff.Images.Facts) == 0)
-}
-
-// matchPatches names the curated patches that the new text holds whole, and
-// returns the changes that are none of theirs.
-func (f *File) matchPatches(after *inicfg.Document) []inicfg.Change {
-	rest := f.Diff.Changes
-	if len(rest) == 0 {
-		return nil
-	}
-	held := slices.DeleteFunc(profiles.Patches(), func(patch profiles.Patch) bool {
-		again, err := profiles.ApplyToText(after, profiles.Request{Patches: []profiles.Patch{patch}})
-		return err != nil || len(inicfg.Diff(after, again.Config)) > 0
-	})
-	without := func(patch profiles.Patch) []inicfg.Change {
-		return slices.DeleteFunc(slices.Clone(rest), func(c inicfg.Change) bool {
-			addsPolarity := slices.Contains(patch.Promises, profiles.PromiseInfiniBand) && c.Kind == inicfg.Added
-			if addsPolarity && offer.FollowsEthernet(c.Key, after, nil) {
-				return true
-			}
-			return slices.ContainsFunc(patch.Settings, func(s inicfg.Setting) bool {
-				return s.Section == c.Section && s.Key == c.Key && (c.Kind == inicfg.Removed && slices.Contains(patch.DefaultWillDo, c.Key) || inicfg.Equal(c.Key, s.Value, c.New))
-			})
-		})
-	}
-	// One patch may include another, so the smallest that covers most goes first.
-	for len(held) > 0 {
-		best := slices.MinFunc(held, func(a, b profiles.Patch) int {
-			return cmp.Or(len(without(a))-len(without(b)), len(a.Settings)-len(b.Settings))
-		})
-		if len(without(best)) == len(rest) {
-			break
-		}
-		f.Patches, rest = append(f.Patches, best.Name), without(best)
-	}
-	return rest
-}
+// isBeyondPatches reports a concern that a curated patch cannot cause.
+func isBeyondPatches(compare.Concern) bool { return true }

@@ -2,8 +2,6 @@ package review
 
 import (
 	"errors"
-	"path"
-	"slices"
 	"strings"
 
 	"fwkit/fwimage"
@@ -13,68 +11,142 @@ import (
 	"fwkit/internal/source/archive"
 )
 
-// side is a file, or one image of an archive, before or after. It is zero where
-// there is none.
+// side is a file, or one image of an archive, before or after the change. It is zero where there is none.
 type side struct {
-	path, member string
-	source       *source.Source
-	err          error
-	// ours says that it is firmware or a card's INI, though perhaps a broken one.
-	ours bool
+	entry
+	member string
+	// kind is also set for a broken file, if it is clear what the file was meant to be.
+	kind Kind
+	// err says why the file cannot be compared.
+	err error
+	// source is set for an image and an INI, and text for a map.
+	source *source.Source
+	text   []byte
 	// digest is that of the whole file.
 	digest string
 }
 
-var errOtherINI = errors.New("it is another program's INI")
+var (
+	errOtherINI   = errors.New("it is another program's INI")
+	errSubmodule  = errors.New("it is a submodule")
+	errCompressed = errors.New("it is compressed in a format that fwkit does not read; use .zip, .tgz or .gz")
+)
 
-func hasEnding(name string, endings ...string) bool {
-	return slices.Contains(endings, strings.ToLower(path.Ext(name)))
-}
+// isOurs reports firmware, or a file that decides it, though perhaps a broken one.
+func (s side) isOurs() bool { return s.kind != foreign && s.kind != Unknown && s.kind != Submodule }
 
-func hasFirmwareName(name string) bool {
-	return hasEnding(name, ".bin", ".ini", ".mfa", ".zip", ".tgz") || strings.HasSuffix(strings.ToLower(name), ".tar.gz")
-}
+// cause words the error without the file's name.
+func (s side) cause() string { return strings.TrimPrefix(s.err.Error(), s.path+": ") }
 
-// load decides by content. The name counts only where the content cannot tell.
-func load(loader source.Loader, repo *gitrepo.Repo, blob gitrepo.Blob) (sides []side) {
-	if blob.Path == "" {
+// load returns a file as one side, or as one for each image of an archive.
+// It decides by content. The name counts only where the content cannot tell.
+func (r *reviewer) load(e entry) []side {
+	switch {
+	case !e.exists():
 		return nil
+	case e.brokenLink != nil:
+		return []side{{entry: e, kind: Unknown, err: e.brokenLink}}
+	case e.blob.Mode == gitrepo.Submodule:
+		return []side{{entry: e, kind: Submodule, err: errSubmodule}}
 	}
-	data, err := repo.Read(blob, source.MaxSize)
+	data, err := e.tree.Read(e.blob, source.MaxSize)
 	if err != nil {
-		_, headErr := fwimage.Parse(data)
-		foreign := errors.Is(err, gitrepo.ErrTooLarge) && errors.Is(headErr, fwimage.ErrForeign) && !archive.Is(data)
-		return []side{{path: blob.Path, err: err, ours: hasFirmwareName(blob.Path) && !foreign && !errors.Is(err, gitrepo.ErrNoFile)}}
+		return []side{{entry: e, kind: kindOfUnread(e, err), err: err}}
 	}
+	switch kind := r.kindOfText(e.path, data); kind {
+	case Map:
+		return []side{{entry: e, kind: kind, text: data}}
+	case Patch, Recipe:
+		return []side{{entry: e, kind: kind}}
+	}
+	return r.decode(e, data)
+}
+
+// kindOfUnread never takes a file for foreign without having seen its start.
+func kindOfUnread(e entry, readErr error) Kind {
+	if errors.Is(readErr, gitrepo.ErrTooLarge) {
+		start := e.tree.Start(e.blob)
+		_, err := fwimage.Parse(start)
+		isImage := !errors.Is(err, fwimage.ErrForeign)
+		switch {
+		case len(start) > 0 && isImage:
+			return Image
+		case len(start) > 0 && !archive.Is(start) && !hasCompressedName(e.path):
+			return foreign
+		}
+	}
+	switch {
+	case hasEnding(e.path, ".ini"):
+		return INI
+	case hasImageName(e.path):
+		return Image
+	}
+	return Unknown
+}
+
+func (r *reviewer) decode(e entry, data []byte) []side {
+	var sides []side
 	digest := compare.Digest(data)
-	loader.DecodeAll(blob.Path, data, func(name string, loaded *source.Source, err error) {
-		s := side{path: blob.Path, member: strings.TrimPrefix(strings.TrimPrefix(name, blob.Path), ":"), source: loaded, err: err, digest: digest}
-		s.classify(data)
+	isArchive := archive.Is(data)
+	r.Loader.DecodeAll(e.path, data, func(name string, loaded *source.Source, err error) {
+		s := side{entry: e, source: loaded, err: err, digest: digest}
+		s.member = strings.TrimPrefix(strings.TrimPrefix(name, e.path), ":")
+		if isArchive {
+			s.kind = s.kindInArchive()
+		} else {
+			s.kind = s.kindOfFile(data)
+		}
+		s.err = s.explainError()
 		sides = append(sides, s)
 	})
 	return sides
 }
 
-func (s *side) classify(data []byte) {
-	// A file of another name may quote a few keys, as a README does.
-	const wholeINI = 20
-	switch {
-	case s.err == nil && s.source.Image != nil, errors.As(s.err, new(*fwimage.FormatError)):
-		s.ours = true
-	case archive.Is(data):
-		s.ours = hasFirmwareName(s.path) && !errors.Is(s.err, fwimage.ErrForeign)
-	case hasFirmwareName(s.path):
-		s.ours = (source.IsText(data) || hasEnding(s.path, ".ini")) && source.CountKnownKeys(data) > 0
-	default:
-		s.ours = s.err == nil && source.CountKnownKeys(data) >= wholeINI
-	}
-	switch {
-	case !s.ours && (s.err == nil || hasEnding(s.path, ".ini")):
-		s.err = errOtherINI
-	case s.err == nil:
-		s.err = s.source.NeedReadableConfig()
-	}
+func (s side) isImage() bool {
+	_, isDamagedImage := errors.AsType[*fwimage.FormatError](s.err)
+	return isDamagedImage || (s.err == nil && s.source.Image != nil)
 }
 
-// cause words the error without the file's name.
-func (s side) cause() string { return strings.TrimPrefix(s.err.Error(), s.path+": ") }
+func (s side) kindInArchive() Kind {
+	switch {
+	case s.isImage():
+		return Image
+	case errors.Is(s.err, fwimage.ErrForeign):
+		return foreign
+	case hasImageName(s.path):
+		return Image
+	}
+	return Unknown
+}
+
+func (s side) kindOfFile(data []byte) Kind {
+	// A file of another name may quote a few keys, as a README does.
+	const keysOfWholeINI = 20
+	switch {
+	case s.isImage():
+		return Image
+	case hasFirmwareName(s.path):
+		mayBeINI := source.IsText(data) || hasEnding(s.path, ".ini")
+		if mayBeINI && source.CountKnownKeys(data) > 0 {
+			return INI
+		}
+	case s.err == nil && source.CountKnownKeys(data) >= keysOfWholeINI:
+		return INI
+	case hasCompressedName(s.path):
+		return Unknown
+	}
+	return foreign
+}
+
+// explainError returns why a decoded side cannot be compared, now that its kind is known.
+func (s side) explainError() error {
+	switch {
+	case s.kind == Unknown && hasCompressedName(s.path):
+		return errCompressed
+	case s.kind == foreign && (s.err == nil || hasEnding(s.path, ".ini")):
+		return errOtherINI
+	case s.err == nil:
+		return s.source.NeedReadableConfig()
+	}
+	return s.err
+}

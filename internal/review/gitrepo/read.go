@@ -2,116 +2,142 @@ package gitrepo
 
 import (
 	"bufio"
-	"bytes"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
+
+	"fwkit/internal/safefile"
+	"fwkit/internal/source/large"
 )
 
-// Reasons that Read has no content for a file which is in order otherwise.
+// The reasons why Read has no content for a file that is otherwise in order.
 var (
-	ErrNoFile   = errors.New("it is a symbolic link or a submodule, and no file")
-	ErrTooLarge = errors.New("it is larger than any firmware")
-	ErrLFS      = errors.New("it is a Git LFS pointer, and its content is not here; run `git lfs fetch` for both ends of the range")
+	ErrTooLarge = errors.New("it is too large to be reviewed")
+	ErrLFS      = errors.New("it is a Git LFS pointer, and its content is not here; " +
+		"run `git lfs fetch` for both ends of the range")
 )
 
-// Read returns a blob of at most limit bytes. For a Git LFS pointer it returns
-// the content, if that has been fetched, and with ErrTooLarge the first bytes.
-func (r *Repo) Read(blob Blob, limit int64) (data []byte, err error) {
-	switch {
-	case blob.id == "":
-		data, err = readFile(filepath.Join(r.top, blob.Path), limit)
-	case !strings.HasPrefix(blob.mode, "100"):
-		err = ErrNoFile
-	default:
-		data, err = r.readObject(blob.id, limit)
-	}
-	if err == nil && bytes.HasPrefix(data, []byte("version https://git-lfs.github.com/spec/")) {
-		return r.readLFS(string(data), limit)
+// Read returns the content of a file of at most limit bytes. For a Git LFS pointer, it returns the content
+// that the pointer stands for.
+func (t *Tree) Read(blob Blob, limit int64) ([]byte, error) {
+	data, err := t.repo.read(blob, limit)
+	if err == nil && isLFSPointer(data) {
+		return t.repo.readLFS(data, limit)
 	}
 	return data, err
 }
 
-func readFile(path string, limit int64) ([]byte, error) {
-	switch info, err := os.Lstat(path); {
-	case err != nil:
-		return nil, err
-	case !info.Mode().IsRegular():
-		return nil, ErrNoFile
-	case info.Size() > limit:
-		file, err := os.Open(path)
-		if err != nil {
-			return nil, err
-		}
-		defer file.Close()
-		return headOf(file), ErrTooLarge
+// Start returns the first bytes of a file that is too large for Read, or nil if they cannot be had.
+func (t *Tree) Start(blob Blob) []byte {
+	if pointer, err := t.repo.read(blob, largestPointer); err == nil {
+		path, _ := t.repo.findLFS(pointer)
+		return startOfFile(path)
 	}
-	return os.ReadFile(path)
-}
-
-func headOf(content io.Reader) []byte {
-	head, _ := io.ReadAll(io.LimitReader(content, 512))
-	return head
-}
-
-func (r *Repo) headOfObject(id string) []byte {
-	process := r.command("cat-file", "blob", id)
+	if blob.ID == "" {
+		return startOfFile(t.repo.onDisk(blob))
+	}
+	process := t.repo.command("cat-file", "blob", blob.ID)
 	content, err := process.StdoutPipe()
 	if err != nil || process.Start() != nil {
 		return nil
 	}
-	defer func() { content.Close(); _ = process.Wait() }() // it ends on the closed pipe
-	return headOf(content)
+	start := startOf(content)
+	_ = content.Close()
+	_ = process.Wait() // git ends with an error, because the pipe is closed.
+	return start
 }
 
-func (r *Repo) readLFS(pointer string, limit int64) ([]byte, error) {
-	_, rest, _ := strings.Cut(pointer, "\noid sha256:")
-	id := rest[:min(len(rest), 2*sha256.Size)]
-	if _, err := hex.DecodeString(id); err != nil || len(id) < 2*sha256.Size {
-		return nil, ErrLFS
+func startOfFile(path string) []byte {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil
 	}
-	store := r.gitDir
-	if !filepath.IsAbs(store) {
-		store = filepath.Join(r.dir, store)
-	}
-	data, err := readFile(filepath.Join(store, "lfs", "objects", id[:2], id[2:4], id), limit)
-	if !errors.Is(err, ErrTooLarge) && fmt.Sprintf("%x", sha256.Sum256(data)) != id {
-		return nil, ErrLFS
-	}
-	return data, err
+	defer file.Close()
+	return startOf(file)
 }
 
-func (r *Repo) readObject(id string, limit int64) (data []byte, err error) {
-	if r.content == nil {
-		if r.sizes, err = r.startCatFile("--batch-check"); err != nil {
-			return nil, err
-		}
-		if r.content, err = r.startCatFile("--batch"); err != nil {
-			return nil, err
-		}
+func startOf(content io.Reader) []byte {
+	start, _ := io.ReadAll(io.LimitReader(content, 1<<20))
+	return start
+}
+
+// Target returns the path that a symbolic link holds.
+func (t *Tree) Target(link Blob) (string, error) {
+	const longestPath = 4096
+	if link.ID == "" {
+		target, err := os.Readlink(t.repo.onDisk(link))
+		return filepath.ToSlash(target), err
+	}
+	target, err := t.repo.read(link, longestPath)
+	return string(target), err
+}
+
+func (r *Repo) onDisk(blob Blob) string { return filepath.Join(r.top, filepath.FromSlash(blob.Path)) }
+
+func (r *Repo) read(blob Blob, limit int64) ([]byte, error) {
+	if blob.ID == "" {
+		return readFile(r.onDisk(blob), limit)
+	}
+	return r.readObject(blob.ID, limit)
+}
+
+func readFile(path string, limit int64) ([]byte, error) {
+	info, err := os.Lstat(path)
+	switch {
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular():
+		return nil, errors.New("it is not an ordinary file")
+	case info.Size() > limit:
+		return nil, ErrTooLarge
+	case info.Size() == 0:
+		return []byte{}, nil
+	}
+	large.MakeRoom(info.Size())
+	return safefile.Read(path, int(limit))
+}
+
+// readObject asks for the size first, so that a file past the limit costs no memory.
+func (r *Repo) readObject(id string, limit int64) ([]byte, error) {
+	if err := r.startReading(); err != nil {
+		return nil, err
 	}
 	size, err := r.sizes.ask(id)
 	if err != nil {
 		return nil, err
 	}
 	if size > limit {
-		return r.headOfObject(id), ErrTooLarge
+		return nil, ErrTooLarge
 	}
-	if _, err := r.content.ask(id); err != nil {
+	if _, err := r.contents.ask(id); err != nil {
 		return nil, err
 	}
-	data = make([]byte, size+1) // git ends it with a newline
-	_, err = io.ReadFull(r.content.answers, data)
-	return data[:size:size], err
+	large.MakeRoom(size)
+	data := make([]byte, size+1) // git adds a line end.
+	if _, err := io.ReadFull(r.contents.answers, data); err != nil {
+		return nil, fmt.Errorf("git could not read the object %.12s (%w); run `git fsck`", id, err)
+	}
+	return data[:size:size], nil
 }
 
-// catFile is one `git cat-file` that serves all the files of a range.
+func (r *Repo) startReading() (err error) {
+	if r.contents != nil {
+		return nil
+	}
+	r.sizes, err = r.startCatFile("--batch-check")
+	if err != nil {
+		return err
+	}
+	r.contents, err = r.startCatFile("--batch")
+	return err
+}
+
+// catFile is one `git cat-file` process, which serves all the files of a range.
 type catFile struct {
 	process   *exec.Cmd
 	questions io.WriteCloser
@@ -125,26 +151,24 @@ func (r *Repo) startCatFile(mode string) (*catFile, error) {
 	if err := errors.Join(inErr, outErr, process.Start()); err != nil {
 		return nil, err
 	}
-	return &catFile{process, questions, bufio.NewReader(answers)}, nil
+	return &catFile{process: process, questions: questions, answers: bufio.NewReader(answers)}, nil
 }
 
-func (c *catFile) ask(id string) (size int64, err error) {
-	if _, err := fmt.Fprintln(c.questions, id); err != nil {
-		return 0, err
-	}
-	answer, _ := c.answers.ReadString('\n')
-	if _, err := fmt.Sscanln(answer, &size); err != nil || strings.Contains(answer, " ") {
-		return 0, fmt.Errorf("git does not have the object %.12s; fetch it", id)
+// ask returns the size of an object.
+func (c *catFile) ask(id string) (int64, error) {
+	_, askErr := fmt.Fprintln(c.questions, id)
+	answer, readErr := c.answers.ReadString('\n')
+	size, parseErr := strconv.ParseInt(strings.TrimSpace(answer), 10, 64)
+	if errors.Join(askErr, readErr, parseErr) != nil {
+		return 0, fmt.Errorf("git does not have the object %.12s; run `git fetch`", id)
 	}
 	return size, nil
 }
 
-// Close ends the git processes that Read started.
-func (r *Repo) Close() {
-	for _, c := range []*catFile{r.sizes, r.content} {
-		if c != nil {
-			c.questions.Close()
-			_ = c.process.Wait() // every answer has been read
-		}
+func (c *catFile) close() {
+	if c == nil {
+		return
 	}
+	_ = c.questions.Close()
+	_ = c.process.Wait() // Every answer has been read, so its exit code says nothing new.
 }

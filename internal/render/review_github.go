@@ -1,0 +1,70 @@
+package render
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"fwkit/internal/compare"
+	"fwkit/internal/review"
+)
+
+// ReviewGitHub annotates the files of a review.
+func (p *Printer) ReviewGitHub(r *review.Report, policy compare.Policy) {
+	title, text := verdictPhrase(r, policy)
+	verdict := annotation{level: levelNotice, rank: rankVerdict, title: "fwkit review", message: title + ": " + text}
+	if !r.OK {
+		verdict.level = levelError
+	}
+	all := []annotation{verdict}
+	for _, file := range r.Files {
+		all = append(all, inFile(file.Path, fileAnnotations(file, policy))...)
+	}
+	for _, file := range r.Skipped {
+		all = append(all, annotation{
+			level: levelNotice, rank: math.MaxInt, file: file.Path, title: "skipped", message: file.Reason,
+		})
+	}
+	p.annotations(all)
+}
+
+func fileAnnotations(file review.File, policy compare.Policy) []annotation {
+	all := []annotation{summaryAnnotation(file)}
+	for i, a := range concernAnnotations(file.Concerns, policy) {
+		a.message = fileConcernPhrase(file, file.Concerns[i])
+		all = append(all, a)
+	}
+	if showsDiff(file) {
+		all = append(all, changeAnnotations(file.Diff, policy, file.LineOf)...)
+	}
+	if file.Map == nil {
+		return all
+	}
+	for _, move := range file.Map.Moves {
+		title := "place " + string(kindOfMove(move))
+		message := move.Key + ": " + movePhrase(move)
+		all = append(all, annotation{level: levelWarning, rank: rankFirstCategory, title: title, message: message})
+	}
+	return all
+}
+
+func summaryAnnotation(file review.File) annotation {
+	sentences := []string{filePhrase(file)}
+	for _, fact := range fileAnswers(file) {
+		label := fact.question
+		if !strings.HasSuffix(label, "?") {
+			label += ":"
+		}
+		sentences = append(sentences, label+" "+strings.TrimSuffix(fact.text, ".")+".")
+	}
+	summary := annotation{
+		level:   levelNotice,
+		rank:    rankUnreadable,
+		title:   strings.TrimSpace(file.Member + " " + string(file.Verdict)),
+		message: strings.Join(slices.Concat(sentences, fileNotes(file), file.Fetch), " "),
+	}
+	if file.Verdict == review.Unreadable {
+		summary.level = levelError
+	}
+	return summary
+}

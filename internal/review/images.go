@@ -1,0 +1,106 @@
+package review
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"fwkit/inicfg"
+	"fwkit/internal/compare"
+	"fwkit/internal/source"
+)
+
+// judgeSource reviews an image or an INI.
+func (r *reviewer) judgeSource(file *File, before, after side) {
+	if before.exists() {
+		file.compare(before.source, after.source)
+	} else {
+		file.compareNew(after.source, r.Against)
+	}
+	if after.source.Dump != nil && after.digest != before.digest {
+		file.unchecked("This is a raw flash dump, and only the image that the card would start is compared. " +
+			"`fwkit unpack` saves that image alone.")
+	}
+	if after.kind == INI && !after.isLink() {
+		file.lines = linesOfChanges(file.Diff)
+	}
+	if after.kind == INI && file.Verdict != Cosmetic {
+		r.mentionImagesBeside(file, after)
+	}
+}
+
+// compareNew compares a file that has no old side with the vendor's image of its PSID. Without one,
+// it takes the first image of the vendor's, and without any, a built-in board.
+func (f *File) compareNew(added *source.Source, vendorImages []*source.Source) {
+	var against *source.Source
+	if len(vendorImages) > 0 {
+		samePSID := slices.IndexFunc(vendorImages, func(s *source.Source) bool { return s.PSID() == added.PSID() })
+		against = vendorImages[max(samePSID, 0)]
+		f.Against = against.Name
+	} else {
+		board, why := added.Counterpart()
+		against = board
+		f.Against = "the built-in board " + board.Name + ", " + why
+	}
+	f.compare(against, added)
+	if added.Image != nil && against.Image == nil {
+		f.NeedsVendorImage = true
+		f.unchecked("Its code, ROM and compiled settings are not checked.")
+	}
+}
+
+// compare fills in what differs. Set Against first, if before is not the file's old version.
+func (f *File) compare(before, after *source.Source) {
+	f.Diff = compare.Sources(before, after)
+	f.Notes = append(f.Notes, after.Notes...)
+	if !f.Diff.Differs && f.Against == "" {
+		f.Verdict = Cosmetic
+		return
+	}
+	earlier := f.Concerns
+	f.Concerns = f.Diff.Concerns()
+	for _, concern := range earlier {
+		f.addConcern(concern)
+	}
+	f.Categories = f.Diff.Categories()
+	patches, otherChanges := curatedPatches(f.Diff.Changes, after.Config)
+	hasOtherFacts := f.Diff.Images != nil && len(f.Diff.Images.Facts) > 0
+	f.Patches = patches
+	f.OnlyPatches = len(patches) > 0 && len(otherChanges)+len(f.Diff.Marked) == 0 && !hasOtherFacts
+}
+
+// linesOfChanges asks for every line now, which lets the report drop the two texts.
+func linesOfChanges(diff *compare.Report) map[keyID]int {
+	lines := map[keyID]int{}
+	for _, change := range diff.Changes {
+		lines[keyID{change.Section, change.Key}] = diff.LineOf(change)
+	}
+	return lines
+}
+
+// mentionImagesBeside adds a note if card.ini changes and card.bin does not, because a card never reads an INI.
+func (r *reviewer) mentionImagesBeside(file *File, ini side) {
+	stem := strings.TrimSuffix(ini.path, path.Ext(ini.path))
+	for _, blob := range r.comparison.New.WithPrefix(stem) {
+		name := withoutGzip(blob.Path)
+		hasSameName := name == stem || strings.TrimSuffix(name, path.Ext(name)) == stem
+		if !hasSameName || blob.Path == ini.path {
+			continue
+		}
+		beside := entryAt(r.comparison.New, blob.Path)
+		if r.changed[beside.path] || r.changed[beside.blob.Path] {
+			continue
+		}
+		if slices.ContainsFunc(r.load(beside), ini.disagreesWithImage) {
+			file.Notes = append(file.Notes, "The image beside it, "+blob.Path+", does not change. "+
+				"A card runs the image, so this edit has no effect until the image is made again.")
+		}
+	}
+}
+
+func (s side) disagreesWithImage(image side) bool {
+	if image.kind != Image {
+		return false
+	}
+	return image.err != nil || len(inicfg.Diff(image.source.Config, s.source.Config)) > 0
+}

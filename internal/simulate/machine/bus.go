@@ -1,26 +1,42 @@
 package machine
 
 import (
-	"fmt"
+	"errors"
 
 	"fwkit/internal/simulate/irisc"
 )
 
+var errForeignCode = errors.New("a processor was about to run something that is not the build's code")
+
 // bus connects the processors to the memory and the devices.
 type bus struct {
 	memory    memory
+	code      *memory // as it was loaded
 	readyBits map[uint32]uint32
 	clock     clock
 	mailbox   Mailbox
 	module    module
 }
 
-// Fetch refuses to run what stands in the registers, because the compiled settings go there.
-func (b *bus) Fetch(address uint32) (uint32, error) {
-	if address < ramStart || address >= memorySize {
-		return 0, fmt.Errorf("the firmware jumped to %#x, where the model has no code", address)
+func (b *bus) load(code []segment) {
+	b.code = new(memory)
+	for _, segment := range code {
+		b.code.writeBytes(segment.address, segment.data)
+		b.memory.writeBytes(segment.address, segment.data)
 	}
-	return b.memory.read(address), nil
+}
+
+// Fetch gives only the build's own code. Settings could otherwise bring in
+// other code, for example by putting a processor's stack on top of it.
+func (b *bus) Fetch(address uint32) (uint32, error) {
+	if address >= memorySize {
+		return 0, outsideModel(address)
+	}
+	word := b.memory.read(address)
+	if word != b.code.read(address) {
+		return 0, errForeignCode
+	}
+	return word, nil
 }
 
 // Load reads memory or a device.

@@ -49,9 +49,7 @@ func Boot(image *fwimage.Image, linkTypes [MaxPorts]LinkType) (*Machine, error) 
 
 	m := &Machine{build: build, flash: image.Bytes(), linkTypes: linkTypes}
 	m.bus.readyBits = build.readyBits
-	for _, segment := range code {
-		m.bus.memory.writeBytes(segment.address, segment.data)
-	}
+	m.bus.load(code)
 	m.bus.memory.write(build.nextSection, firstSectionOffset(image))
 
 	// On a card the processors run side by side. Here each finishes before the next starts.
@@ -62,7 +60,7 @@ func Boot(image *fwimage.Image, linkTypes [MaxPorts]LinkType) (*Machine, error) 
 	return m, m.err
 }
 
-// checkTables keeps the compiled settings from changing the code, whose digest we rely on.
+// checkTables keeps the compiled settings out of the RAM, which must hold what the digest covers.
 func checkTables(image *fwimage.Image) error {
 	for _, table := range image.Tables() {
 		for _, word := range table {

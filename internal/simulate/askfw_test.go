@@ -1,0 +1,71 @@
+package simulate_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"reflect"
+	"strconv"
+	"testing"
+
+	"fwkit/fwimage"
+	"fwkit/internal/simulate"
+	"fwkit/internal/testkit/judge"
+)
+
+// agreeWithAskfw compares the JSON of the two models, so that a field that one of them lacks shows too.
+func agreeWithAskfw(t *testing.T, image *fwimage.Image, stored ...simulate.PortType) {
+	var linkTypes []string
+	for _, portType := range stored {
+		if portType == simulate.Auto {
+			portType = "vpi"
+		}
+		linkTypes = append(linkTypes, string(portType))
+	}
+	theirs := judge.Askfw(t, image.Bytes(), linkTypes...)
+	answer, err := simulate.Ask(image, stored...)
+	if theirs.Answered != (err == nil) {
+		t.Fatalf("our error is %v, and that of askfw is %q", err, theirs.Reason)
+	}
+	if err != nil {
+		t.Logf("neither answers: %v; %s", err, theirs.Reason)
+		return
+	}
+	t.Logf("with %q stored: %s", stored, answer)
+	ours := judge.Must(json.Marshal(answer))
+	if !reflect.DeepEqual(decode(t, ours), decode(t, theirs.JSON)) {
+		t.Errorf("we answer\n%s\nand askfw answers\n%s", ours, theirs.JSON)
+	}
+}
+
+func decode(t *testing.T, text []byte) map[string]any {
+	var fields map[string]any
+	if err := json.Unmarshal(text, &fields); err != nil {
+		t.Fatal(err)
+	}
+	return fields
+}
+
+func TestAgreesWithAskfwOnTheRealImage(t *testing.T) { agreeWithAskfw(t, realImage(t)) }
+
+// variations returns how many seeded images a test tries. FWKIT_VARIATIONS asks for another number.
+func variations(usual int) int {
+	if text := os.Getenv("FWKIT_VARIATIONS"); text != "" {
+		return judge.Must(strconv.Atoi(text))
+	}
+	return usual
+}
+
+func TestAgreesWithAskfwOnVariations(t *testing.T) {
+	count := variations(3) // askfw needs seconds for each
+	bases := boards(t)
+	for seed := 1; seed <= count; seed++ {
+		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) {
+			random := rand.New(rand.NewPCG(uint64(seed), 0))
+			image := with(bases[seed%len(bases)], randomSettings(random))
+			image = withFlippedBits(image, random, oneOf(random, 0, 10, 200))
+			agreeWithAskfw(t, image, randomPortTypes(random)...)
+		})
+	}
+}

@@ -1,0 +1,66 @@
+package simulate
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"fwkit/internal/prose"
+)
+
+// Fact is one part of an answer, in words. No fact holds a GUID or a MAC, so
+// facts can be published, and compared between cards.
+type Fact struct {
+	Name  string `json:"name"`
+	Value string `json:"value"`
+}
+
+// Facts returns what holds for the whole card.
+func (a *Answer) Facts() []Fact {
+	return []Fact{
+		{"Ports", fmt.Sprint(a.NumPorts)},
+		{"Mixed ports offered", yesOrNo(a.DPDP)},
+		{"Mixed ports accepted", yesOrNo(a.AcceptsIBWithEth)},
+		{"GUIDs made from MAC", yesOrNo(a.GUIDsFromMAC)},
+	}
+}
+
+// Facts returns what holds for one port. Every port has the same names, in the same order.
+func (p Port) Facts() []Fact {
+	facts := []Fact{
+		{"Offers", p.String()},
+		{"Accepts", cmp.Or(protocolNames(p.Accepts), "nothing")},
+		{"Suggests", p.SuggestedType.Name()},
+		{"Senses the protocol", yesOrNo(p.DefaultSense)},
+		{"InfiniBand speeds", cmp.Or(strings.Join(prose.Words(p.IBSpeeds), ", "), "unknown")},
+		{"Module power", p.ModuleWatts.String()},
+	}
+	for _, protocol := range Protocols() {
+		transmit, receive := "not started", "not started"
+		if wiring := p.SerDes[protocol]; wiring != nil {
+			transmit = lanesPhrase(wiring.TxSerDes, wiring.TxPolarity)
+			receive = lanesPhrase(wiring.RxSerDes, wiring.RxPolarity)
+		}
+		facts = append(facts, Fact{protocol.Name() + " TX lanes", transmit}, Fact{protocol.Name() + " RX lanes", receive})
+	}
+	return facts
+}
+
+func lanesPhrase(serdes, polarity Lanes) string {
+	return fmt.Sprintf("SerDes %s, polarity %s", serdes, polarity)
+}
+
+func protocolNames(protocols []Protocol) string {
+	var names []string
+	for _, protocol := range protocols {
+		names = append(names, protocol.Name())
+	}
+	return strings.Join(names, " or ")
+}
+
+func yesOrNo(yes bool) string {
+	if yes {
+		return "yes"
+	}
+	return "no"
+}

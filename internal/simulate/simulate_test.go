@@ -1,0 +1,139 @@
+package simulate_test
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"go/build"
+	"strings"
+	"testing"
+
+	"fwkit/fwimage"
+	"fwkit/internal/simulate"
+	"fwkit/internal/testkit/judge"
+	"fwkit/internal/testkit/testimage"
+)
+
+// flippedIn changes one bit in the first section of a type, and leaves the CRCs as they are.
+func flippedIn(image *fwimage.Image, kind fwimage.SectionType) []byte {
+	data := bytes.Clone(image.Bytes())
+	for _, section := range image.Sections() {
+		if section.Type == kind {
+			data[section.Offset+23] ^= 1
+			break
+		}
+	}
+	return data
+}
+
+func TestOnlyKnownCodeRuns(t *testing.T) {
+	image := realImage(t)
+	for _, kind := range []fwimage.SectionType{fwimage.SectionBoot, fwimage.SectionDDR, fwimage.SectionJumpAddresses} {
+		changed := judge.Must(fwimage.Parse(testimage.Reseal(flippedIn(image, kind))))
+		if _, err := simulate.Ask(changed); !errors.Is(err, simulate.ErrUnknownBuild) || simulate.Knows(changed) {
+			t.Errorf("with a changed %s section: %v", kind, err)
+		}
+	}
+}
+
+func TestNoAnswerSaysWhoseFaultItIs(t *testing.T) {
+	image := realImage(t)
+	tables := image.Tables()
+	tables[1] = append(tables[1], fwimage.Word{Address: 0x200000, Value: 1, Mask: 1})
+	for reason, test := range map[string]struct {
+		image *fwimage.Image
+		cause simulate.Cause
+	}{
+		"boot code gave up": {
+			judge.Must(fwimage.Parse(flippedIn(image, fwimage.SectionConfiguration))), simulate.FirmwareStopped,
+		},
+		"number of ports":    {with(image, settings{"num_of_ports": 0}), simulate.FirmwareStopped},
+		"writes to 0x200000": {judge.Must(image.WithSettings(tables, nil)), simulate.ModelLimit},
+	} {
+		answer, err := simulate.Ask(test.image)
+		silence, ok := errors.AsType[*simulate.NoAnswerError](err)
+		if answer != nil || !ok || silence.Cause != test.cause || !strings.Contains(silence.Reason, reason) {
+			t.Errorf("got %v and %v, want %s: %s", answer, err, test.cause, reason)
+		}
+	}
+}
+
+func TestBadPortTypesAreRefused(t *testing.T) {
+	for want, stored := range map[string][]simulate.PortType{
+		"not a port type":   {"fibre"},
+		"at most two ports": {simulate.IB, simulate.IB, simulate.IB},
+	} {
+		_, err := simulate.Ask(testimage.Default().Image(), stored...)
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+}
+
+func TestAnswerInWords(t *testing.T) {
+	both := simulate.Port{Number: 1, InfiniBand: true, Ethernet: true, Accepts: simulate.Protocols()}
+	both.IBSpeeds = []simulate.Speed{simulate.SDR, simulate.FDR}
+	refused := simulate.Port{Number: 2, InfiniBand: true, Accepts: []simulate.Protocol{simulate.Ethernet}}
+	silent := simulate.Port{Number: 1, Accepts: simulate.Protocols()}
+	for want, ports := range map[string][]simulate.Port{
+		"InfiniBand (to FDR) or Ethernet":                                    {both, both},
+		"port 1: nothing; port 2: InfiniBand (refused when the port starts)": {silent, refused},
+	} {
+		if got := (&simulate.Answer{Ports: ports}).String(); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+	if !both.Usable() || refused.Usable() || silent.Usable() {
+		t.Error("only a port that starts with what it offers is usable")
+	}
+}
+
+// The model could not judge the field map or the rules if it drew on them.
+func TestModelImportsNoKnowledgeOfSettings(t *testing.T) {
+	for _, dir := range []string{".", "machine", "irisc"} {
+		for _, path := range judge.Must(build.ImportDir(dir, 0)).Imports {
+			allowed := path == "fwkit/fwimage" || path == "fwkit/internal/prose" ||
+				strings.HasPrefix(path, "fwkit/internal/simulate/")
+			if strings.HasPrefix(path, "fwkit/") && !allowed {
+				t.Errorf("%s imports %s", dir, path)
+			}
+		}
+	}
+}
+
+// FuzzTables reads its input as edits of the real image's tables. Each has two bytes
+// that pick a word, one that picks its value, address or mask, and four bytes to flip there.
+func FuzzTables(f *testing.F) {
+	const editSize = 7
+	image := vpiImage(f)
+	f.Add([]byte{})
+	f.Add([]byte("\x00\x10\x00\xff\xff\xff\xff\x01\xf0\x01\x00\x00\x10\x00\x02\x00\x02\xff\xff\xff\xff"))
+	f.Add(bytes.Repeat([]byte("many edits, spread over both tables"), 20))
+	f.Fuzz(func(t *testing.T, edits []byte) {
+		tables := image.Tables()
+		for ; len(edits) >= editSize; edits = edits[editSize:] {
+			pick := int(binary.BigEndian.Uint16(edits))
+			table := tables[pick%len(tables)]
+			word := &table[pick/len(tables)%len(table)]
+			flips := binary.BigEndian.Uint32(edits[3:])
+			switch edits[2] {
+			case 1:
+				word.Address ^= flips & 0x1fffff // about half of them stay among the registers
+			case 2:
+				word.Mask ^= flips
+			default:
+				word.Value ^= flips
+			}
+			word.Value &= word.Mask
+		}
+		edited, err := image.WithSettings(tables, nil)
+		if err != nil {
+			t.Skip(err)
+		}
+		answer, err := simulate.Ask(edited, simulate.IB, simulate.Auto)
+		_, explained := errors.AsType[*simulate.NoAnswerError](err)
+		if (answer != nil) == explained {
+			t.Errorf("got %v and %v, want either an answer or the reason for none", answer, err)
+		}
+	})
+}

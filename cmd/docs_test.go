@@ -23,7 +23,7 @@ import (
 var (
 	shellBlock  = regexp.MustCompile("(?s)```sh\n(.*?)```")
 	statedExit  = regexp.MustCompile(`#.*exit (\d)`)
-	askedForID  = regexp.MustCompile(`to burn, add (--confirm \w+)`)
+	askedForID  = regexp.MustCompile(`to (?:burn|store these settings), add (--confirm \w+|--yes)`)
 	markdownRef = regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`)
 )
 
@@ -70,8 +70,9 @@ func docsRig(t *testing.T, page string) *rig {
 		"oem.bin": oem.Build(), "stock.bin": stock.Build(), "image.bin": stock.Build(), "stranger.bin": oem.Build(), "edited.bin": edited.Bytes(),
 		"backup.bin": holds.Build(), "dump.bin": testimage.Dump(2<<20, 1, holds.Build(), nil), "dell.ini": oem.INI,
 		"vendor/eth.bin": vendorBuild("PSID=ETH").Build(), "vendor/vpi.bin": vendorBuild(vpi).Build(), "vendor/other.bin": stock.Build(),
-		"bundle.tgz":   testimage.Tgz(testimage.File{Name: "a.bin", Data: oem.Build()}, testimage.File{Name: "b.bin", Data: stock.Build()}),
-		"bin/mstflint": []byte("#!/bin/sh\nexec simflint \"$@\"\n"),
+		"bundle.tgz":    testimage.Tgz(testimage.File{Name: "a.bin", Data: oem.Build()}, testimage.File{Name: "b.bin", Data: stock.Build()}),
+		"bin/mstconfig": []byte("#!/bin/sh\nexec '" + judge.Program(t, "mstconfig") + "' \"$@\"\n"),
+		"bin/mstflint":  []byte("#!/bin/sh\nexec simflint \"$@\"\n"),
 	} {
 		r.write(name, data)
 	}
@@ -80,7 +81,7 @@ func docsRig(t *testing.T, page string) *rig {
 		r.write("testdata/"+name, data)
 	}
 	r.env = append(r.env, "PATH="+r.dir+"/bin:"+os.Getenv("PATH"), "HOME="+r.dir, "GIT_CONFIG_NOSYSTEM=1")
-	r.shell(`chmod +x bin/mstflint && git init -qb main && git config user.name test && git config user.email test &&
+	r.shell(`chmod +x bin/* && git init -qb main && git config user.name test && git config user.email test &&
 		git add dell.ini && git commit -qm base && git switch -qc topic && git add stock.bin && git commit -qm image &&
 		echo "*" > .gitignore && fwkit learn vendor -o learnt.map`)
 	return r
@@ -93,7 +94,8 @@ func (r *rig) shell(line string) {
 	command.Dir, command.Env = r.dir, r.env
 	output, _ := command.CombinedOutput()
 	if asked := askedForID.FindSubmatch(output); asked != nil {
-		r.shell(line + " " + string(asked[1]))
+		withoutComment, _, _ := strings.Cut(line, " #")
+		r.shell(withoutComment + " " + string(asked[1]))
 		return
 	}
 	allowed := "0"

@@ -141,7 +141,8 @@ image, an INI file, - for standard input, or a built-in board's name or PSID.`,
 	group("Look at firmware:", a.infoCommand(), a.verifyCommand(), a.iniCommand(), a.diffCommand())
 	group("Audit it:", a.lintCommand(), a.reviewCommand())
 	group("Change it:", a.fetchCommand(), a.patchCommand(), a.learnCommand(), a.unpackCommand())
-	group("Work on a card:", a.devicesCommand(), a.doctorCommand(), a.backupCommand(), a.flashCommand(), a.restoreCommand())
+	group("Work on a card:", a.devicesCommand(), a.doctorCommand(),
+		a.configCommand(), a.backupCommand(), a.flashCommand(), a.restoreCommand())
 	group("Look things up:", a.profilesCommand(), a.psidCommand(), a.explainCommand())
 	return root
 }

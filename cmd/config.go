@@ -1,0 +1,184 @@
+package cmd
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"fwkit/internal/card/backup"
+	"fwkit/internal/card/config"
+	"fwkit/internal/card/mstflint"
+)
+
+// configOptions are the flags of config.
+type configOptions struct {
+	cardOptions
+	portTypes  []string
+	vfs        int
+	bootROM    string
+	fromBackup string
+	reset      bool
+	yes        bool
+}
+
+func (a *app) configCommand() *cobra.Command {
+	var o configOptions
+	command := &cobra.Command{
+		Use:   "config -d DEVICE",
+		Short: "Show or set a card's port types, SR-IOV and boot ROM",
+		Long: `Show or change the settings that mstconfig stores on a card. They apply from the
+next boot, outlive a burn, and override the settings of the image.
+
+fwkit asks first and reads the settings back. It exits 3 if a port would stop
+working. If mstconfig cannot be used, it prints how to choose the port types in
+the Linux driver instead.
+
+Guide: docs/config.md`,
+		Example: `  fwkit config -d 04:00.0
+  fwkit config -d 04:00.0 --port-type eth
+  fwkit config -d 04:00.0 --port-type ib,eth --vfs 16 --yes`,
+		Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			request, err := o.request(command)
+			if err != nil {
+				return err
+			}
+			return a.config(o, request)
+		},
+	}
+	flags := command.Flags()
+	flags.SortFlags = false
+	o.deviceFlag(command, "the card's `name`, such as 04:00.0 or mlx4_0")
+	required(command, "device")
+	choicesFlag(command, &o.portTypes, "port-type", "ib, eth or auto; or one for each port: ib,eth", "ib", "eth", "auto")
+	flags.IntVar(&o.vfs, "vfs", 0, "the `number` of virtual functions; 0 turns SR-IOV off")
+	flags.Var(choice[string]{&o.bootROM, []string{"on", "off"}}, "boot-rom", "turn the boot ROM on or off")
+	completeFlag(command, "boot-rom", cobra.FixedCompletions([]string{"on", "off"}, cobra.ShellCompDirectiveNoFileComp))
+	flags.StringVar(&o.fromBackup, "from-backup", "", "put back the settings of this backup `file`")
+	flags.BoolVar(&o.reset, "reset", false, "forget all stored settings")
+	flags.BoolVarP(&o.yes, "yes", "y", false, "do not ask first")
+	o.toolFlag(command)
+	a.formatFlag(command)
+	return command
+}
+
+func (o configOptions) request(command *cobra.Command) (config.Request, error) {
+	request := config.Request{Flags: o.repeated()}
+	for _, word := range o.portTypes {
+		request.PortTypes = append(request.PortTypes, config.TypeOfWord(word))
+	}
+	if command.Flags().Changed("vfs") {
+		if o.vfs < 0 || o.vfs > config.MaxVFs {
+			return request, fmt.Errorf("a card cannot have %d virtual functions; give --vfs a number from 0 to %d",
+				o.vfs, config.MaxVFs)
+		}
+		request.VFs = &o.vfs
+	}
+	if o.bootROM != "" {
+		request.BootROM = new(o.bootROM == "on")
+	}
+	if command.Flags().Changed("from-backup") {
+		saved, err := backup.SettingsOf(o.fromBackup)
+		if err != nil {
+			return request, err
+		}
+		request.Saved = saved
+	}
+	if o.reset && !request.IsEmpty() {
+		return request, errors.New("--reset cannot be combined with new settings; reset first, then set them")
+	}
+	request.Reset = o.reset
+	return request, nil
+}
+
+func (a *app) config(o configOptions, request config.Request) error {
+	access, err := o.access()
+	// Without mstflint the driver's way is still open, but a mistyped path is an error.
+	if err != nil && (o.mstflint != "" || !errors.Is(err, mstflint.ErrMissing)) {
+		return err
+	}
+	ctx := a.interruptible()
+	card, err := config.Open(ctx, access, o.device)
+	if err != nil && request.IsEmpty() {
+		return err
+	}
+	if err != nil {
+		return untouched(err)
+	}
+	defer card.Close()
+
+	result := card.Report()
+	if request.IsEmpty() {
+		return a.showSettings(card, result)
+	}
+	outcome := a.changeSettings(ctx, o, card, request, &result)
+	if result.State == "" {
+		return outcome
+	}
+	_ = report(a, result, func() { a.out.ConfigOutcome(result) }) // the exit code tells even if nobody reads
+	return outcome
+}
+
+func (a *app) showSettings(card *config.Card, result config.Report) error {
+	if card.SettingsErr != nil {
+		return fmt.Errorf("%s: the stored settings cannot be read: %w. With --port-type, fwkit prints how to "+
+			"choose the port types without mstconfig", card.Device, card.SettingsErr)
+	}
+	result.State = config.Shown
+	return report(a, result, func() { a.out.StoredSettings(result) })
+}
+
+// changeSettings plans, asks and applies. It leaves result without a State after wrong usage.
+func (a *app) changeSettings(
+	ctx context.Context, o configOptions, card *config.Card, request config.Request, result *config.Report,
+) error {
+	plan, err := card.Plan(ctx, request)
+	if refusal, refused := errors.AsType[*config.Refusal](err); refused {
+		result.AddRefusal(refusal)
+		return untouched(fmt.Errorf("%s: %w", card.Device, refusal))
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", card.Device, err)
+	}
+	result.AddPlan(plan)
+	if plan.Done() {
+		result.AddOutcome(plan, config.Outcome{State: config.UpToDate, Settings: card.Settings})
+		return nil
+	}
+	if a.format == formatText {
+		a.out.ConfigPlan(*result)
+	} else if !o.yes {
+		a.errOut.ConfigPlan(*result) // nobody should agree to changes without seeing them
+	}
+	if err := a.confirmSettings(ctx, o.yes); err != nil {
+		result.State = config.Declined
+		return untouched(err)
+	}
+	outcome := plan.Apply()
+	a.burnt = true
+	result.AddOutcome(plan, outcome)
+	if outcome.Failure != nil {
+		return exitError{exitUnverified, fmt.Errorf("%s: storing the settings failed: %w", card.Device, outcome.Failure)}
+	}
+	return nil
+}
+
+func (a *app) confirmSettings(ctx context.Context, yes bool) error {
+	if yes {
+		return context.Cause(ctx)
+	}
+	if !a.canAsk() {
+		return errors.New("there is no terminal to ask on; to store these settings, add --yes")
+	}
+	answer, err := a.ask(ctx, "Store these settings? [y/N] ")
+	if err != nil {
+		return err
+	}
+	if !strings.EqualFold(answer, "y") && !strings.EqualFold(answer, "yes") {
+		return errors.New("the answer was not yes")
+	}
+	return nil
+}

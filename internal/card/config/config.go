@@ -1,0 +1,134 @@
+// Package config shows and changes the settings that mstconfig stores on a card. They lie
+// outside the firmware image, outlive a burn, and override the image's own settings.
+//
+// Open reads them. Card.Plan turns a Request into calls of mstconfig and changes nothing,
+// and Plan.Apply makes the calls. StoredPortTypes and PortChoice serve other commands.
+package config
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"fwkit/fwimage"
+	"fwkit/internal/card"
+	"fwkit/internal/card/mstflint"
+	"fwkit/internal/offer"
+	"fwkit/internal/source"
+)
+
+// Card is a card with its stored settings.
+type Card struct {
+	Device string
+	// Settings is nil when SettingsErr says why mstconfig cannot be used.
+	Settings    mstflint.Settings
+	SettingsErr error
+
+	host card.Host
+	// adapter is zero if sysfs does not show the card.
+	adapter card.Adapter
+	// claimed is nil if mstflint cannot be used.
+	claimed *card.Card
+	// image is what the card will boot next, or nil if it cannot be read.
+	image *source.Source
+}
+
+// Open claims a card, and reads its settings and its image. It is not an error that mstconfig
+// fails, or that access has no Tool, because the driver can still choose the port types.
+func Open(ctx context.Context, access card.Access, device string) (*Card, error) {
+	c := &Card{Device: device, host: access.Host}
+	adapter, found := access.Host.Find(device)
+	if found && !adapter.Ours {
+		return nil, fmt.Errorf("%s is %s, and fwkit works only on ConnectX-3 and ConnectX-3 Pro cards", device, adapter.Kind)
+	}
+	c.adapter = adapter
+	c.SettingsErr = checkTool(ctx, access.Tool)
+	if c.SettingsErr != nil {
+		return c, context.Cause(ctx)
+	}
+	var err error
+	c.claimed, err = access.Open(ctx, device)
+	if err != nil {
+		return nil, err
+	}
+	if err := c.claimed.Read(ctx); err == nil {
+		c.image = c.claimed.Image
+	}
+	c.claimed.ReadSettings(ctx)
+	c.Settings = c.claimed.Settings
+	c.SettingsErr = Explain(c.claimed.SettingsErr)
+	if ctx.Err() != nil {
+		c.Close()
+		return nil, context.Cause(ctx)
+	}
+	return c, nil
+}
+
+// checkTool keeps a release that crashes away from the card, where it could leave the flash
+// locked. Its mstconfig is of no use anyway.
+func checkTool(ctx context.Context, tool mstflint.Tool) error {
+	if tool.Path == "" {
+		return errors.New("mstflint, which brings mstconfig, is not installed")
+	}
+	release, err := tool.Release(ctx)
+	if err == nil && release.Crashes() {
+		return fmt.Errorf("the mstconfig of release %s no longer knows ConnectX-3 cards; 4.25 is the last that does", release)
+	}
+	return nil
+}
+
+// Explain adds the known cause to an error of mstconfig whose own words mislead.
+func Explain(err error) error {
+	switch {
+	case err == nil:
+		return nil
+	case strings.Contains(err.Error(), "Unsupported device"):
+		return fmt.Errorf("%w (it says so from release 4.26 on, and of a card in flash recovery)", err)
+	case strings.Contains(err.Error(), "Unsupported FW"):
+		return fmt.Errorf("%w (it also says so of a card that is busy)", err)
+	default:
+		return err
+	}
+}
+
+// Close gives the card up.
+func (c *Card) Close() {
+	if c.claimed != nil {
+		c.claimed.Close()
+	}
+}
+
+// offerWith applies the firmware's rules to the card's image and the port types in stored.
+func (c *Card) offerWith(stored values) offer.Card {
+	var types []offer.PortType
+	for _, name := range portSettings(c.Settings, linkTypeName) {
+		types = append(types, portTypeOf(stored[name]))
+	}
+	return c.image.Offer().WithStored(types...)
+}
+
+// portCount takes the best witness that there is, and else assumes two ports.
+func (c *Card) portCount() int {
+	switch {
+	case len(portSettings(c.Settings, linkTypeName)) > 0:
+		return len(portSettings(c.Settings, linkTypeName))
+	case c.image != nil && c.image.Offer().PortCount > 0:
+		return c.image.Offer().PortCount
+	case len(c.adapter.Ports) > 0:
+		return len(c.adapter.Ports)
+	default:
+		return maxPorts
+	}
+}
+
+// awaitsPowerCycle reports a card that is known to run other firmware than its flash holds.
+func (c *Card) awaitsPowerCycle() bool {
+	if c.claimed == nil {
+		return false
+	}
+	query := c.claimed.Query
+	otherVersion := query.Running != (fwimage.Version{}) && query.Running != query.Version
+	otherBoard := c.adapter.PSID != "" && query.PSID != "" && c.adapter.PSID != query.PSID
+	return otherVersion || otherBoard
+}

@@ -1,0 +1,58 @@
+package config
+
+import (
+	"math"
+	"slices"
+
+	"fwkit/internal/card/mstflint"
+)
+
+// MaxVFs is the most virtual functions that a ConnectX-3 has.
+const MaxVFs = 126
+
+// barLimitMB is the most memory space that mstconfig lets all functions take together.
+const barLimitMB = 512
+
+func barMegabytes(logSize int) float64 { return math.Ldexp(1, logSize) }
+
+// totalBAR returns the megabytes that the card and its virtual functions take together.
+func (v values) totalBAR() float64 { return float64(v[vfsName]+1) * barMegabytes(v[barName]) }
+
+func (v values) withinBARLimit() bool { return v[sriovName] == 0 || v.totalBAR() <= barLimitMB }
+
+// call is what one run of mstconfig stores.
+type call = []mstflint.Assignment
+
+// orderCalls splits a change into calls that mstconfig accepts. It checks a new BAR size
+// against the stored VFs, and new VFs against the stored BAR size, so the limit must hold
+// after each call. It fails if the wanted values themselves break the limit.
+func orderCalls(stored, wanted values) (calls []call, possible bool) {
+	var bar, sriov, others call
+	for _, change := range stored.changesTo(wanted) {
+		switch change.Name {
+		case barName:
+			bar = append(bar, change)
+		case sriovName, vfsName:
+			sriov = append(sriov, change)
+		default:
+			others = append(others, change)
+		}
+	}
+	switch {
+	case bar == nil && sriov == nil:
+		// Some cards leave the factory over the limit. That does not concern other settings.
+	case !wanted.withinBARLimit():
+		return nil, false
+	case stored.with(bar).withinBARLimit():
+		calls = []call{bar, sriov}
+	case stored.with(sriov).withinBARLimit():
+		calls = []call{sriov, bar}
+	default:
+		// The limit does not apply while SR-IOV is off.
+		off := call{{Name: sriovName, Value: 0}}
+		onAgain := stored.with(off).with(bar).with(others).changesTo(wanted)
+		calls = []call{off, bar, onAgain}
+	}
+	calls = append(calls, others)
+	return slices.DeleteFunc(calls, func(c call) bool { return len(c) == 0 }), true
+}

@@ -1,0 +1,115 @@
+package config
+
+import (
+	"context"
+	"fmt"
+	"maps"
+
+	"fwkit/internal/offer"
+)
+
+// Plan is a change of the stored settings that is ready to be made.
+type Plan struct {
+	Changes []Change
+	// Resets says that all stored settings are forgotten first, the hidden ones too.
+	Resets bool
+	// Offer is what the ports will offer afterwards. It is nil if the image cannot be read.
+	Offer *offer.Card
+	Notes []string
+
+	card    *Card
+	request Request
+	// portTypes has the requested type of each port, or is nil.
+	portTypes      []offer.PortType
+	stored, wanted values
+	calls          []call
+}
+
+// Done reports a card that has the wanted settings already.
+func (p *Plan) Done() bool { return !p.Resets && len(p.Changes) == 0 }
+
+func (p *Plan) note(format string, args ...any) {
+	p.Notes = append(p.Notes, fmt.Sprintf(format, args...))
+}
+
+// Plan works out how to carry out a request. A request that cannot work, or would do harm,
+// gives a *Refusal.
+func (c *Card) Plan(ctx context.Context, request Request) (*Plan, error) {
+	portTypes, err := request.typesForEachPort(c.portCount())
+	if err != nil {
+		return nil, err
+	}
+	p := &Plan{card: c, request: request, portTypes: portTypes, stored: valuesOf(c.Settings)}
+	if err := p.checkMstconfigWorks(); err != nil {
+		return nil, err
+	}
+	if request.Reset {
+		err = p.startFromDefaults(ctx)
+	} else {
+		err = p.planChanges(ctx)
+	}
+	if err != nil {
+		return nil, err
+	}
+	for _, change := range p.stored.changesTo(p.wanted) {
+		p.Changes = append(p.Changes, Change{Name: change.Name, Old: p.stored[change.Name], New: change.Value})
+	}
+	if err := p.checkPorts(); err != nil {
+		return nil, err
+	}
+	if p.addsVFs() {
+		p.note("Some machines do not boot with many virtual functions. If yours does not, move the card " +
+			"to another machine and reset its settings there.")
+	}
+	return p, nil
+}
+
+// startFromDefaults plans a reset.
+func (p *Plan) startFromDefaults(ctx context.Context) error {
+	defaults, err := p.card.claimed.Tool.Defaults(ctx, p.card.claimed.ToolName)
+	if err != nil {
+		return refuse(fmt.Sprintf("the firmware's own settings cannot be read: %v", Explain(err)), p.eraseStep())
+	}
+	p.Resets = true
+	p.wanted = valuesOf(defaults)
+	return nil
+}
+
+func (p *Plan) planChanges(ctx context.Context) error {
+	p.wanted = maps.Clone(p.stored)
+	p.wantSaved()
+	for _, want := range []func() error{p.wantPortTypes, p.wantVFs, p.wantBootROM} {
+		if err := want(); err != nil {
+			return err
+		}
+	}
+	calls, possible := orderCalls(p.stored, p.wanted)
+	if !possible {
+		return p.planThroughReset(ctx)
+	}
+	p.calls = calls
+	return nil
+}
+
+// planThroughReset reaches values that are over the BAR limit. mstconfig does not store them,
+// but they are the defaults of some cards, and so stand in those cards' backups.
+func (p *Plan) planThroughReset(ctx context.Context) error {
+	wanted := p.wanted
+	if err := p.startFromDefaults(ctx); err != nil {
+		return err
+	}
+	calls, possible := orderCalls(p.wanted, wanted)
+	if !possible {
+		return refuse(fmt.Sprintf("%d virtual functions with a BAR of %s would take %.0f MB, and mstconfig allows %d MB; "+
+			"ask for fewer virtual functions", wanted[vfsName], Meaning(barName, wanted[barName]), wanted.totalBAR(), barLimitMB))
+	}
+	p.wanted = wanted
+	p.calls = calls
+	return nil
+}
+
+// addsVFs reports a plan after which the card has more virtual functions than now.
+func (p *Plan) addsVFs() bool {
+	active := func(v values) int { return v[sriovName] * v[vfsName] }
+	return !p.request.Reset && active(p.wanted) > active(p.stored)
+}

@@ -1,0 +1,158 @@
+package config
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"fwkit/internal/finding"
+	"fwkit/internal/offer"
+)
+
+// Refusal says why a request is not carried out. The card is untouched.
+type Refusal struct {
+	Reason string
+	// Next gives another way to the goal, where there is one.
+	Next []finding.Step
+}
+
+func (r *Refusal) Error() string { return r.Reason }
+
+func refuse(reason string, next ...finding.Step) error { return &Refusal{reason, next} }
+
+// checkMstconfigWorks refuses if mstconfig cannot do the job, and gives the ways around it.
+func (p *Plan) checkMstconfigWorks() error {
+	c := p.card
+	var reason string
+	switch {
+	case c.SettingsErr != nil:
+		reason = "the stored settings cannot be changed: " + c.SettingsErr.Error()
+	case c.image != nil && c.image.Offer().UsesStored() == offer.No && !p.request.Reset:
+		reason = "this firmware ignores stored settings, because its nv_cfg_en is off"
+	default:
+		return nil
+	}
+	var next []finding.Step
+	if p.portTypes != nil {
+		// The driver can only choose among the protocols that the firmware offers.
+		if err := p.checkImageOffersTypes(); err != nil {
+			return err
+		}
+		next = p.portChoice().Steps(false)
+	}
+	if p.request.VFs != nil && *p.request.VFs > 0 {
+		next = append(next, p.planStep("sriov"))
+	}
+	if p.request.BootROM != nil && !*p.request.BootROM {
+		next = append(next, p.planStep("no-rom"))
+	}
+	if p.request.Reset && c.claimed != nil {
+		next = append(next, p.eraseStep())
+	}
+	if next == nil {
+		next = append(next, p.fwkitStep("Look for the cause, and for what still works:", "doctor"))
+	}
+	return refuse(reason, next...)
+}
+
+// checkImageOffersTypes refuses a type that the image is known not to offer by itself.
+func (p *Plan) checkImageOffersTypes() error {
+	if p.card.image == nil {
+		return nil
+	}
+	for i, port := range p.card.image.Offer().Ports {
+		const lacks = "this firmware does not offer %s on port %d, and no setting can add it"
+		switch {
+		case i >= len(p.portTypes): // the running firmware has fewer ports than the image
+		case p.portTypes[i] == offer.InfiniBand && port.InfiniBand == offer.No:
+			return refuse(fmt.Sprintf(lacks, "InfiniBand", port.Number), p.planStep("infiniband"))
+		case p.portTypes[i] == offer.Ethernet && port.Ethernet == offer.No:
+			return refuse(fmt.Sprintf(lacks, "Ethernet", port.Number), p.planStep("ethernet"))
+		}
+	}
+	return nil
+}
+
+// explainFixedPortType deals with firmware that has no LINK_TYPE setting. It is no error to
+// ask such firmware for the one protocol that it has.
+func (p *Plan) explainFixedPortType() error {
+	if err := p.checkImageOffersTypes(); err != nil {
+		return err
+	}
+	c := p.card
+	// A burn that keeps the version and the PSID shows only in this difference.
+	flashHasSetting := c.image != nil && c.image.Offer().Configurable == offer.Yes
+	if c.awaitsPowerCycle() || flashHasSetting {
+		return refuse("the running firmware has no setting for the port type, and the card's flash holds other firmware",
+			finding.Say("Power off the machine, turn it on again, and repeat this command."))
+	}
+	if p.portsRunOtherType() {
+		return refuse("this firmware has no setting for the port type, and the ports run as another type; "+
+			"an earlier firmware may have stored that",
+			p.fwkitStep("Forget all stored settings, and then reboot:", "config", "--reset"))
+	}
+	isKnown := c.image != nil && c.image.Offer().Configurable == offer.No
+	if !isKnown && len(c.adapter.Ports) == 0 {
+		return refuse("this firmware has no setting for the port type",
+			p.fwkitStep("See what the card can become:", "plan"))
+	}
+	p.note("This firmware has only one protocol, so there is no port type to store.")
+	return nil
+}
+
+// portsRunOtherType reports a port that sysfs shows with another protocol than the requested one.
+func (p *Plan) portsRunOtherType() bool {
+	for _, port := range p.card.adapter.Ports {
+		if port.Number < 1 || port.Number > len(p.portTypes) {
+			continue
+		}
+		wanted := p.portTypes[port.Number-1]
+		if (wanted == offer.InfiniBand && port.IsEthernet()) || (wanted == offer.Ethernet && port.IsInfiniBand()) {
+			return true
+		}
+	}
+	return false
+}
+
+// checkPorts refuses port types with which, by the firmware's rules, a port would not work.
+func (p *Plan) checkPorts() error {
+	isPortType := func(change Change) bool { return strings.HasPrefix(change.Name, linkTypeName) }
+	if !p.Resets && p.portTypes == nil && !slices.ContainsFunc(p.Changes, isPortType) {
+		return nil
+	}
+	if p.card.image == nil {
+		p.note("The card's image cannot be read, so the port types are not checked against the firmware's rules.")
+		return nil
+	}
+	after := p.card.offerWith(p.wanted)
+	p.Offer = &after
+	for _, port := range after.Ports {
+		switch {
+		case port.OffersNothing():
+			return refuse(fmt.Sprintf("port %d would offer neither InfiniBand nor Ethernet, because its board type "+
+				"(HAWK3) never offers InfiniBand; choose Ethernet for it", port.Number))
+		case port.Refused:
+			return refuse(fmt.Sprintf("the firmware would refuse to start port %d, because Ethernet firmware runs "+
+				"InfiniBand only on all ports together; choose one type for all ports", port.Number))
+		}
+	}
+	return nil
+}
+
+func (p *Plan) portChoice() PortChoice {
+	return PortChoice{Host: p.card.host, Device: p.card.Device, Types: p.portTypes, Flags: p.request.Flags}
+}
+
+// fwkitStep suggests another fwkit command for the same card.
+func (p *Plan) fwkitStep(text, command string, args ...string) finding.Step {
+	return finding.Run(text, slices.Concat([]string{"fwkit", command, "-d", p.card.Device}, args, p.request.Flags)...)
+}
+
+func (p *Plan) planStep(goal string) finding.Step {
+	return p.fwkitStep("See whether other firmware gets you there:", "plan", "--want", goal)
+}
+
+func (p *Plan) eraseStep() finding.Step {
+	return finding.Run("mstflint can erase the stored settings without mstconfig:",
+		p.card.claimed.Tool.Path, "-d", p.card.claimed.ToolName, "reset_cfg")
+}

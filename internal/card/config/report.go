@@ -1,0 +1,53 @@
+package config
+
+import (
+	"fwkit/internal/card/mstflint"
+	"fwkit/internal/finding"
+	"fwkit/internal/offer"
+)
+
+// Report is the result of one run, as it is printed.
+type Report struct {
+	Device string `json:"device"`
+	State  State  `json:"state"`
+	// Settings are what the card holds at the end of the run, or nil if that is unknown.
+	Settings mstflint.Settings `json:"settings"`
+	// Offer is what the ports offer with the shown or planned settings, or nil if that is unknown.
+	Offer   *offer.Card    `json:"offer,omitempty"`
+	Resets  bool           `json:"reset"`
+	Changes []Change       `json:"changes"`
+	Reason  string         `json:"reason,omitempty"` // of a refusal
+	Notes   []string       `json:"notes"`
+	Next    []finding.Step `json:"next"`
+}
+
+// Report describes the card as it is, with no State yet.
+func (c *Card) Report() Report {
+	report := Report{Device: c.Device, Settings: c.Settings, Changes: []Change{}, Notes: []string{}, Next: []finding.Step{}}
+	if c.image != nil && c.Settings != nil {
+		report.Offer = new(c.offerWith(valuesOf(c.Settings)))
+	}
+	return report
+}
+
+// AddRefusal records that the request was refused.
+func (r *Report) AddRefusal(refusal *Refusal) {
+	r.State = Refused
+	r.Reason = refusal.Reason
+	r.Next = append(r.Next, refusal.Next...)
+}
+
+// AddPlan records what is about to change.
+func (r *Report) AddPlan(plan *Plan) {
+	r.Offer = plan.Offer
+	r.Resets = plan.Resets
+	r.Changes = append(r.Changes, plan.Changes...)
+	r.Notes = append(r.Notes, plan.Notes...)
+}
+
+// AddOutcome records how the plan ended.
+func (r *Report) AddOutcome(plan *Plan, outcome Outcome) {
+	r.State = outcome.State
+	r.Settings = outcome.Settings
+	r.Next = append(r.Next, plan.NextSteps(outcome.State)...)
+}

@@ -12,10 +12,12 @@ import (
 
 func (a *app) iniCommand() *cobra.Command {
 	var isCanonical bool
+	var card cardOptions
 	command := &cobra.Command{
 		Use:   "ini SOURCE",
 		Short: "Print the INI text, byte for byte",
 		Long: `Print the INI text of an image, a file or a built-in board, byte for byte.
+With -d, read it from a card.
 
 --canonical prints a form that is made for git's textconv. The keys are sorted,
 each value has one spelling, and the only comments are the text-only marks. For
@@ -26,14 +28,13 @@ Guide: docs/inputs.md`,
 		Example: `  fwkit ini dell.bin > dell.ini
   fwkit ini mcx354a-fcc
   fwkit ini --canonical dell.bin`,
-		Args:              cobra.ExactArgs(1),
+		Args:              card.orOperand(cobra.ExactArgs(1)),
 		ValidArgsFunction: completeSources,
 		RunE: func(_ *cobra.Command, args []string) error {
-			name := args[0]
-			if isCanonical && mayComeFromGit(name) {
-				return a.textconv(name)
+			if isCanonical && !card.given() && mayComeFromGit(args[0]) {
+				return a.textconv(args[0])
 			}
-			s, err := a.loader.Load(name, a.pick)
+			s, err := a.loadOperand(card, args, a.loader.Load)
 			if err != nil {
 				return err
 			}
@@ -46,6 +47,7 @@ Guide: docs/inputs.md`,
 	}
 	command.Flags().BoolVar(&isCanonical, "canonical", false, "print the sorted form, for git")
 	a.psidFlag(command)
+	card.operandFlags(command)
 	return command
 }
 

@@ -115,8 +115,9 @@ func (a *app) rootCommand() *cobra.Command {
 		Long: `fwkit inspects, diffs, patches and flashes the firmware of Mellanox ConnectX-3
 and ConnectX-3 Pro adapters.
 
-An IMAGE may also be a .zip, .tgz or .mfa, or a raw flash dump. A SOURCE is an
-image, an INI file, - for standard input, or a built-in board's name or PSID.`,
+An IMAGE may also be an archive, a raw flash dump, or stock:BOARD for the
+vendor's image of a board. A SOURCE is an image, an INI file, - for standard
+input, or a built-in board's name or PSID.`,
 		Example: `  fwkit diff dell.bin mcx354a.bin
   fwkit patch --profile vpi dell.bin`,
 		Version:       version(),

@@ -3,6 +3,7 @@ package references
 import (
 	"runtime"
 	"slices"
+	"strings"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
@@ -17,7 +18,9 @@ type candidate struct {
 	name      string
 	reference *fieldmap.Reference
 	info      fwimage.Info
-	err       error
+	// contradicted lists the keys whose uncertain place in a map does not fit the image.
+	contradicted []string
+	err          error
 }
 
 // Load reads the named images, and all images in the named folders and archives, on all cores.
@@ -48,8 +51,19 @@ func Load(loader source.Loader, paths []string) (*Set, error) {
 		return nil, tooMany()
 	}
 	set := &Set{Files: files}
+	var disputed []candidate
 	for _, image := range slices.Concat(candidates...) {
-		set.add(image)
+		switch {
+		case image.isDisputed():
+			disputed = append(disputed, image)
+		case image.err != nil:
+			set.putAside(image.name, strings.TrimPrefix(image.err.Error(), image.name+": "))
+		default:
+			set.addSound(image)
+		}
+	}
+	if len(disputed) > 0 {
+		set.addDisputed(disputed, slices.Concat(fieldmap.Builtin(), loader.Maps))
 	}
 	slices.SortStableFunc(set.Builds, func(a, b *Build) int { return len(b.References) - len(a.References) })
 	return set, nil
@@ -73,7 +87,7 @@ func (r *reader) read(file string) ([]candidate, error) {
 			return
 		}
 		if r.images.Add(1) <= maxImages {
-			candidates = append(candidates, r.candidateOf(s))
+			candidates = append(candidates, candidateOf(s))
 		}
 	})
 	if _, isStock := source.StockBoard(file); err != nil && !isStock {
@@ -82,10 +96,16 @@ func (r *reader) read(file string) ([]candidate, error) {
 	return candidates, err
 }
 
-func (r *reader) candidateOf(s *source.Source) candidate {
+func candidateOf(s *source.Source) candidate {
 	if err := s.NeedImage(); err != nil {
 		return candidate{name: s.Name, err: err}
 	}
-	reference, err := fieldmap.NewReference(s.Image, r.loader.Maps...)
-	return candidate{name: s.Name, reference: reference, info: s.Image.Info(), err: err}
+	reference, err := s.Layers().Reference()
+	return candidate{
+		name:         s.Name,
+		reference:    reference,
+		info:         s.Image.Info(),
+		contradicted: contradictedKeys(s.View),
+		err:          err,
+	}
 }

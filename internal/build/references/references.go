@@ -6,8 +6,8 @@ package references
 
 import (
 	"fmt"
+	"maps"
 	"slices"
-	"strings"
 
 	"fwkit/fwimage"
 	"fwkit/internal/prose"
@@ -28,10 +28,10 @@ type Build struct {
 	ID       string
 	Firmware string
 	Chip     fwimage.Chip
-	// Names, psids and References have one entry for each image.
+	// Names, References and images have one entry for each image.
 	Names      []string
-	psids      []string
 	References []*fieldmap.Reference
+	images     []candidate
 }
 
 // SetAside is a file that fwkit does not learn from.
@@ -48,48 +48,50 @@ func (s *Set) Rejected() []SetAside {
 	return append([]SetAside{}, s.setAside...)
 }
 
-// Warnings names the images of one build that have the same PSID and still differ. A nil Set has none.
-//
-// Early releases of fwkit did not mark their output, so this is its only trace. Such images are not set
-// aside, because the vendor too has published two images for one PSID.
+// Warnings says what is doubtful about the references that are used. A nil Set has none.
 func (s *Set) Warnings() []string {
 	warnings := []string{}
 	if s == nil {
 		return warnings
 	}
 	for _, build := range s.Builds {
-		namesByPSID := map[string][]string{}
-		for i, psid := range build.psids {
-			namesByPSID[psid] = append(namesByPSID[psid], build.Names[i])
-		}
-		for i, psid := range build.psids {
-			names := namesByPSID[psid]
-			if psid != "" && len(names) > 1 && names[0] == build.Names[i] {
-				warnings = append(warnings, samePSIDWarning(psid, names))
-			}
+		warnings = append(warnings, build.samePSIDWarnings()...)
+		if warning := build.contradictionWarning(); warning != "" {
+			warnings = append(warnings, warning)
 		}
 	}
 	return warnings
 }
 
-func samePSIDWarning(psid string, names []string) string {
-	return fmt.Sprintf("%d images have the PSID %s and the same firmware, but different settings: %s. "+
-		"If you patched one of them, leave it out, because only the vendor's own images are evidence",
-		len(names), psid, prose.Some(names, 4))
+// samePSIDWarnings names the images that have the same PSID and still differ.
+//
+// Early releases of fwkit did not mark their output, so this is its only trace. Such images are not set
+// aside, because the vendor too has published two images for one PSID.
+func (b *Build) samePSIDWarnings() []string {
+	const text = "%d images have the PSID %s and the same firmware, but different settings: %s. " +
+		"If you patched one of them, leave it out, because only the vendor's own images are evidence"
+	namesByPSID := map[string][]string{}
+	for _, image := range b.images {
+		namesByPSID[image.info.PSID] = append(namesByPSID[image.info.PSID], image.name)
+	}
+	var warnings []string
+	for _, psid := range slices.Sorted(maps.Keys(namesByPSID)) {
+		if names := namesByPSID[psid]; psid != "" && len(names) > 1 {
+			warnings = append(warnings, fmt.Sprintf(text, len(names), psid, prose.Some(names, 4)))
+		}
+	}
+	return warnings
 }
 
-func (s *Set) add(image candidate) {
-	if image.err != nil {
-		s.putAside(image.name, strings.TrimPrefix(image.err.Error(), image.name+": "))
-		return
-	}
+// addSound adds an image to its build, unless it would teach nothing new.
+func (s *Set) addSound(image candidate) {
 	build := s.buildOf(image)
 	if twin := slices.IndexFunc(build.References, image.reference.Repeats); twin >= 0 {
 		s.putAside(image.name, "it has the same settings as "+build.Names[twin])
 		return
 	}
 	build.Names = append(build.Names, image.name)
-	build.psids = append(build.psids, image.info.PSID)
+	build.images = append(build.images, image)
 	build.References = append(build.References, image.reference)
 }
 

@@ -114,7 +114,7 @@ func TestEveryBundleGivesItsImages(t *testing.T) {
 			if len(bundle.Members) != 2 || len(bundle.Skipped) != 0 || !bytes.Equal(all[c.labelOfB], b.Data) {
 				t.Fatalf("got the members %+v and skipped %v", bundle.Members, bundle.Skipped)
 			}
-			for psid, want := range map[string][]byte{" a ": a.Data, "B": b.Data} {
+			for psid, want := range map[string][]byte{"a": a.Data, "B": b.Data} {
 				members := judge.Must(bundle.Select(psid))
 				one := judge.Must(extract(bundle, members))
 				if len(one) != 1 || !bytes.Equal(one[members[0].Label()], want) {

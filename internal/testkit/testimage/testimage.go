@@ -35,7 +35,11 @@ type Spec struct {
 // Placeholders returns the identity that vendor files carry.
 func Placeholders() fwimage.Identity {
 	const node = 0x0002c9000100d050
-	return fwimage.Identity{GUIDs: [4]fwimage.GUID{node, node + 1, node + 2, node}, MACs: [2]fwimage.MAC{0x0002c9000001, 0x0002c9000002}, HasMACs: true}
+	return fwimage.Identity{
+		GUIDs:   [4]fwimage.GUID{node, node + 1, node + 2, node},
+		MACs:    [2]fwimage.MAC{0x0002c9000001, 0x0002c9000002},
+		HasMACs: true,
+	}
 }
 
 // Default returns a small failsafe ConnectX-3 Pro image.
@@ -59,8 +63,12 @@ func ROM(deviceID uint16, types ...string) []byte {
 	rom = le.AppendUint32(rom, 0x1c)
 	rom = le.AppendUint16(le.AppendUint16(append(rom, "PCIR"...), 0x15b3), deviceID)
 	rom = append(append(rom, make([]byte, 8)...), 1, 0, 0, 0, 0, 0x80, 0, 0) // one block long, and the last image
+	versionRecords := map[string][3]uint32{
+		"PXE":  {0x10<<16 | 3, 4<<16 | 752, 0xff},
+		"UEFI": {0x11<<16 | 14, 11<<16 | 48, 0x1ff},
+	}
 	for _, kind := range types {
-		record := map[string][3]uint32{"PXE": {0x10<<16 | 3, 4<<16 | 752, 0xff}, "UEFI": {0x11<<16 | 14, 11<<16 | 48, 0x1ff}}[kind]
+		record := versionRecords[kind]
 		rom = le.AppendUint32(le.AppendUint32(append(rom, "mlxsign:"...), record[0]), record[1])
 		rom = le.AppendUint32(rom, record[2]|uint32(deviceID)<<16)
 	}

@@ -13,7 +13,7 @@ import (
 
 func completeFlag(command *cobra.Command, flag string, complete cobra.CompletionFunc) {
 	if err := command.RegisterFlagCompletionFunc(flag, complete); err != nil {
-		panic(err) // the flag's name is mistyped
+		panic(err) // The flag's name is mistyped.
 	}
 }
 
@@ -30,14 +30,15 @@ func offer(directive cobra.ShellCompDirective, names ...func() []string) cobra.C
 
 // completeList completes the last name of a list with commas.
 func completeList(names []string) cobra.CompletionFunc {
-	return func(command *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+	return func(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
 		earlier := typed[:strings.LastIndex(typed, ",")+1]
-		return offer(cobra.ShellCompDirectiveNoFileComp, func() (lists []string) {
-			for _, name := range names {
-				lists = append(lists, earlier+name)
+		var lists []string
+		for _, name := range names {
+			if list := earlier + name; strings.HasPrefix(list, typed) {
+				lists = append(lists, list)
 			}
-			return lists
-		})(command, args, typed)
+		}
+		return lists, cobra.ShellCompDirectiveNoFileComp
 	}
 }
 
@@ -66,6 +67,7 @@ func patchNames() (names []string) {
 	return names
 }
 
+// assignments lists each known key as "KEY=".
 func assignments() []string {
 	keys := inicfg.KnownKeys()
 	for i := range keys {

@@ -41,7 +41,7 @@ func (c choice[T]) Set(text string) error {
 	return nil
 }
 
-// choices is a flag that takes several, repeated or with commas.
+// choices is a flag that takes several such words. It can be repeated, or list them with commas.
 type choices[T ~string] struct {
 	target  *[]T
 	allowed []T
@@ -53,7 +53,8 @@ func (c choices[T]) Type() string   { return "name" }
 func (c choices[T]) Set(text string) error {
 	for part := range strings.SplitSeq(text, ",") {
 		var value T
-		if err := (choice[T]{&value, c.allowed}).Set(part); err != nil {
+		one := choice[T]{target: &value, allowed: c.allowed}
+		if err := one.Set(part); err != nil {
 			return err
 		}
 		*c.target = append(*c.target, value)
@@ -70,8 +71,9 @@ func choicesFlag[T ~string](command *cobra.Command, target *[]T, name, usage str
 func (a *app) formatFlag(command *cobra.Command, others ...format) {
 	allowed := append([]format{formatText, formatJSON}, others...)
 	a.format = formatText
-	command.Flags().Var(choice[format]{&a.format, allowed}, "format", strings.Join(prose.Words(allowed), ", "))
-	completeFlag(command, "format", cobra.FixedCompletions(prose.Words(allowed), cobra.ShellCompDirectiveNoFileComp))
+	names := prose.Words(allowed)
+	command.Flags().Var(choice[format]{&a.format, allowed}, "format", strings.Join(names, ", "))
+	completeFlag(command, "format", cobra.FixedCompletions(names, cobra.ShellCompDirectiveNoFileComp))
 }
 
 func (a *app) mapFlag(command *cobra.Command) {
@@ -85,7 +87,7 @@ func (a *app) psidFlag(command *cobra.Command) {
 }
 
 func allFlag(command *cobra.Command, all *bool) {
-	command.Flags().BoolVar(all, "all", false, "fold nothing: list SerDes keys and each port")
+	command.Flags().BoolVar(all, "all", false, "show everything: SerDes keys, and each port by itself")
 }
 
 func failOnFlag(command *cobra.Command, policy *compare.Policy) {
@@ -94,10 +96,11 @@ func failOnFlag(command *cobra.Command, policy *compare.Policy) {
 
 func policyFlags(command *cobra.Command, policy *compare.Policy, further ...compare.Concern) {
 	failOnFlag(command, policy)
-	choicesFlag(command, &policy.Allow, "allow", "waive a concern, such as code or drift", append(compare.Waivable(), further...)...)
+	concerns := append(compare.Waivable(), further...)
+	choicesFlag(command, &policy.Allow, "allow", "accept a concern, such as code or drift", concerns...)
 }
 
-// printers has a way to print a result for each format but JSON.
+// printers holds the function that prints a result, for each format except JSON.
 type printers map[format]func()
 
 // reportAs prints value in the format that was asked for.

@@ -58,7 +58,7 @@ func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	a := newApp(stdin, stdout, stderr)
 	defer func() { a.stopSignals() }()
 	root := a.rootCommand()
-	root.SetArgs(append([]string{}, args...)) // cobra takes nil for os.Args
+	root.SetArgs(append([]string{}, args...)) // Given nil, cobra would read os.Args.
 	root.SetOut(stdout)
 	root.SetErr(stderr)
 	command, err := root.ExecuteC()
@@ -117,20 +117,17 @@ and ConnectX-3 Pro adapters.
 
 An IMAGE may also be an archive, a raw flash dump, or stock:BOARD for the
 vendor's image of a board. A SOURCE is an image, an INI file, - for standard
-input, or a built-in board's name or PSID.`,
+input, or a built-in board's name or PSID.
+
+If a word is new to you, try "fwkit explain WORD".
+
+Guide: README.md`,
 		Example: `  fwkit diff dell.bin mcx354a.bin
   fwkit patch --profile vpi dell.bin`,
-		Version:       version(),
-		SilenceErrors: true,
-		SilenceUsage:  true,
-		PersistentPreRunE: func(command *cobra.Command, _ []string) (err error) {
-			if err := checkFlags(command); err != nil {
-				return err
-			}
-			a.started = true
-			a.loader.Maps, err = a.loader.LoadMaps(a.mapFiles)
-			return err
-		},
+		Version:           version(),
+		SilenceErrors:     true,
+		SilenceUsage:      true,
+		PersistentPreRunE: a.prepare,
 	}
 	group := func(title string, commands ...*cobra.Command) {
 		root.AddGroup(&cobra.Group{ID: title, Title: title})
@@ -146,6 +143,17 @@ input, or a built-in board's name or PSID.`,
 		a.configCommand(), a.backupCommand(), a.flashCommand(), a.restoreCommand())
 	group("Look things up:", a.profilesCommand(), a.psidCommand(), a.explainCommand())
 	return root
+}
+
+// prepare runs before every command.
+func (a *app) prepare(command *cobra.Command, _ []string) error {
+	if err := checkFlags(command); err != nil {
+		return err
+	}
+	a.started = true
+	maps, err := a.loader.LoadMaps(a.mapFiles)
+	a.loader.Maps = maps
+	return err
 }
 
 // notes prints what the loader noticed while it read the sources.

@@ -1,4 +1,4 @@
-// Package prose words counts and lists: Plural, Some, Join and Words.
+// Package prose turns counts and lists into English text.
 package prose
 
 import (
@@ -14,7 +14,7 @@ func Plural(n int, noun string) string {
 	return fmt.Sprintf("%d %ss", n, noun)
 }
 
-// Some lists the first few names, and counts the rest.
+// Some lists the first few names, and counts the rest. It never says "and 1 more".
 func Some(names []string, few int) string {
 	if len(names) <= few+1 {
 		return strings.Join(names, ", ")

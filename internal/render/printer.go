@@ -5,15 +5,9 @@
 package render
 
 import (
-	"bytes"
-	"encoding/json"
-	"fmt"
 	"io"
 	"os"
 	"strings"
-	"unicode"
-	"unicode/utf16"
-	"unicode/utf8"
 
 	"github.com/charmbracelet/lipgloss"
 	"github.com/mitchellh/go-wordwrap"
@@ -21,6 +15,7 @@ import (
 	"golang.org/x/term"
 )
 
+// Widths of the output, in columns.
 const (
 	usualWidth = 80
 	widest     = 110
@@ -39,11 +34,13 @@ type Printer struct {
 // New returns a Printer that uses colour only on a terminal, or under CLICOLOR_FORCE.
 func New(out io.Writer) *Printer {
 	p := &Printer{out: out, width: usualWidth, renderer: lipgloss.NewRenderer(out)}
-	if file, ok := out.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
-		p.terminal = true
-		if columns, _, err := term.GetSize(int(file.Fd())); err == nil && columns > 0 {
-			p.width = min(max(columns, narrowest), widest)
-		}
+	file, isFile := out.(*os.File)
+	if !isFile || !term.IsTerminal(int(file.Fd())) {
+		return p
+	}
+	p.terminal = true
+	if columns, _, err := term.GetSize(int(file.Fd())); err == nil && columns > 0 {
+		p.width = min(max(columns, narrowest), widest)
 	}
 	return p
 }
@@ -64,6 +61,12 @@ const (
 	danger
 )
 
+const (
+	red     = lipgloss.Color("1")
+	green   = lipgloss.Color("2")
+	magenta = lipgloss.Color("5")
+)
+
 // span is text in one tone.
 type span struct {
 	tone tone
@@ -82,11 +85,11 @@ func (p *Printer) paint(s span) string {
 	case faint:
 		style = style.Faint(true)
 	case good:
-		style = style.Foreground(lipgloss.Color("2"))
+		style = style.Foreground(green)
 	case caution:
-		style = style.Foreground(lipgloss.Color("5")) // yellow is unreadable on white
+		style = style.Foreground(magenta) // Yellow is unreadable on white.
 	case danger:
-		style = style.Foreground(lipgloss.Color("1"))
+		style = style.Foreground(red)
 	}
 	return style.Render(text)
 }
@@ -102,15 +105,8 @@ func (p *Printer) line(spans ...span) {
 	for _, s := range spans {
 		text.WriteString(p.paint(s))
 	}
-	p.write(noRunnerCommand(strings.TrimRight(text.String(), " ")) + "\n")
-}
-
-// noRunnerCommand keeps GitHub Actions from acting on a line of its log.
-func noRunnerCommand(line string) string {
-	if strings.HasPrefix(strings.TrimSpace(line), "::") {
-		line = strings.Replace(line, ":", `\x3a`, 1)
-	}
-	return strings.ReplaceAll(line, "##[", `##\x5b`)
+	trimmed := strings.TrimRight(text.String(), " ")
+	p.write(noRunnerCommand(trimmed) + "\n")
 }
 
 // hanging prints body after lead, wrapped, with later lines indented past lead.
@@ -149,7 +145,7 @@ func (p *Printer) Warning(text string) { p.message(span{caution, "warning: "}, t
 // Error prints an error.
 func (p *Printer) Error(text string) { p.message(span{danger, "fwkit: "}, text) }
 
-// message keeps to one line in a log, where people search for it.
+// message wraps on a terminal. In a log it stays on one line, so that people can search for it.
 func (p *Printer) message(lead span, text string) {
 	if p.terminal {
 		p.hanging(lead, span{plain, text})
@@ -165,58 +161,19 @@ func (p *Printer) Raw(text []byte) {
 		return
 	}
 	for line := range strings.Lines(string(text)) {
-		p.write(safe(strings.ReplaceAll(strings.TrimRight(line, "\r\n"), "\t", "    ")) + "\n")
+		line = strings.TrimRight(line, "\r\n")
+		line = strings.ReplaceAll(line, "\t", "    ")
+		p.write(safe(line) + "\n")
 	}
-}
-
-// JSON prints a value as indented JSON.
-func JSON[T any](p *Printer, value T) error {
-	var encoded bytes.Buffer
-	encoder := json.NewEncoder(&encoded)
-	encoder.SetIndent("", "  ")
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(value); err != nil {
-		return err
-	}
-	// The encoder lets C1 controls and direction overrides through.
-	var text strings.Builder
-	for _, r := range encoded.String() {
-		if r == '\n' || harmless(r) {
-			text.WriteRune(r)
-			continue
-		}
-		for _, unit := range utf16.AppendRune(nil, r) {
-			fmt.Fprintf(&text, `\u%04x`, unit)
-		}
-	}
-	p.write(strings.ReplaceAll(text.String(), "##[", `##\u005b`)) // a command in a CI log
-	return nil
-}
-
-func harmless(r rune) bool { return unicode.IsGraphic(r) && r != utf8.RuneError }
-
-// safe spells out control characters, direction overrides and invalid UTF-8.
-func safe(text string) string {
-	if !strings.ContainsFunc(text, func(r rune) bool { return !harmless(r) }) {
-		return text
-	}
-	var out strings.Builder
-	for len(text) > 0 {
-		r, size := utf8.DecodeRuneInString(text)
-		if harmless(r) {
-			out.WriteRune(r)
-		} else {
-			out.WriteString(strings.Trim(fmt.Sprintf("%+q", text[:size]), `"`))
-		}
-		text = text[size:]
-	}
-	return out.String()
 }
 
 func wrap(text string, width int) []string {
-	return strings.Split(wordwrap.WrapString(safe(text), uint(max(width, 20))), "\n")
+	const leastWidth = 20
+	wrapped := wordwrap.WrapString(safe(text), uint(max(width, leastWidth)))
+	return strings.Split(wrapped, "\n")
 }
 
+// columns returns how wide text is on a terminal.
 func columns(text string) int { return lipgloss.Width(safe(text)) }
 
 // pad fills text to width columns, and leaves at least one space after it.

@@ -35,7 +35,7 @@ func readAll(reader io.Reader, size int64, limit int) ([]byte, error) {
 		return nil, tooLarge(limit)
 	}
 	if size == 0 {
-		size = int64(limit) // the pages that a stream does not fill cost no memory
+		size = int64(limit) // The pages that a stream does not fill cost no memory.
 	}
 	// One byte more shows whether the file has ended.
 	buffer := make([]byte, size+1)
@@ -52,7 +52,11 @@ func readAll(reader io.Reader, size int64, limit int) ([]byte, error) {
 }
 
 func tooLarge(limit int) error {
-	return fmt.Errorf("it is larger than the limit of %d MiB; check that it is the right file", limit>>20)
+	size := fmt.Sprintf("%d MiB", limit>>20)
+	if limit < 1<<20 {
+		size = fmt.Sprintf("%d KiB", limit>>10)
+	}
+	return fmt.Errorf("it is larger than the limit of %s; check that it is the right file", size)
 }
 
 // named puts the name in front of an error, once.

@@ -37,7 +37,7 @@ func Write(path string, data []byte, options Options) error {
 		err = publish(temporary, path, options.Overwrite)
 	}
 	if cause, ok := errors.AsType[*fs.PathError](err); ok {
-		err = cause.Err // the temporary name would only confuse
+		err = cause.Err // The temporary name would only confuse the user.
 	}
 	if err != nil {
 		return fmt.Errorf("%s was not written: %w", path, err)
@@ -46,15 +46,15 @@ func Write(path string, data []byte, options Options) error {
 	return nil
 }
 
-// Vacant reports why Write would refuse path, if it would.
+// Vacant returns the reason why Write would refuse path, or nil.
 func Vacant(path string, options Options) error {
 	existing, err := os.Stat(path)
 	if err != nil {
-		return nil //nolint:nilerr // nothing is there; Write reports any other cause
+		return nil //nolint:nilerr // Nothing is there, or else Write will report the cause.
 	}
 	for _, input := range options.Inputs {
 		if info, err := os.Stat(input); err == nil && os.SameFile(info, existing) {
-			return fmt.Errorf("%s is an input, and inputs are never overwritten; choose another name with -o", path)
+			return fmt.Errorf("%s is an input, and inputs are never overwritten; choose another name for the output", path)
 		}
 	}
 	if !existing.Mode().IsRegular() {
@@ -66,13 +66,15 @@ func Vacant(path string, options Options) error {
 	return nil
 }
 
-func createNamed(path string) (file *os.File, name func() error, err error) {
+// createNamed is create for systems on which a file has its name from the start.
+func createNamed(path string) (file *os.File, giveName func() error, err error) {
 	file, err = os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o666)
 	return file, func() error { return nil }, err
 }
 
+// store writes a new file, and makes sure that it has reached the disk.
 func store(path string, data []byte) (err error) {
-	file, name, err := create(path)
+	file, giveName, err := create(path)
 	if err != nil {
 		return err
 	}
@@ -86,23 +88,29 @@ func store(path string, data []byte) (err error) {
 	if err := readsBack(file, data); err != nil {
 		return err
 	}
-	return name()
+	return giveName()
 }
 
 func readsBack(file *os.File, data []byte) error {
-	buffer, offset := make([]byte, 32<<10), int64(0)
-	for piece := range slices.Chunk(data, len(buffer)) {
-		n, err := file.ReadAt(buffer[:len(piece)], offset)
-		if offset += int64(n); err != nil || !bytes.Equal(buffer[:n], piece) {
-			return cmp.Or(err, errors.New("it read back differently from the disk"))
+	buffer := make([]byte, 32<<10)
+	var offset int64
+	for want := range slices.Chunk(data, len(buffer)) {
+		got := buffer[:len(want)]
+		if _, err := file.ReadAt(got, offset); err != nil {
+			return err
 		}
+		if !bytes.Equal(got, want) {
+			return errors.New("the disk gave back other bytes than were written")
+		}
+		offset += int64(len(want))
 	}
 	return nil
 }
 
+// publish gives the temporary file its real name.
 func publish(temporary, path string, overwrite bool) error {
 	if !overwrite {
-		// A link fails if the name was taken meanwhile. FAT has no links.
+		// Unlike a rename, a link fails if the name was taken meanwhile. FAT has no links, so it gets a rename.
 		switch err := os.Link(temporary, path); {
 		case err == nil:
 			return nil
@@ -113,7 +121,7 @@ func publish(temporary, path string, overwrite bool) error {
 	return os.Rename(temporary, path)
 }
 
-// syncFolder makes the new name last. Windows cannot sync a folder, and needs not.
+// syncFolder makes the new name survive a power cut. Windows cannot sync a folder, and does not need to.
 func syncFolder(path string) {
 	if folder, err := os.Open(path); err == nil {
 		_ = folder.Sync()

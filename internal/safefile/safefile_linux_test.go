@@ -1,7 +1,6 @@
 package safefile
 
 import (
-	"errors"
 	"os"
 	"os/signal"
 	"path/filepath"
@@ -20,7 +19,8 @@ func leavesOnlyTheOldFile(t *testing.T, write func(path string) error) {
 		t.Fatal(err)
 	}
 	err := write(path)
-	if files := judge.Must(os.ReadDir(filepath.Dir(path))); err == nil || len(files) != 1 || string(judge.Must(os.ReadFile(path))) != "old" {
+	files := judge.Must(os.ReadDir(filepath.Dir(path)))
+	if err == nil || len(files) != 1 || string(judge.Must(os.ReadFile(path))) != "old" {
 		t.Errorf("error %v, files %v", err, files)
 	}
 }
@@ -29,7 +29,10 @@ func TestAFullDiskLeavesNothing(t *testing.T) {
 	signal.Ignore(syscall.SIGXFSZ)
 	leavesOnlyTheOldFile(t, func(path string) error {
 		var usual syscall.Rlimit
-		if err := errors.Join(syscall.Getrlimit(syscall.RLIMIT_FSIZE, &usual), syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: 1 << 20, Max: usual.Max})); err != nil {
+		if err := syscall.Getrlimit(syscall.RLIMIT_FSIZE, &usual); err != nil {
+			t.Fatal(err)
+		}
+		if err := syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: 1 << 20, Max: usual.Max}); err != nil {
 			t.Fatal(err)
 		}
 		defer func() { _ = syscall.Setrlimit(syscall.RLIMIT_FSIZE, &usual) }()
@@ -40,18 +43,18 @@ func TestAFullDiskLeavesNothing(t *testing.T) {
 // What a kill would leave is what the folder holds before the file is named.
 func TestNothingIsThereUntilItIsWhole(t *testing.T) {
 	dir := t.TempDir()
-	if probe, err := os.OpenFile(dir, os.O_RDWR|unix.O_TMPFILE, 0o600); err != nil {
+	probe, err := os.OpenFile(dir, os.O_RDWR|unix.O_TMPFILE, 0o600)
+	if err != nil {
 		t.Skip("this file system has no unnamed files")
-	} else {
-		probe.Close()
 	}
-	file, name, err := create(filepath.Join(dir, "out.bin"))
+	probe.Close()
+	file, giveName, err := create(filepath.Join(dir, "out.bin"))
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer file.Close()
 	before := judge.Must(os.ReadDir(dir))
-	if err := name(); err != nil || len(before) != 0 || len(judge.Must(os.ReadDir(dir))) != 1 {
+	if err := giveName(); err != nil || len(before) != 0 || len(judge.Must(os.ReadDir(dir))) != 1 {
 		t.Errorf("before: %v; error %v", before, err)
 	}
 	if readsBack(file, []byte("never written")) == nil {

@@ -1,10 +1,11 @@
 //go:build linux
 
-// Command bench times fwkit beside mstflint on an image, whole processes, in one
-// run: go run ./internal/tools/bench IMAGE. docs/speed.md has its results.
+// Command bench times whole processes of fwkit and mstflint on the same image, in one run:
+// go run ./internal/tools/bench IMAGE. Its results are in docs/speed.md.
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"log"
@@ -17,12 +18,56 @@ import (
 	"time"
 )
 
-const batch = 1000
+const (
+	batchSize   = 1000
+	batchRounds = 5
+	usualRounds = 100
+)
 
+// job is one of our commands, and the command that it is compared with.
 type job struct {
 	name         string
 	ours, theirs []string
 	rounds       int
+	differs      bool // Both commands find differences, and so exit 1.
+}
+
+// cost is what a process used.
+type cost struct {
+	time   time.Duration
+	peakKB int64
+}
+
+func jobs(copies []string) []job {
+	verify := []string{"./fwkit", "verify", "0.bin"}
+	theirVerify := []string{"mstflint", "-i", "0.bin", "v"}
+	return []job{{
+		name:   "verify, beside mstflint v",
+		ours:   verify,
+		theirs: theirVerify,
+		rounds: usualRounds,
+	}, {
+		name:   "verify, beside fwkit --version",
+		ours:   verify,
+		theirs: []string{"./fwkit", "--version"},
+		rounds: 3 * usualRounds,
+	}, {
+		name:    "diff, beside diff of two dc",
+		ours:    []string{"./fwkit", "diff", "0.bin", "fast.bin"},
+		theirs:  []string{"bash", "-c", "diff <(mstflint -i 0.bin dc) <(mstflint -i fast.bin dc)"},
+		rounds:  usualRounds,
+		differs: true,
+	}, {
+		name:   "patch, beside mstflint v",
+		ours:   []string{"./fwkit", "patch", "--profile", "56gbe", "--force", "-o", "out.bin", "0.bin"},
+		theirs: theirVerify,
+		rounds: usualRounds,
+	}, {
+		name:   fmt.Sprintf("verify %d, beside a loop", batchSize),
+		ours:   append([]string{"./fwkit", "verify"}, copies...),
+		theirs: append([]string{"bash", "-c", `for f; do mstflint -i "$f" v; done`, "loop"}, copies...),
+		rounds: batchRounds,
+	}}
 }
 
 func main() {
@@ -45,72 +90,79 @@ func run(image string) error {
 	if err != nil {
 		return err
 	}
-	verify, theirVerify := []string{"./fwkit", "verify", "0.bin"}, []string{"mstflint", "-i", "0.bin", "v"}
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "job\tfwkit\tbeside\ttimes as fast\tpeak memory")
-	for _, j := range []job{
-		{"verify, beside mstflint v", verify, theirVerify, 100},
-		{"verify, beside fwkit --version", verify, []string{"./fwkit", "--version"}, 300},
-		{"diff, beside diff of two dc", []string{"./fwkit", "diff", "0.bin", "fast.bin"}, []string{"bash", "-c", "diff <(mstflint -i 0.bin dc) <(mstflint -i fast.bin dc)"}, 100},
-		{"patch, beside mstflint v", []string{"./fwkit", "patch", "--profile", "56gbe", "--force", "-o", "out.bin", "0.bin"}, theirVerify, 100},
-		{fmt.Sprint("verify ", batch, ", beside a loop"), append([]string{"./fwkit", "verify"}, copies...),
-			append([]string{"bash", "-c", `for f; do mstflint -i "$f" v; done`, "loop"}, copies...), 1},
-	} {
-		ours, theirs, peak, err := j.measure(dir)
+	for _, j := range jobs(copies) {
+		ours, theirs, err := j.measure(dir)
 		if err != nil {
 			return err
 		}
-		fmt.Fprintf(table, "%s\t%.1f ms\t%.1f ms\t%.2f\t%d MB\n", j.name, ours.Seconds()*1000, theirs.Seconds()*1000, float64(theirs)/float64(ours), peak>>10)
+		ratio := float64(theirs.time) / float64(ours.time)
+		fmt.Fprintf(table, "%s\t%.1f ms\t%.1f ms\t%.2f\t%d MB\n",
+			j.name, ours.time.Seconds()*1000, theirs.time.Seconds()*1000, ratio, ours.peakKB>>10)
 	}
 	return table.Flush()
 }
 
 // prepare builds fwkit as a release is built, and makes the files to work on.
 func prepare(dir, image string) (copies []string, err error) {
-	build := exec.Command("go", "build", "-trimpath", "-ldflags=-s -w", "-o", dir, "./cmd/fwkit")
-	build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
 	data, err := os.ReadFile(image)
-	if err = errors.Join(err, build.Run()); err != nil {
+	if err != nil {
 		return nil, err
 	}
-	for i := range batch {
-		copies = append(copies, fmt.Sprint(i, ".bin"))
-		if err := os.WriteFile(filepath.Join(dir, copies[i]), data, 0o600); err != nil {
+	build := exec.Command("go", "build", "-trimpath", "-ldflags=-s -w", "-o", dir, "./cmd/fwkit")
+	build.Env = append(os.Environ(), "CGO_ENABLED=0")
+	build.Stderr = os.Stderr
+	if err := build.Run(); err != nil {
+		return nil, err
+	}
+	for i := range batchSize {
+		name := fmt.Sprint(i, ".bin")
+		if err := os.WriteFile(filepath.Join(dir, name), data, 0o600); err != nil {
 			return nil, err
 		}
+		copies = append(copies, name)
 	}
-	syscall.Sync() // or patch would wait for these to reach the disk
-	_, _, err = timed(dir, []string{"./fwkit", "patch", "--profile", "56gbe", "-o", "fast.bin", "0.bin"})
+	syscall.Sync() // Otherwise patch would wait for the copies to reach the disk.
+	_, err = timed(dir, []string{"./fwkit", "patch", "--profile", "56gbe", "-o", "fast.bin", "0.bin"}, false)
 	return copies, err
 }
 
 // measure alternates the two commands, so that a busy machine slows both.
-func (j job) measure(dir string) (ours, theirs time.Duration, peakKB int64, err error) {
-	var times [2][]time.Duration
+func (j job) measure(dir string) (ours, theirs cost, err error) {
+	var ourRuns, theirRuns []cost
 	for range j.rounds {
-		for side, command := range [][]string{j.ours, j.theirs} {
-			spent, memory, err := timed(dir, command)
-			if err != nil {
-				return 0, 0, 0, err
-			}
-			if times[side] = append(times[side], spent); side == 0 {
-				peakKB = max(peakKB, memory)
-			}
+		ourRun, ourErr := timed(dir, j.ours, j.differs)
+		theirRun, theirErr := timed(dir, j.theirs, j.differs)
+		if err := errors.Join(ourErr, theirErr); err != nil {
+			return cost{}, cost{}, err
 		}
+		ourRuns = append(ourRuns, ourRun)
+		theirRuns = append(theirRuns, theirRun)
 	}
-	median := func(all []time.Duration) time.Duration { return slices.Sorted(slices.Values(all))[len(all)/2] }
-	return median(times[0]), median(times[1]), peakKB, nil
+	return summary(ourRuns), summary(theirRuns), nil
 }
 
-func timed(dir string, args []string) (spent time.Duration, peakKB int64, err error) {
+// summary returns the median time and the highest peak of memory.
+func summary(runs []cost) cost {
+	slices.SortFunc(runs, func(a, b cost) int { return cmp.Compare(a.time, b.time) })
+	result := runs[len(runs)/2]
+	for _, one := range runs {
+		result.peakKB = max(result.peakKB, one.peakKB)
+	}
+	return result
+}
+
+func timed(dir string, args []string, differs bool) (cost, error) {
 	command := exec.Command(args[0], args[1:]...)
 	command.Dir = dir
 	start := time.Now()
-	err = command.Run()
-	spent = time.Since(start)
-	diffs := args[1] == "diff" || (args[0] == "bash" && len(args) == 3)
-	if err != nil && (!diffs || command.ProcessState.ExitCode() != 1) {
-		return 0, 0, fmt.Errorf("%.60s: %w", command, err)
+	err := command.Run()
+	spent := time.Since(start)
+	foundDifferences := differs && command.ProcessState.ExitCode() == 1
+	if err != nil && !foundDifferences {
+		return cost{}, fmt.Errorf("%.60s: %w", command, err)
 	}
-	return spent, command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss, nil
+	usage := command.ProcessState.SysUsage().(*syscall.Rusage)
+	return cost{time: spent, peakKB: usage.Maxrss}, nil
 }

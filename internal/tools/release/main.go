@@ -40,53 +40,105 @@ func release() error {
 	if _, err := os.Stat("internal/tools/release"); err != nil {
 		return fmt.Errorf("run this from the repository's top: %w", err)
 	}
-	err := errors.Join(os.RemoveAll(dist), os.CopyFS(stage+"/docs", os.DirFS("docs")), manual.WriteFiles(stage),
-		copyFile("LICENSE", stage), copyFile("README.md", stage))
-	for i := 0; err == nil && i < len(platforms); i++ {
-		err = buildFor(platforms[i])
+	if err := os.RemoveAll(dist); err != nil {
+		return err
 	}
-	if err = errors.Join(err, os.RemoveAll(stage)); err != nil {
+	if err := stageDocuments(); err != nil {
+		return err
+	}
+	for _, platform := range platforms {
+		if err := buildFor(platform); err != nil {
+			return fmt.Errorf("%s: %w", platform, err)
+		}
+	}
+	if err := os.RemoveAll(stage); err != nil {
 		return err
 	}
 	return writeChecksums()
 }
 
-func copyFile(name, dir string) error {
-	data, err := os.ReadFile(name)
-	return errors.Join(err, os.WriteFile(filepath.Join(dir, name), data, 0o644))
+// stageDocuments gathers the files that every platform gets.
+func stageDocuments() error {
+	if err := os.CopyFS(stage+"/docs", os.DirFS("docs")); err != nil {
+		return err
+	}
+	for _, name := range []string{"LICENSE", "README.md"} {
+		data, err := os.ReadFile(name)
+		if err != nil {
+			return err
+		}
+		if err := os.WriteFile(filepath.Join(stage, name), data, 0o644); err != nil {
+			return err
+		}
+	}
+	return manual.WriteFiles(stage)
 }
 
 func goCommand(env []string, args ...string) error {
 	command := exec.Command("go", args...)
-	command.Env, command.Stdout, command.Stderr = append(os.Environ(), env...), os.Stdout, os.Stderr
+	command.Env = append(os.Environ(), env...)
+	command.Stdout = os.Stdout
+	command.Stderr = os.Stderr
 	return command.Run()
 }
 
 func buildFor(platform string) error {
 	system, arch, _ := strings.Cut(platform, "/")
-	binary, pack, ending := stage+"/fwkit", tgz, ".tar.gz"
+	binary := stage + "/fwkit"
 	if system == "windows" {
-		binary, pack, ending = binary+".exe", zipped, ".zip"
+		binary += ".exe"
 	}
 	defer os.Remove(binary)
-	err := goCommand([]string{"CGO_ENABLED=0", "GOOS=" + system, "GOARCH=" + arch}, "build", "-buildvcs=true", "-trimpath", "-ldflags=-s -w", "-o", binary, "./cmd/fwkit")
+	env := []string{"CGO_ENABLED=0", "GOOS=" + system, "GOARCH=" + arch}
+	err := goCommand(env, "build", "-buildvcs=true", "-trimpath", "-ldflags=-s -w", "-o", binary, "./cmd/fwkit")
 	if err != nil {
 		return err
 	}
-	info, err := buildinfo.ReadFile(binary)
+	version, err := versionOf(binary)
 	if err != nil {
 		return err
+	}
+	if err := writeArchive(version, system, arch); err != nil {
+		return err
+	}
+	if system == "linux" {
+		return writePackages(version, arch)
+	}
+	return nil
+}
+
+func versionOf(binary string) (string, error) {
+	info, err := buildinfo.ReadFile(binary)
+	if err != nil {
+		return "", err
 	}
 	version, found := strings.CutPrefix(info.Main.Version, "v")
 	if !found {
-		return errors.New("the version comes from git, and this is no checkout")
+		return "", errors.New("the version comes from git, but this folder is not a git checkout")
+	}
+	return version, nil
+}
+
+func writeArchive(version, system, arch string) error {
+	pack := tgz
+	ending := ".tar.gz"
+	if system == "windows" {
+		pack = zipped
+		ending = ".zip"
 	}
 	archive, err := pack()
-	if err = errors.Join(err, os.WriteFile(fmt.Sprintf("%s/fwkit_%s_%s_%s%s", dist, version, system, arch, ending), archive, 0o644)); err != nil || system != "linux" {
+	if err != nil {
 		return err
 	}
+	name := fmt.Sprintf("fwkit_%s_%s_%s%s", version, system, arch, ending)
+	return os.WriteFile(filepath.Join(dist, name), archive, 0o644)
+}
+
+func writePackages(version, arch string) error {
+	env := []string{"VERSION=" + version, "ARCH=" + arch}
 	for _, packager := range []string{"deb", "rpm"} {
-		if err := goCommand([]string{"VERSION=" + version, "ARCH=" + arch}, "run", nfpm, "package", "-f", "internal/tools/release/nfpm.yaml", "-p", packager, "-t", dist); err != nil {
+		err := goCommand(env, "run", nfpm, "package", "-f", "internal/tools/release/nfpm.yaml", "-p", packager, "-t", dist)
+		if err != nil {
 			return err
 		}
 	}

@@ -41,13 +41,14 @@ func LoadRepaired(loader source.Loader, name string, pick source.Pick) (Base, er
 
 // readForRepair returns an image's bytes, even if its sections cannot be followed.
 func readForRepair(loader source.Loader, name string, pick source.Pick) (data []byte, notes []string, err error) {
-	data, err = loader.Read(name, source.MaxSize)
+	file, err := loader.Open(name)
 	if err != nil {
 		return nil, nil, err
 	}
-	loaded, err := loader.Decode(name, data, pick)
-	if errors.As(err, new(*fwimage.FormatError)) && !archive.Is(data) {
-		return data, nil, nil
+	defer file.Close()
+	loaded, err := loader.DecodeFile(name, file, pick)
+	if errors.As(err, new(*fwimage.FormatError)) && !archive.Detect(file.Content) {
+		return file.Data, nil, nil
 	}
 	if err != nil {
 		return nil, nil, err

@@ -18,17 +18,18 @@ type ROM struct {
 
 // loadROM takes a ROM file, or the ROM of an image.
 func loadROM(loader source.Loader, name string) (*ROM, error) {
-	data, err := loader.Read(name, source.MaxSize)
+	file, err := loader.Open(name)
 	if err != nil {
 		return nil, err
 	}
-	if fwimage.IsROM(data) {
-		if err := fwimage.CheckROM(data); err != nil {
+	defer file.Close()
+	if fwimage.IsROM(file.Data) {
+		if err := fwimage.CheckROM(file.Data); err != nil {
 			return nil, fmt.Errorf("the ROM in %s: %w", name, err)
 		}
-		return &ROM{Name: name, Data: data}, nil
+		return &ROM{Name: name, Data: file.Data}, nil
 	}
-	donor, err := loader.Decode(name, data, source.Pick{})
+	donor, err := loader.DecodeFile(name, file, source.Pick{})
 	if err != nil {
 		return nil, err
 	}

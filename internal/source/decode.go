@@ -16,7 +16,7 @@ type Visitor func(name string, s *Source, err error)
 
 // Decode loads a file's content.
 func (l Loader) Decode(name string, data []byte, pick Pick) (*Source, error) {
-	return l.decode(name, fileOf(data), pick)
+	return l.DecodeFile(name, fileOf(data), pick)
 }
 
 // DecodeAll is Decode that gives visit every image of an archive. visit may keep them.
@@ -24,7 +24,8 @@ func (l Loader) DecodeAll(name string, data []byte, visit Visitor) {
 	l.decodeAll(name, fileOf(data), archive.KeepLimit, visit)
 }
 
-func (l Loader) decode(name string, file *File, pick Pick) (*Source, error) {
+// DecodeFile is Decode for a file from Open.
+func (l Loader) DecodeFile(name string, file *File, pick Pick) (*Source, error) {
 	data := file.Data
 	var notes []string
 	if archive.Detect(file.Content) {
@@ -49,7 +50,7 @@ func (l Loader) decode(name string, file *File, pick Pick) (*Source, error) {
 
 func (l Loader) decodeAll(name string, file *File, limit int64, visit Visitor) {
 	if !archive.Detect(file.Content) {
-		s, err := l.decode(name, file, Pick{})
+		s, err := l.DecodeFile(name, file, Pick{})
 		visit(name, s, err)
 		return
 	}

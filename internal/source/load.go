@@ -37,7 +37,7 @@ func (l Loader) Load(name string, pick Pick) (*Source, error) {
 		return nil, err
 	}
 	defer file.Close()
-	return l.decode(name, file, pick)
+	return l.DecodeFile(name, file, pick)
 }
 
 // LoadAll gives visit every image of an archive in one pass, or the one source of any other file.

@@ -65,7 +65,7 @@ func (r *Result) collect(loader source.Loader, options Options) ([]outputFile, e
 	// A stock image is an image to the user, even if the library keeps it in a zip.
 	_, isStock := source.StockBoard(options.Input)
 	if isStock || !archive.Detect(input.Content) {
-		image, err := loader.Decode(options.Input, input.Data, source.Pick{PSID: options.PSID})
+		image, err := loader.DecodeFile(options.Input, input, source.Pick{PSID: options.PSID})
 		if err != nil {
 			return nil, err
 		}

@@ -106,7 +106,7 @@ func TestDevicesThatAreNotOursAreNeverTouched(t *testing.T) {
 	foreign := simcard.Create(r.dir+"/0000:06:00.0", nil)
 	r.says(r.run(0, "devices"), stockPSID+", Mellanox MCX354A", "firmware 2.42.5000", "ConnectX-3, in flash recovery",
 		"(mlx5_0): not ours", "Intel RDMA device (irdma0): not ours", "Xeon Phi: not ours", "!04:00.1", "!08:00.0")
-	r.says(r.run(3, "flash", "-d", "0000:06:00.0", "update.bin"), "touches only")
+	r.says(r.run(3, "flash", "-d", "0000:06:00.0", "update.bin"), "works only on")
 	r.says(r.run(1, "doctor", "-d", ""), "flash recovery", "!06:00.0")
 	if calls := foreign.State().Calls; len(calls) > 0 {
 		t.Errorf("it was touched: %v", calls)

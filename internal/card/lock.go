@@ -38,12 +38,3 @@ func (l *Lock) Release() {
 	unlock(l.file)
 	l.file.Close()
 }
-
-// Lock is Claim for a caller that starts no burn.
-func (h Host) Lock(name string) (release func(), err error) {
-	lock, err := h.Claim(name)
-	if err != nil {
-		return nil, err
-	}
-	return lock.Release, nil
-}

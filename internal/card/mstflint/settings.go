@@ -108,16 +108,16 @@ func parseColumn(output string, pick func(values []string) string) Settings {
 	for row := range strings.Lines(rows) {
 		// A star marks a value that is not the default.
 		words := strings.Fields(strings.TrimLeft(row, "* "))
-		if len(words) >= 2 && IsSettingName(words[0]) {
+		if len(words) >= 2 && isSettingName(words[0]) {
 			settings[words[0]] = pick(words[1:])
 		}
 	}
 	return settings
 }
 
-// IsSettingName reports a word such as NUM_OF_VFS. It tells the rows of mstconfig's table
-// from the sentences after it, and keeps a name from being taken for a flag.
-func IsSettingName(word string) bool {
+// isSettingName reports a word such as NUM_OF_VFS. It tells the rows of mstconfig's table
+// from the sentences after it.
+func isSettingName(word string) bool {
 	const nameCharacters = "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 	return word != "" && strings.Trim(word, nameCharacters) == ""
 }

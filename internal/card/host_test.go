@@ -1,0 +1,62 @@
+//go:build unix
+
+package card_test
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	"fwkit/internal/card"
+	"fwkit/internal/testkit/judge"
+)
+
+func TestAllNamesOfACardLeadToItsAddress(t *testing.T) {
+	const address = "0000:04:00.0"
+	host := card.Host{Sysfs: t.TempDir()}
+	for _, dir := range []string{"infiniband/ibp4s0", "net/enp4s0"} {
+		if err := os.MkdirAll(filepath.Join(host.PCIDir(address), dir), 0o777); err != nil {
+			t.Fatal(err)
+		}
+	}
+	forTool := map[string]string{
+		"04:00.0":              "04:00.0",
+		"pciconf-0000:04:00.0": "pciconf-0000:04:00.0",
+		"ibp4s0":               address,
+		"enp4s0":               address,
+
+		"/sys/bus/pci/devices/0000:04:00.0/config": "/sys/bus/pci/devices/0000:04:00.0/config",
+	}
+	for name, want := range forTool {
+		if _, found := host.Find(name); !found || host.Canonical(name) != address || host.ToolName(name) != want {
+			t.Errorf("%s: found %v, canonical %q, for the tool %q", name, found, host.Canonical(name), host.ToolName(name))
+		}
+	}
+	for _, name := range []string{"", "04:00.0x", "/dev/mst/mt4103_pciconf0", "05:00.0"} {
+		if _, found := host.Find(name); found || host.ToolName(name) != name {
+			t.Errorf("%q was taken for the card, or changed to %q", name, host.ToolName(name))
+		}
+	}
+}
+
+func TestLockLivesAsLongAsAProgramThatInheritedIt(t *testing.T) {
+	host := card.Host{LockDir: t.TempDir()}
+	lock := judge.Must(host.Claim("card"))
+	child := exec.Command("cat")
+	child.ExtraFiles = []*os.File{lock.File()}
+	input := judge.Must(child.StdinPipe())
+	if err := child.Start(); err != nil {
+		t.Fatal(err)
+	}
+	lock.File().Close() // as the kernel does when fwkit is killed
+	if _, err := host.Claim("card"); !errors.Is(err, card.ErrBusy) {
+		t.Errorf("while the child lives: %v", err)
+	}
+	input.Close()
+	if err := child.Wait(); err != nil {
+		t.Fatal(err)
+	}
+	judge.Must(host.Claim("card")).Release()
+}

@@ -41,14 +41,15 @@ func (p *Printer) reviewedFile(file review.File, all bool) {
 	p.hanging(span{}, span{toneOfVerdict(file.Verdict), filePhrase(file)})
 	p.answers(fileAnswers(file))
 	p.remarks(fileNotes(file))
-	for _, command := range file.Fetch {
+	if command := fetchCommand(file); command != "" {
 		p.Command(command)
 	}
 	if showsDiff(file) {
 		p.changes(file.Diff, all)
 	}
 	if len(file.Properties) > 0 {
-		p.heading(strong, propertiesTitle, propertiesRemark)
+		title, remark := propertiesHeading(file)
+		p.heading(strong, title, remark)
 	}
 	for _, change := range file.Properties {
 		p.entry(signOf(change.Kind), change.Key, valuesPhrase(change))

@@ -2,7 +2,6 @@ package render
 
 import (
 	"math"
-	"slices"
 	"strings"
 
 	"fwkit/internal/compare"
@@ -57,11 +56,13 @@ func summaryAnnotation(file review.File) annotation {
 		}
 		sentences = append(sentences, label+" "+strings.TrimSuffix(fact.text, ".")+".")
 	}
+	sentences = append(sentences, fileNotes(file)...)
+	sentences = append(sentences, fetchCommand(file))
 	summary := annotation{
 		level:   levelNotice,
 		rank:    rankUnreadable,
 		title:   strings.TrimSpace(file.Member + " " + string(file.Verdict)),
-		message: strings.Join(slices.Concat(sentences, fileNotes(file), file.Fetch), " "),
+		message: strings.TrimSpace(strings.Join(sentences, " ")),
 	}
 	if file.Verdict == review.Unreadable {
 		summary.level = levelError

@@ -46,24 +46,26 @@ func (m *markdown) reviewedFile(file review.File, all bool) {
 	m.block("#### " + code(reviewedName(file)) + " (" + sentence(statusPhrase(file)) + ")")
 	m.block(sentence(filePhrase(file)))
 	m.summary(fileAnswers(file), fileNotes(file))
-	for _, command := range file.Fetch {
+	if command := fetchCommand(file); command != "" {
 		m.block(code(command))
 	}
 	if showsDiff(file) {
 		m.changes(file.Diff, all)
 	}
-	m.properties(file.Properties)
+	m.properties(file)
 	if file.Map != nil {
 		m.moves(file.Map.Moves)
 		m.statements(statementsOf(file.Map))
 	}
 }
 
-func (m *markdown) properties(changes []inicfg.Change) {
+func (m *markdown) properties(file review.File) {
+	changes := file.Properties
 	if len(changes) == 0 {
 		return
 	}
-	m.group(propertiesTitle, propertiesRemark, true, []string{"Key", "Old", "New"}, len(changes), func(i int) []string {
+	title, remark := propertiesHeading(file)
+	m.group(title, remark, true, []string{"Key", "Old", "New"}, len(changes), func(i int) []string {
 		change := changes[i]
 		before := valueCell(change.Old, change.Kind != inicfg.Added, false)
 		after := valueCell(change.New, change.Kind != inicfg.Removed, false)

@@ -13,11 +13,6 @@ import (
 
 // This file words a review for every output format.
 
-const (
-	propertiesTitle  = "PATCH"
-	propertiesRemark = "what the patch says about itself"
-)
-
 func verdictPhrase(r *review.Report, policy compare.Policy) (title, text string) {
 	title = strings.ToUpper(string(r.Verdict))
 	switch r.Verdict {
@@ -129,10 +124,10 @@ func changePhrase(file review.File) string {
 	switch {
 	case file.Against != "":
 		return "It does not differ from what it is compared with."
-	case len(file.Properties) > 0:
+	case file.Kind == review.Patch:
 		return "The patch sets the same keys, but its [PATCH] section changes."
 	case file.Kind == review.Recipe:
-		return "The image that it builds stays the same."
+		return "The image stays the same, but it is written to another file."
 	}
 	return ""
 }
@@ -178,67 +173,4 @@ func keyClauses(file review.File) []string {
 		clauses = append(clauses, "the card will not act on "+prose.Plural(len(file.Diff.B.TextOnly), "text-only key"))
 	}
 	return clauses
-}
-
-// showsDiff is false where the differences are none, or are listed under a recipe.
-func showsDiff(file review.File) bool {
-	return file.Diff != nil && len(file.ShownUnder) == 0
-}
-
-// describesCards reports a comparison of two whole configurations that differ. A patch is only a part of one.
-func describesCards(file review.File) bool {
-	return showsDiff(file) && file.Verdict != review.Cosmetic && file.Kind != review.Patch
-}
-
-// fileAnswers lists the facts about a file. It leaves out the chip and the board where they stay the same.
-func fileAnswers(file review.File) []answer {
-	var facts []answer
-	add := func(label, text string) { facts = append(facts, answer{label, span{plain, text}}) }
-	if len(file.ChangedInputs) > 0 {
-		add("Inputs", "Changed: "+prose.Some(file.ChangedInputs, 5))
-	}
-	if file.Kind == review.Recipe && file.Output != nil {
-		facts = append(facts, answer{"Output", recipeOutputAnswer(file.Output)})
-	}
-	if file.Against != "" {
-		add("Against", file.Against)
-	}
-	if !describesCards(file) {
-		return facts
-	}
-	if file.Diff.SameChip == compare.No {
-		facts = append(facts, answer{"Same chip?", chipAnswer(file.Diff)})
-	}
-	for _, row := range sideRows(file.Diff) {
-		label, before, after := row[0], row[1], row[2]
-		isOnlyOnBoards := label == "Firmware" && file.Diff.B.Kind == source.INI
-		if before != after && !isOnlyOnBoards {
-			add(label, before+" -> "+after)
-		}
-	}
-	if file.Diff.Images != nil {
-		facts = append(facts, answer{"Same code?", codeAnswer(file.Diff.Images)})
-	}
-	return facts
-}
-
-func recipeOutputAnswer(output *review.Output) span {
-	switch output.State {
-	case review.Exact:
-		return span{good, output.Path + " is exactly its recipe."}
-	case review.Different:
-		return span{danger, output.Path + " is not what this recipe builds."}
-	}
-	return span{plain, output.Path + ", which is not in git."}
-}
-
-func fileNotes(file review.File) []string {
-	notes := slices.Clone(file.Notes)
-	if file.NeedsVendorImage {
-		notes = append(notes, "To check them, give the vendor's image with --against.")
-	}
-	if describesCards(file) {
-		notes = append(notes, reportCaveats(file.Diff, "The old side", "The new side")...)
-	}
-	return notes
 }

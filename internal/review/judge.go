@@ -17,6 +17,8 @@ func (r *reviewer) judge(before, after side) File {
 		file.Notes = append(file.Notes, note)
 	}
 	switch {
+	case file.Status == Deleted && before.kind == Recipe:
+		r.judgeDeletedRecipe(&file, before)
 	case file.Status == Deleted:
 	case after.kind == Submodule:
 		file.unchecked(submoduleNote(before, after))
@@ -37,9 +39,26 @@ func (r *reviewer) judgeContent(file *File, before, after side) {
 	case Map:
 		judgeMap(file, before, after)
 	case Patch:
-		r.judgePatch(file, before, after)
+		judgePatch(file, before, after)
+	case Recipe:
+		r.judgeRecipe(file, before, after)
 	default:
 		r.judgeSource(file, before, after)
+	}
+}
+
+// emptyFile has empty lists, not nil ones, so that they are lists in JSON too.
+func emptyFile(path string, kind Kind, status Status) File {
+	return File{
+		Path:       path,
+		Kind:       kind,
+		Status:     status,
+		Verdict:    Changed,
+		Concerns:   []compare.Concern{},
+		Categories: []inicfg.Category{},
+		Patches:    []string{},
+		Failures:   []string{},
+		Notes:      []string{},
 	}
 }
 
@@ -48,18 +67,8 @@ func newFile(before, after side) File {
 	if !after.exists() {
 		latest = before
 	}
-	file := File{
-		Path:       latest.path,
-		Member:     latest.member,
-		Kind:       latest.kind,
-		Status:     statusOf(before, after),
-		Verdict:    Changed,
-		Concerns:   []compare.Concern{},
-		Categories: []inicfg.Category{},
-		Patches:    []string{},
-		Failures:   []string{},
-		Notes:      []string{},
-	}
+	file := emptyFile(latest.path, latest.kind, statusOf(before, after))
+	file.Member = latest.member
 	if file.Kind == foreign {
 		file.Kind = before.kind
 	}
@@ -135,13 +144,17 @@ func (f *File) unchecked(why string) {
 	f.addConcern(compare.Unchecked)
 }
 
+func (f *File) isDangerous() bool {
+	return len(f.Concerns) > 0 || slices.ContainsFunc(f.Categories, inicfg.Category.Guarded)
+}
+
 // applyPolicy gives a file its final verdict and its failures. A concern outweighs a Cosmetic verdict.
 func (f *File) applyPolicy(policy compare.Policy) {
 	switch {
 	case f.Verdict == Unreadable:
 		f.Failures = []string{string(Unreadable)}
 		return
-	case len(f.Concerns) > 0 || slices.ContainsFunc(f.Categories, inicfg.Category.Guarded):
+	case f.isDangerous():
 		f.Verdict = Dangerous
 	case f.Verdict == Cosmetic:
 		return

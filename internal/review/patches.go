@@ -6,64 +6,55 @@ import (
 	"strings"
 
 	"fwkit/inicfg"
-	"fwkit/internal/build"
+	"fwkit/internal/build/recipe"
 	"fwkit/internal/compare"
 	"fwkit/internal/source"
 	"fwkit/profiles"
 )
 
-// expandedPatch is a patch file with its includes written out.
-type expandedPatch struct {
-	// settings holds every key that the patch sets, as an INI.
-	settings *source.Source
-	// own is the file as it was written.
-	own *inicfg.Document
-}
+// patchSection is where a patch file describes itself.
+const patchSection = "PATCH"
 
 // judgePatch compares what two versions of a patch set, whichever file each key comes from.
-func (r *reviewer) judgePatch(file *File, before, after side) {
-	file.Kind = Patch
-	newPatch, err := r.expand(after.entry)
+func judgePatch(file *File, before, after side) {
+	later, err := expand(after.entry)
 	if err != nil {
 		file.unreadable(strings.TrimPrefix(err.Error(), after.path+": "))
 		return
 	}
-	oldPatch := expandedPatch{settings: iniOf(after.path, nil)}
-	if before.exists() {
-		expanded, err := r.expand(before.entry)
-		if err == nil {
-			oldPatch = expanded
-		} else {
-			file.unchecked("The old patch cannot be compared: " + err.Error() + ".")
-		}
+	earlier, err := expand(before.entry)
+	if err != nil {
+		file.unchecked("The old patch cannot be compared: " + err.Error() + ".")
 	}
-	file.Diff = compare.Sources(oldPatch.settings, newPatch.settings)
+	file.Diff = compare.Sources(iniOf(before.path, earlier), iniOf(after.path, later))
 	file.Categories = file.Diff.Categories()
-	file.Properties = propertyChanges(oldPatch.own, newPatch.own)
+	file.Properties = propertyChanges(before.entry, after.entry, patchSection)
 	if len(file.Diff.Changes)+len(file.Properties) == 0 {
 		file.Verdict = Cosmetic
 	}
 	file.lines = map[keyID]int{}
-	for _, setting := range newPatch.own.Settings() {
+	for _, setting := range ownSettings(after.entry) {
 		file.lines[keyID{setting.Section, setting.Key}] = setting.Line
 	}
 }
 
-func (r *reviewer) expand(e entry) (expandedPatch, error) {
-	patch, err := build.LoadPatch(source.Loader{Files: e.tree.FS(inicfg.MaxSize)}, e.path)
-	if err != nil {
-		return expandedPatch{}, err
+// expand returns every key that a patch sets, with those of its includes. A missing side sets none.
+func expand(e entry) ([]inicfg.Setting, error) {
+	if !e.exists() {
+		return nil, nil
 	}
-	text, err := e.tree.Read(e.blob, inicfg.MaxSize)
-	if err != nil {
-		return expandedPatch{}, err
+	patch, err := recipe.LoadPatch(filesOf(e.tree), e.path)
+	return finalSettings(patch), err
+}
+
+// ownSettings returns the lines of a patch or a recipe as it is written. Its faults are reported elsewhere.
+func ownSettings(e entry) []inicfg.Setting {
+	if !e.exists() {
+		return nil
 	}
-	own, err := inicfg.Parse(text)
-	expanded := expandedPatch{settings: iniOf(e.path, finalSettings(patch)), own: own}
-	if err == nil {
-		err = expanded.settings.ConfigErr
-	}
-	return expanded, err
+	text, _ := e.tree.Read(e.blob, inicfg.MaxSize)
+	document, _ := inicfg.Parse(text)
+	return document.Settings()
 }
 
 // finalSettings keeps the last value of each key, because a patch overrides what it includes.
@@ -89,7 +80,13 @@ func iniOf(name string, settings []inicfg.Setting) *source.Source {
 	return &source.Source{Name: name, Kind: source.INI, Text: text, Config: config, ConfigErr: err}
 }
 
-func propertyChanges(before, after *inicfg.Document) []inicfg.Change {
-	changes := inicfg.Diff(iniOf("", propertiesOf(before)).Config, iniOf("", propertiesOf(after)).Config)
-	return slices.DeleteFunc(changes, func(change inicfg.Change) bool { return change.Key == "format" })
+// propertyChanges compares the section in which a patch or a recipe describes itself.
+func propertyChanges(before, after entry, section string) []inicfg.Change {
+	properties := func(e entry) *inicfg.Document {
+		settings := slices.DeleteFunc(slices.Clone(ownSettings(e)), func(setting inicfg.Setting) bool {
+			return setting.Section != section || setting.Key == "format"
+		})
+		return iniOf(e.path, settings).Config
+	}
+	return inicfg.Diff(properties(before), properties(after))
 }

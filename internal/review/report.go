@@ -88,7 +88,7 @@ type File struct {
 	// Diff compares the two versions. For a recipe, those are the images that it builds.
 	Diff *compare.Report `json:"diff,omitempty"`
 
-	// Properties lists the changes in a patch's own [PATCH] section.
+	// Properties lists the changes in a patch's [PATCH] section, or in a recipe's [BUILD] section.
 	Properties []inicfg.Change `json:"properties,omitempty"`
 	// ShownUnder names the recipes whose differences show the effect of this patch or output.
 	ShownUnder []string `json:"shown_under,omitempty"`
@@ -98,8 +98,8 @@ type File struct {
 	ChangedInputs []string `json:"changed_inputs,omitempty"`
 	// Output is set for a recipe that was built, and for the image that it writes.
 	Output *Output `json:"output,omitempty"`
-	// Fetch lists the commands that download what a recipe needs.
-	Fetch []string `json:"fetch,omitempty"`
+	// Missing names the boards whose stock image a recipe needs and the library does not have.
+	Missing []string `json:"missing_stock,omitempty"`
 
 	// lines has the line in the new file at which each of Diff's changes shows.
 	lines map[keyID]int
@@ -144,6 +144,15 @@ type Report struct {
 	// Files has the worst first.
 	Files   []File    `json:"files"`
 	Skipped []Skipped `json:"skipped"`
+}
+
+// fileAt returns the review of a file, or nil. It is valid until a file is added.
+func (r *Report) fileAt(path string) *File {
+	i := slices.IndexFunc(r.Files, func(file File) bool { return file.Path == path })
+	if i < 0 {
+		return nil
+	}
+	return &r.Files[i]
 }
 
 // sumUp sorts the files, and takes the verdict from them.

@@ -25,8 +25,10 @@ type reviewer struct {
 	Request
 	comparison *gitrepo.Comparison
 	// changed has the old and the new path of every file that differs.
-	changed map[string]bool
-	report  *Report
+	changed      map[string]bool
+	catalog      catalog
+	outputChecks []outputCheck
+	report       *Report
 }
 
 // Run reviews a range of the repository that dir is in.
@@ -46,7 +48,13 @@ func Run(dir string, request Request) (*Report, error) {
 		changed:    changedPaths(comparison.Changes),
 		report:     &Report{Base: comparison.MergeBase, Files: []File{}, Skipped: []Skipped{}},
 	}
+	if len(comparison.Changes) > 0 {
+		r.catalog = catalogOf(comparison.New)
+	}
 	r.reviewChangedFiles()
+	r.reviewAffectedRecipes()
+	r.applyOutputChecks()
+	r.pointPatchesAtRecipes()
 	if err := r.checkAttributes(); err != nil {
 		return nil, err
 	}

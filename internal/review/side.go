@@ -53,11 +53,13 @@ func (r *reviewer) load(e entry) []side {
 	if err != nil {
 		return []side{{entry: e, kind: kindOfUnread(e, err), err: err}}
 	}
-	switch kind := r.kindOfText(e.path, data); kind {
-	case Map:
-		return []side{{entry: e, kind: kind, text: data}}
-	case Patch, Recipe:
+	switch kind := kindOfText(e, data); {
+	case kind == Map:
+		return []side{{entry: e, kind: Map, text: data}}
+	case kind != foreign:
 		return []side{{entry: e, kind: kind}}
+	case r.catalog.isPatch[e.path] && source.IsText(data):
+		return []side{{entry: e, kind: Patch}}
 	}
 	return r.decode(e, data)
 }

@@ -1,17 +1,15 @@
 package review
 
 import (
-	"bytes"
 	"path"
 	"slices"
 	"strings"
 
 	"fwkit/inicfg"
+	"fwkit/internal/build/recipe"
 	"fwkit/internal/source"
+	"fwkit/profiles/fieldmap"
 )
-
-// patchSection is where a patch file describes itself.
-const patchSection = "PATCH"
 
 func hasEnding(name string, endings ...string) bool {
 	return slices.Contains(endings, strings.ToLower(path.Ext(name)))
@@ -39,47 +37,46 @@ func hasCompressedName(name string) bool {
 }
 
 // kindOfText recognises a recipe, a patch or a map, even a broken one. Any other file is foreign here.
-func (r *reviewer) kindOfText(name string, data []byte) Kind {
+func kindOfText(e entry, data []byte) Kind {
 	switch {
 	case !source.IsText(data):
 		return foreign
+	case isRecipe(e, data):
+		return Recipe
 	case isMap(data):
 		return Map
-	case isPatch(name, data):
+	case isPatch(e, data):
 		return Patch
 	}
 	return foreign
 }
 
-// isMap looks at the first statement. Dropping the NULs and the byte order mark lets it read UTF-16 too.
-func isMap(text []byte) bool {
-	const byteOrderMarks = "\ufeff\xff\xfe"
-	for line := range bytes.Lines(text) {
-		statement, _, _ := bytes.Cut(line, []byte("#"))
-		statement = bytes.ReplaceAll(statement, []byte{0}, nil)
-		statement = bytes.TrimSpace(bytes.TrimLeft(statement, byteOrderMarks))
-		if len(statement) > 0 {
-			return bytes.HasPrefix(bytes.ToLower(statement), []byte("fwkit-map"))
-		}
+// isRecipe leaves out the TOML files whose [build] table has keys of the same names, unless they can be built.
+func isRecipe(e entry, text []byte) bool {
+	if !recipe.Is(text) {
+		return false
 	}
-	return false
+	_, err := recipe.Parse(e.path, text)
+	return err == nil || !hasEnding(e.path, ".toml")
+}
+
+// isMap also tries to read the text, because a map may start with more comments than recipe.IsMap looks at.
+func isMap(text []byte) bool {
+	if len(text) <= inicfg.MaxSize {
+		return recipe.IsMap(text)
+	}
+	_, err := fieldmap.Parse(text)
+	return err == nil || recipe.IsMap(text)
 }
 
 // isPatch needs more than the section, because other programs have a [patch] too.
-// A broken patch also needs the name of an INI, so that a page which quotes a patch is not taken for one.
-func isPatch(name string, text []byte) bool {
-	document, err := inicfg.Parse(text)
-	if document == nil {
-		hasSection := bytes.Contains(bytes.ToUpper(text), []byte("["+patchSection+"]"))
-		return err != nil && hasSection && hasEnding(name, ".ini") && source.CountKnownKeys(text) > 0
+func isPatch(e entry, text []byte) bool {
+	if !recipe.IsPatch(text) {
+		return false
 	}
-	properties := propertiesOf(document)
-	includes := slices.ContainsFunc(properties, func(s inicfg.Setting) bool { return s.Key == "include" })
-	return includes || (len(properties) > 0 && source.CountKnownKeys(text) > 0)
-}
-
-func propertiesOf(patch *inicfg.Document) []inicfg.Setting {
-	return slices.DeleteFunc(slices.Clone(patch.Settings()), func(s inicfg.Setting) bool {
-		return s.Section != patchSection
-	})
+	if hasEnding(e.path, ".ini") || source.CountKnownKeys(text) > 0 {
+		return true
+	}
+	_, err := recipe.LoadPatch(filesOf(e.tree), e.path)
+	return err == nil
 }

@@ -18,7 +18,7 @@ const exclusiveAnnotation = "cobra_annotation_mutually_exclusive"
 // printUsageError says what is wrong with a command line, and where to find help.
 func (a *app) printUsageError(command *cobra.Command, err error) {
 	a.errOut.Error(usageSentence(command, err))
-	if !command.HasParent() {
+	if !command.HasParent() || command.Name() == "help" {
 		a.errOut.Paragraph("Run `fwkit --help` for the list of commands.")
 		return
 	}
@@ -60,6 +60,18 @@ func unknownCommandSentence(command *cobra.Command, word string) string {
 		sentence += fmt.Sprintf("; did you mean %s?", strings.Join(similar, " or "))
 	}
 	return sentence
+}
+
+// checkHelpTopics gives `fwkit help flsh` the same error as `fwkit flsh`.
+func checkHelpTopics(root *cobra.Command) {
+	root.InitDefaultHelpCmd()
+	help, _, _ := root.Find([]string{"help"}) // It was added just now.
+	help.Args = func(_ *cobra.Command, topic []string) error {
+		if _, _, err := root.Find(topic); err != nil {
+			return errors.New(usageSentence(root, err))
+		}
+		return nil
+	}
 }
 
 func unknownFlagSentence(command *cobra.Command, unknown *pflag.NotExistError) string {

@@ -10,6 +10,7 @@ import (
 func TestWrongUsageGetsAWholeSentence(t *testing.T) {
 	for line, want := range map[string]string{
 		"flsh -d x":                  `there is no command "flsh"; did you mean flash?`,
+		"help flsh":                  `there is no command "flsh"; did you mean flash?`,
 		"banana":                     `there is no command "banana"` + "\nRun `fwkit --help`",
 		"info":                       "`fwkit info` needs the argument IMAGE\nUsage: fwkit info",
 		"flash -d x":                 "`fwkit flash` needs ",

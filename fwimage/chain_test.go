@@ -39,6 +39,9 @@ func wantBrokenChain(t *testing.T, name string, data []byte) {
 	if repacked := image.Repacked(); repacked.Damage() == nil || !bytes.Equal(repacked.Bytes(), image.Bytes()) {
 		t.Errorf("%s: repacking hid the damage or dropped bytes", name)
 	}
+	if text, err := image.INI(); text == nil && err == nil {
+		t.Errorf("%s: the hidden text is taken for no text", name)
+	}
 	if _, err := image.WithROM(nil); !errors.Is(err, fwimage.ErrDamaged) {
 		t.Errorf("%s: an edit gave %v", name, err)
 	}

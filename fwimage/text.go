@@ -12,7 +12,7 @@ import (
 const maxINISize = 1 << 20
 
 // INI returns the text as `mstflint dc` prints it, or nil if the image has none.
-// It must not be changed.
+// It must not be changed. If damage may hide the text, that is an error.
 func (im *Image) INI() ([]byte, error) {
 	content, err := im.text()
 	return content.text, err
@@ -32,6 +32,9 @@ type inflated struct{ text, rest []byte }
 
 func (im *Image) inflate() (inflated, error) {
 	if im.find(SectionFWConfiguration) < 0 {
+		if im.Has(BrokenChain) {
+			return inflated{}, fmt.Errorf("%w: its chain of sections is broken, so the text cannot be found", ErrDamaged)
+		}
 		return inflated{}, nil
 	}
 	stream := bytes.NewBuffer(im.payload(SectionFWConfiguration))

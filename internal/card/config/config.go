@@ -11,7 +11,6 @@ import (
 	"fmt"
 	"strings"
 
-	"fwkit/fwimage"
 	"fwkit/internal/card"
 	"fwkit/internal/card/mstflint"
 	"fwkit/internal/offer"
@@ -120,15 +119,4 @@ func (c *Card) portCount() int {
 	default:
 		return maxPorts
 	}
-}
-
-// awaitsPowerCycle reports a card that is known to run other firmware than its flash holds.
-func (c *Card) awaitsPowerCycle() bool {
-	if c.claimed == nil {
-		return false
-	}
-	query := c.claimed.Query
-	otherVersion := query.Running != (fwimage.Version{}) && query.Running != query.Version
-	otherBoard := c.adapter.PSID != "" && query.PSID != "" && c.adapter.PSID != query.PSID
-	return otherVersion || otherBoard
 }

@@ -82,7 +82,7 @@ func (p *Plan) explainFixedPortType() error {
 	c := p.card
 	// A burn that keeps the version and the PSID shows only in this difference.
 	flashHasSetting := c.image != nil && c.image.Offer().Configurable == offer.Yes
-	if c.awaitsPowerCycle() || flashHasSetting {
+	if c.claimed.AwaitsPowerCycle() || flashHasSetting {
 		return refuse("the running firmware has no setting for the port type, and the card's flash holds other firmware",
 			finding.Say("Power off the machine, turn it on again, and repeat this command."))
 	}

@@ -14,17 +14,20 @@ import (
 // board's revision. The first words of a name, such as MCX354A, stand for all boards that have them.
 func Find(name string) []Entry {
 	typed := squeeze(withoutLabels(name))
-	if typed == "" {
-		return nil
-	}
 	// A closer match hides the looser ones: MCX312A-XCB_A1 is one board, and MCX312A is two.
-	for _, matches := range []func(board, string) bool{board.hasName, board.hasSticker, board.hasFirstWords} {
-		found := entriesWhere(func(b board) bool { return matches(b, b.withoutVendor(typed)) })
-		if len(found) > 0 {
-			return found
+	var found []Entry
+	closest := byFirstWords
+	for _, board := range spellings() {
+		match := board.match(typed)
+		if match > closest {
+			closest = match
+			found = nil
+		}
+		if match == closest {
+			found = append(found, board.Entry)
 		}
 	}
-	return nil
+	return found
 }
 
 // Resolve returns the one board that Find gives for a name. It never guesses: if

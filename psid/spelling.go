@@ -3,6 +3,7 @@ package psid
 import (
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 )
 
@@ -20,10 +21,10 @@ func squeeze(text string) string {
 	}, text)
 }
 
-// essential squeezes a name, and drops the M or the zeros that stickers may leave off its start.
-func essential(name string) string {
-	return strings.TrimLeft(strings.TrimPrefix(squeeze(name), "M"), "0")
-}
+// trimStart drops the M or the zeros that stickers may leave off the start of a squeezed name.
+func trimStart(name string) string { return strings.TrimLeft(strings.TrimPrefix(name, "M"), "0") }
+
+func essential(name string) string { return trimStart(squeeze(name)) }
 
 // withoutLabels drops the words that stand before a number on a sticker, as in "P/N: MCX354A-FCBT".
 func withoutLabels(name string) string {
@@ -33,19 +34,90 @@ func withoutLabels(name string) string {
 	return strings.Join(words, " ")
 }
 
-// withoutVendor returns a squeezed name without this board's vendor in front of it.
-func (b board) withoutVendor(typed string) string {
-	if typed == squeeze(b.PSID) {
-		return typed // HP's PSIDs start with its name.
+// partNumber returns Part without the remark in parentheses.
+func (e Entry) partNumber() string {
+	number, _, _ := strings.Cut(e.Part, " (")
+	return number
+}
+
+// spelling holds what a board is called, in the forms that a typed name is compared with.
+type spelling struct {
+	Entry
+	psid       string
+	vendors    []string
+	names      []string
+	firstWords []string
+	model      string
+	revisions  string
+}
+
+var spellings = sync.OnceValue(func() []spelling {
+	var all []spelling
+	for _, b := range boards() {
+		all = append(all, spellingOf(b))
 	}
-	vendors := []string{squeeze(b.Vendor)}
-	switch b.Vendor {
+	return all
+})
+
+func spellingOf(b board) spelling {
+	model, revisions := splitRevisions(b.partNumber())
+	s := spelling{
+		Entry:     b.Entry,
+		psid:      squeeze(b.PSID),
+		vendors:   vendorNames(b.Vendor),
+		model:     essential(model),
+		revisions: revisions,
+	}
+	for _, name := range append([]string{b.partNumber(), b.Part}, b.otherNames...) {
+		s.names = append(s.names, essential(name))
+		for at, r := range name {
+			// A + belongs to the word before it, and the other separators are squeezed out.
+			if strings.ContainsRune("-+ ", r) {
+				s.firstWords = append(s.firstWords, essential(name[:at+1]))
+			}
+		}
+	}
+	return s
+}
+
+func vendorNames(vendor string) []string {
+	switch vendor {
 	case "HP":
-		vendors = []string{"HPE", "HP"}
+		return []string{"HPE", "HP"}
 	case "Mellanox":
-		vendors = append(vendors, "NVIDIA")
+		return []string{"MELLANOX", "NVIDIA"}
 	}
-	for _, vendor := range vendors {
+	return []string{squeeze(vendor)}
+}
+
+// closeness says how well a name fits a board.
+type closeness int
+
+const (
+	noMatch closeness = iota
+	byFirstWords
+	bySticker
+	byWholeName
+)
+
+// match compares a squeezed name with the board's.
+func (s spelling) match(typed string) closeness {
+	name := trimStart(s.withoutVendor(typed))
+	switch {
+	case name == "":
+		return noMatch
+	case typed == s.psid, slices.Contains(s.names, name):
+		return byWholeName
+	case s.hasSticker(name):
+		return bySticker
+	case slices.Contains(s.firstWords, name):
+		return byFirstWords
+	}
+	return noMatch
+}
+
+func (s spelling) withoutVendor(typed string) string {
+	for _, vendor := range s.vendors {
 		if rest, ok := strings.CutPrefix(typed, vendor); ok {
 			return rest
 		}
@@ -53,39 +125,17 @@ func (b board) withoutVendor(typed string) string {
 	return typed
 }
 
-// partNumber returns Part without the remark in parentheses.
-func (e Entry) partNumber() string {
-	number, _, _ := strings.Cut(e.Part, " (")
-	return number
-}
-
-// names returns what the board is called, apart from its PSID.
-func (b board) names() []string {
-	if b.Part == "" {
-		return b.otherNames
-	}
-	return append([]string{b.partNumber(), b.Part}, b.otherNames...)
-}
-
-func (b board) hasName(typed string) bool {
-	if b.PSID != "" && typed == squeeze(b.PSID) {
-		return true
-	}
-	return slices.ContainsFunc(b.names(), func(name string) bool { return essential(name) == essential(typed) })
-}
-
-// hasSticker reports whether typed is the board's model, perhaps followed by a bracket letter
+// hasSticker reports whether a name is the board's model, perhaps followed by a bracket letter
 // and by one of the board's revisions.
-func (b board) hasSticker(typed string) bool {
-	model, revisions := splitRevisions(b.partNumber())
-	rest, sameModel := strings.CutPrefix(essential(typed), essential(model))
-	if model == "" || !sameModel {
+func (s spelling) hasSticker(name string) bool {
+	rest, sameModel := strings.CutPrefix(name, s.model)
+	if s.model == "" || !sameModel {
 		return false
 	}
 	if rest != "" && strings.ContainsRune(bracketLetters, rune(rest[0])) {
 		rest = rest[1:]
 	}
-	return rest == "" || covers(revisions, strings.TrimPrefix(rest, "REV"))
+	return rest == "" || covers(s.revisions, strings.TrimPrefix(rest, "REV"))
 }
 
 // splitRevisions splits MCX354A-FCB_A2-A5 into MCX354A-FCB and A2-A5.
@@ -110,17 +160,4 @@ func covers(revisions, revision string) bool {
 		return revision == first
 	}
 	return first <= revision && revision <= last
-}
-
-// hasFirstWords reports whether one of the board's names starts with typed, and a word ends there.
-func (b board) hasFirstWords(typed string) bool {
-	for _, name := range b.names() {
-		for at, r := range name {
-			// A + belongs to the word before it, and the other separators are squeezed out.
-			if strings.ContainsRune("-+ ", r) && essential(name[:at+1]) == essential(typed) {
-				return true
-			}
-		}
-	}
-	return false
 }

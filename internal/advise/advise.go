@@ -1,0 +1,127 @@
+// Package advise finds the safest route from a board to a goal: a setting before a reported
+// cross-flash, and that before a patch. It changes nothing and never downloads.
+//
+// OfBoard, OfFirmware, OfAdapter and OfCard describe a card. Overview and For make its plan.
+// Hint, Steps, Update, Trials and TextOnly give other commands their advice.
+package advise
+
+import (
+	"slices"
+
+	"fwkit/internal/finding"
+	"fwkit/psid"
+)
+
+// Goal is something that people want from a card.
+type Goal string
+
+// The goals.
+const (
+	InfiniBand Goal = "infiniband"
+	Ethernet   Goal = "ethernet"
+	Ethernet56 Goal = "56gbe"
+	SRIOV      Goal = "sriov"
+	Optics     Goal = "optics" // modules that draw up to 3.5 W
+	Latest     Goal = "latest"
+	NoROM      Goal = "no-rom"
+)
+
+// Goals lists all goals, in the order in which to show them.
+func Goals() []Goal { return []Goal{InfiniBand, Ethernet, Ethernet56, SRIOV, Optics, Latest, NoROM} }
+
+// Status says how a card stands to a goal.
+type Status string
+
+// The statuses.
+const (
+	Has     Status = "has"
+	CanGet  Status = "can-get"
+	CanTry  Status = "can-try" // there are steps, and nobody knows whether they help
+	Cannot  Status = "cannot"
+	Unknown Status = "unknown"
+)
+
+// Assessment is the answer for one goal.
+type Assessment struct {
+	Goal   Goal   `json:"goal"`
+	Status Status `json:"status"`
+	// Reason says how the goal is reached, or why it is not.
+	Reason string `json:"reason"`
+}
+
+// Reached reports a goal that the card has, or for which the plan has steps.
+func (a Assessment) Reached() bool { return a.Status != Cannot && a.Status != Unknown }
+
+// Step is one thing for the user to do.
+type Step struct {
+	finding.Step
+	Risk     string `json:"risk,omitempty"`
+	Evidence string `json:"evidence,omitempty"`
+	// Allow lists the checks that a burn's command allows.
+	Allow []finding.Check `json:"allow,omitempty"`
+	// AllowDoubt says why the gate may ask for other names. It is empty if both images were at hand.
+	AllowDoubt string `json:"allow_doubt,omitempty"`
+}
+
+// Plan is what a card can become, and the way there.
+type Plan struct {
+	Board psid.Entry `json:"board"`
+	// PSID and Firmware are those of the card's firmware. What is unknown is empty.
+	PSID           string       `json:"psid"`
+	CrossFlashed   bool         `json:"cross_flashed"`
+	Firmware       string       `json:"firmware_version"`
+	LatestFirmware string       `json:"latest_firmware"`
+	Device         string       `json:"device"`
+	Goals          []Assessment `json:"goals"`
+	// Steps lead to all goals that can be reached together. An overview has none.
+	Steps []Step `json:"steps"`
+	// Otherwise is what to try if Steps, which are then a trial, do not help.
+	Otherwise []Step   `json:"otherwise"`
+	Notes     []string `json:"notes"`
+}
+
+// Reached reports whether the steps lead to every goal.
+func (p Plan) Reached() bool {
+	return !slices.ContainsFunc(p.Goals, func(a Assessment) bool { return !a.Reached() })
+}
+
+// Overview assesses each goal by itself.
+func Overview(card Card) Plan {
+	plan := card.emptyPlan()
+	choices := card.firmwareChoices()
+	for _, goal := range Goals() {
+		plan.Goals = append(plan.Goals, card.safestRoute(choices, []Goal{goal}).assessments()...)
+	}
+	return plan
+}
+
+// For returns the steps that lead to the goals, with one burn at most.
+func For(card Card, goals ...Goal) Plan {
+	wanted := slices.DeleteFunc(Goals(), func(goal Goal) bool { return !slices.Contains(goals, goal) })
+	route := card.safestRoute(card.firmwareChoices(), wanted)
+	plan := card.emptyPlan()
+	plan.Goals = route.assessments()
+	plan.Steps = append(plan.Steps, route.steps()...)
+	plan.Otherwise = append(plan.Otherwise, route.nextTrial()...)
+	plan.Notes = append(plan.Notes, route.notes()...)
+	return plan
+}
+
+func (c Card) emptyPlan() Plan {
+	plan := Plan{
+		Board:        c.Board,
+		PSID:         c.PSID,
+		CrossFlashed: c.Oldest != nil && c.Oldest.PSID() != c.PSID,
+		Device:       c.Device,
+		Steps:        []Step{},
+		Otherwise:    []Step{},
+		Notes:        append([]string{}, c.Notes...),
+	}
+	if c.knowsVersion() {
+		plan.Firmware = c.Firmware.String()
+	}
+	if c.isSupported() {
+		plan.LatestFirmware = c.latestVersion().String()
+	}
+	return plan
+}

@@ -1,0 +1,265 @@
+package advise_test
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"fwkit/fwimage"
+	"fwkit/internal/advise"
+	"fwkit/internal/card"
+	"fwkit/internal/card/mstflint"
+	"fwkit/internal/finding"
+	"fwkit/internal/library"
+	"fwkit/internal/source"
+	"fwkit/internal/testkit/judge"
+	"fwkit/internal/testkit/mirror"
+	"fwkit/internal/testkit/testimage"
+	"fwkit/psid"
+)
+
+func sticker(name string) advise.Card { return advise.OfBoard(judge.Must(psid.Resolve(name))) }
+
+func imageOf(spec testimage.Spec) *source.Source { return source.OfImage("card.bin", spec.Image()) }
+
+// holding returns a card at 04:00.0 whose image was read. The library has every stock image.
+func holding(spec testimage.Spec, oldest *source.Source) advise.Card {
+	c := advise.OfFirmware(imageOf(spec), oldest)
+	c.Device = "04:00.0"
+	c.Stock = func(board string) ([]byte, error) { return mirror.Spec(board).Build(), nil }
+	return c
+}
+
+func ports(layers ...string) []card.Port {
+	var all []card.Port
+	for i, layer := range layers {
+		all = append(all, card.Port{Number: i + 1, LinkLayer: layer, State: "DOWN", Physical: "Polling"})
+	}
+	return all
+}
+
+func linkTypes(value string) mstflint.Settings {
+	return mstflint.Settings{"LINK_TYPE_P1": value, "LINK_TYPE_P2": value}
+}
+
+func commands(steps []advise.Step) string {
+	var lines []string
+	for _, step := range steps {
+		if step.Command != "" {
+			lines = append(lines, step.Command)
+		}
+	}
+	return strings.Join(lines, "; ")
+}
+
+func goals(list string) []advise.Goal {
+	var all []advise.Goal
+	for name := range strings.SplitSeq(list, ",") {
+		all = append(all, advise.Goal(name))
+	}
+	return all
+}
+
+func mustRun(t *testing.T, c advise.Card, wanted, want string) {
+	t.Helper()
+	plan := advise.For(c, goals(wanted)...)
+	if got := commands(plan.Steps); got != want || !plan.Reached() {
+		t.Errorf("%s to %s:\n got %s\nwant %s\n%+v", c.Board, wanted, got, want, plan.Goals)
+	}
+}
+
+func TestRoutesFromTheSticker(t *testing.T) {
+	const toFCC = "fwkit fetch MCX354A-FCC; fwkit flash -d DEV stock:MCX354A-FCC --allow psid-change"
+	for _, route := range [][3]string{
+		{"MCX354A-FCBT", "ethernet", "fwkit config -d DEV --port-type eth"},
+		{"MCX354A-FCBT", "ethernet,infiniband", "fwkit config -d DEV --port-type ib,eth"},
+		{"MCX354A-FCBT", "sriov,no-rom", "fwkit config -d DEV --vfs 8 --boot-rom off"},
+		{"MCX314A-BCCT", "infiniband", toFCC},
+		{"MCX314A-BCCT", "ethernet", ""},
+		// A reported cross-flash comes before a patch, and the ports must stay Ethernet after it.
+		{"MCX314A-BCCT", "optics", toFCC + "; fwkit config -d DEV --port-type eth"},
+		{"MCX314A-BCCT", "56gbe", "fwkit fetch MCX314A-BCC; fwkit flash -d DEV stock:MCX314A-BCC --profile 56gbe"},
+		{"MCX313A-BCCT", "infiniband", "fwkit fetch MCX313A-BCC; fwkit flash -d DEV stock:MCX313A-BCC --profile vpi"},
+		{"544+FLR", "56gbe", "fwkit flash -d DEV --profile 56gbe"},
+		{"MCX311A-XCAT", "latest", "fwkit fetch MCX311A-XCA; fwkit flash -d DEV stock:MCX311A-XCA --allow non-failsafe"},
+		{"649281-B21", "latest", "fwkit fetch MCX354A-FCB; fwkit flash -d DEV stock:MCX354A-FCB --allow psid-change"},
+		{"03CYRK", "latest", "fwkit fetch MCX314A-BCC; fwkit flash -d DEV stock:MCX314A-BCC --allow psid-change"},
+	} {
+		mustRun(t, sticker(route[0]), route[1], route[2])
+	}
+}
+
+func TestItIsFrankWhereThereIsNoRoute(t *testing.T) {
+	for _, answer := range [][4]string{
+		{"MCX312B-XCCT", "infiniband", "cannot", "SFP+"},
+		{"MCX311A-XCAT", "56gbe", "cannot", "SFP+"},
+		{"MHQH19B-XTR", "ethernet", "cannot", "ConnectX-2"},
+		{"MCX354A-FCBT", "56gbe", "unknown", "Pro chip only"},
+		{"544+FLR", "latest", "unknown", "HP's support pages"},
+		{"544+FLR", "optics", "unknown", "plan -d"},
+		{"544FLR", "infiniband", "unknown", "chip"},
+		{"SM_2221000001000", "infiniband", "unknown", "does not tell"},
+	} {
+		plan := advise.For(sticker(answer[0]), advise.Goal(answer[1]))
+		got := plan.Goals[0]
+		if string(got.Status) != answer[2] || !strings.Contains(got.Reason, answer[3]) || len(plan.Steps) > 0 {
+			t.Errorf("%v: got %+v, and %d steps", answer, got, len(plan.Steps))
+		}
+	}
+}
+
+func TestPortTypesFollowWhatIsStoredAndWhatRuns(t *testing.T) {
+	c := holding(mirror.Spec("MCX354A-FCCT"), nil)
+	c.Ports = ports("InfiniBand", "InfiniBand")
+	c.Settings = linkTypes("VPI(3)")
+	mustRun(t, c, "infiniband", "")
+	mustRun(t, c, "ethernet", "fwkit config -d 04:00.0 --port-type eth")
+	mustRun(t, c, "56gbe", "fwkit flash -d 04:00.0 --profile 56gbe; fwkit config -d 04:00.0 --port-type eth")
+
+	c.Settings = linkTypes("ETH(2)")
+	mustRun(t, c, "ethernet", "")
+	if got := advise.Assess(c, advise.Ethernet); got.Status != advise.CanGet || !strings.Contains(got.Reason, "reboot") {
+		t.Errorf("stored, and not yet running: %+v", got)
+	}
+	c.Flags = []string{"--backup-dir", "my backups", "--mstflint", "flint"}
+	mustRun(t, c, "infiniband", "fwkit config -d 04:00.0 --port-type ib --mstflint flint")
+}
+
+func TestRoutesWithoutMstconfig(t *testing.T) {
+	tooNew := holding(mirror.Spec("MCX354A-FCCT"), nil)
+	tooNew.Release = mstflint.Release{Major: 4, Minor: 26}
+	failing := holding(mirror.Spec("MCX354A-FCCT"), nil)
+	failing.SettingsErr = errors.New("Failed to query")
+	for _, c := range []advise.Card{tooNew, failing} {
+		c.Host = card.Host{Sysfs: "/sys"}
+		mustRun(t, c, "ethernet", "sh -c 'echo options mlx4_core port_type_array=2,2 > /etc/modprobe.d/fwkit-mlx4.conf'")
+		mustRun(t, c, "no-rom", "fwkit flash -d 04:00.0 --remove-rom --allow rom-loss")
+	}
+}
+
+func TestAPatchIsOnlyAdvisedWhereItCompiles(t *testing.T) {
+	unmapped := mirror.Spec("544+FLR")
+	unmapped.Tables = []fwimage.Table{{{Address: 4, Mask: 1}}, {{Address: 8, Mask: 1}}}
+	unmapped.Code = [][]byte{[]byte("another build...")}
+	got := advise.Assess(holding(unmapped, nil), advise.Ethernet56)
+	if got.Status != advise.Cannot || !strings.Contains(got.Reason, "does not know where") {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestAllowNamesAreCertainOnlyWithBothImages(t *testing.T) {
+	doubtOf := func(c advise.Card) string {
+		steps := advise.For(c, advise.InfiniBand).Steps
+		return steps[slices.IndexFunc(steps, func(s advise.Step) bool { return s.Allow != nil })].AllowDoubt
+	}
+	read := holding(mirror.Spec("MCX314A-BCCT"), nil)
+	notFetched := read
+	notFetched.Stock = nil
+	if doubtOf(read) != "" || doubtOf(notFetched) == "" || doubtOf(sticker("MCX314A-BCCT")) == "" {
+		t.Errorf("got %q, %q and %q", doubtOf(read), doubtOf(notFetched), doubtOf(sticker("MCX314A-BCCT")))
+	}
+}
+
+func TestTheDellGetsTheTrialsThatAreLeft(t *testing.T) {
+	dell := imageOf(mirror.Spec("03CYRK"))
+	onStock := func(fields map[string]uint32) advise.Card {
+		spec := mirror.Spec("MCX354A-FCCT")
+		for key, value := range fields {
+			testimage.SetField(spec.Tables, testimage.PlaceOf(key), value)
+		}
+		c := holding(spec, dell)
+		c.Ports = ports("InfiniBand", "InfiniBand")
+		return c
+	}
+	stockHasTheClock := sticker("03CYRK")
+	stockHasTheClock.Stock = func(string) ([]byte, error) {
+		return onStock(map[string]uint32{"ref_clk_to_use": 1}).Image.Image.Bytes(), nil
+	}
+	for want, c := range map[string]advise.Card{
+		"clock wiring":   sticker("03CYRK"),
+		"0 clock wiring": onStock(nil),
+		"wiring":         onStock(map[string]uint32{"ref_clk_to_use": 1}),
+		" wiring":        stockHasTheClock,
+		"":               sticker("MCX354A-FCCT"),
+	} {
+		var got []string
+		for _, step := range advise.Trials(c) {
+			if strings.HasPrefix(step.Text, "Trial 0") {
+				got = append(got, "0")
+			} else if _, rest, isTrial := strings.Cut(step.Command, "dell-mcx384a-"); isTrial {
+				got = append(got, strings.Fields(rest)[0])
+			}
+		}
+		if !slices.Equal(got, strings.Fields(want)) {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+	if got := advise.Assess(onStock(nil), advise.InfiniBand); got.Status != advise.CanTry {
+		t.Errorf("the firmware offers InfiniBand, and the card does not link: %+v", got)
+	}
+}
+
+func TestUpdate(t *testing.T) {
+	for _, want := range []struct {
+		psid, version, latest string
+		isBehind              bool
+	}{
+		{psid: "MT_1170110023", version: "2.33.5220", latest: "2.42.5000", isBehind: true},
+		{psid: "MT_1170110023", version: "2.42.5000", latest: "2.42.5000"},
+		{psid: "HP_1380110017", version: "2.42.5000", latest: "2.42.5700", isBehind: true},
+		{psid: "UNKNOWN", version: "", latest: "2.42.5000"},
+	} {
+		version, _ := fwimage.ParseVersion(want.version)
+		latest, isBehind := advise.Update(advise.OfPSID(want.psid, fwimage.ConnectX3, version))
+		if latest.String() != want.latest || isBehind != want.isBehind {
+			t.Errorf("%+v: got %s, %t", want, latest, isBehind)
+		}
+	}
+}
+
+func TestTextOnlyAdviceIsAboutTheGoal(t *testing.T) {
+	oldBuild := func(board string) advise.Card {
+		spec := testimage.OfOtherBuild(mirror.Spec(board).INI)
+		spec.Version = fwimage.Version{Major: 2, Minor: 30, Subminor: 4212}
+		spec.Tables = []fwimage.Table{{{Address: 4, Mask: 1}}, {{Address: 8, Mask: 1}}}
+		return advise.OfFile(imageOf(spec))
+	}
+	says := func(steps []finding.Step, phrases ...string) {
+		t.Helper()
+		text := fmt.Sprint(steps)
+		for _, phrase := range phrases {
+			if absent, isNegated := strings.CutPrefix(phrase, "!"); strings.Contains(text, absent) == isNegated {
+				t.Errorf("want %q in %s", phrase, text)
+			}
+		}
+	}
+	says(advise.TextOnly(oldBuild("03CYRK"), []string{"dpdp_en"}),
+		"MCX354A-FCC", "dell-mcx384a-clock", "dell-mcx384a-wiring", "!--reference", "plan card.bin --want infiniband")
+	for _, board := range []string{"03CYRK", "544+FLR"} {
+		says(advise.TextOnly(oldBuild(board), []string{"port1_802_3ap_56kr4_enable"}), "56GbE", "!InfiniBand", "!wiring")
+	}
+	says(advise.TextOnly(oldBuild("544+FLR"), []string{"eth_xfi_en"}), "those keys", "--reference")
+}
+
+func TestNoPlanBurnsAnotherChipOrNeedsAMissingDownload(t *testing.T) {
+	boards := psid.All()
+	for _, stock := range library.Stocks() {
+		boards = append(boards, stock.Board)
+	}
+	for _, board := range boards {
+		for _, goal := range advise.Goals() {
+			plan := advise.For(advise.OfBoard(board), goal)
+			if plan.Goals[0].Reason == "" {
+				t.Errorf("%s to %s has no reason", board, goal)
+			}
+			for word := range strings.FieldsSeq(commands(plan.Steps)) {
+				name, isStock := source.StockBoard(word)
+				if stock, _ := library.Resolve(name); isStock && stock.Board.Chip != board.Chip {
+					t.Errorf("%s to %s burns %s", board, goal, word)
+				}
+			}
+		}
+	}
+}

@@ -1,0 +1,141 @@
+package advise
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"fwkit/inicfg"
+	"fwkit/internal/finding"
+	"fwkit/internal/prose"
+	"fwkit/internal/source"
+)
+
+func (r route) burnStep() Step {
+	var args []string
+	if r.firmware.origin != onCard {
+		args = append(args, r.firmware.operand())
+	} else if r.card.File != "" {
+		args = append(args, r.card.File)
+	}
+	for _, name := range r.patches() {
+		args = append(args, "--profile", name)
+	}
+	if r.removesROM() {
+		args = append(args, "--remove-rom")
+	}
+	allow := r.checksToAllow()
+	if len(allow) > 0 {
+		args = append(args, "--allow", strings.Join(prose.Words(allow), ","))
+	}
+	return Step{
+		Step:       finding.Run(r.describeBurn(), r.card.command("flash", args...)...),
+		Risk:       r.burnRisk(allow),
+		Evidence:   r.burnEvidence(),
+		Allow:      allow,
+		AllowDoubt: r.allowDoubt(),
+	}
+}
+
+func (r route) describeBurn() string {
+	const asks = " fwkit saves a backup, and asks before it burns:"
+	switch r.firmware.origin {
+	case ownStock:
+		return fmt.Sprintf("Burn stock firmware %s.%s", r.firmware.version, asks)
+	case crossFlash:
+		return fmt.Sprintf("Cross-flash the card to the stock firmware of the %s.%s", r.firmware.board.Name(), asks)
+	case trial:
+		return curated(r.firmware.trialPatch).Purpose + "." + asks
+	default:
+		return "Change the card's firmware." + asks
+	}
+}
+
+func (r route) burnRisk(allow []finding.Check) string {
+	var risk string
+	switch {
+	case r.firmware.origin == trial:
+		risk = "High. Nobody has tried this, and it may not help. If the card still starts, `fwkit restore` undoes it."
+	case r.firmware.origin == crossFlash:
+		risk = "Medium. The firmware was made for another board. If the card still starts, `fwkit restore` undoes it."
+	case len(r.patches()) > 0 || r.removesROM():
+		risk = "Medium. The result is not a vendor's image. If the card still starts, `fwkit restore` undoes it."
+	default:
+		risk = "Low. It is the vendor's own image for this board."
+	}
+	if slices.Contains(allow, "non-failsafe") {
+		risk += " This burn is not failsafe: if it is cut short, the card needs flash recovery."
+	}
+	return risk
+}
+
+func (r route) burnEvidence() string {
+	var evidence []string
+	switch r.firmware.origin {
+	case ownStock:
+		evidence = append(evidence, "This is the vendor's last release for the board.")
+	case crossFlash:
+		evidence = append(evidence, r.firmware.report.Report+" We have not tried it.")
+	default:
+	}
+	for _, name := range r.patches() {
+		evidence = append(evidence, curated(name).Evidence)
+	}
+	if r.removesROM() {
+		evidence = append(evidence, "Owners often remove the ROM. An image made by fwkit has not been tried on a card.")
+	}
+	return strings.Join(evidence, " ")
+}
+
+// checksToAllow lists the checks that the catalog shows a burn to raise.
+func (r route) checksToAllow() []finding.Check {
+	var checks []finding.Check
+	if r.firmware.origin >= crossFlash && r.firmware.board.PSID != r.card.PSID {
+		checks = append(checks, "psid-change")
+	}
+	if r.firmware.origin == trial {
+		checks = append(checks, "wiring")
+	}
+	if r.firmware.board.Part == mcx311a {
+		checks = append(checks, "non-failsafe")
+	}
+	if r.removesROM() {
+		checks = append(checks, "rom-loss")
+	}
+	return checks
+}
+
+// contentToBurn returns the patched image. If that cannot be made here, it returns what it is made from.
+func (r route) contentToBurn() *source.Source {
+	content := r.firmware.content
+	if !r.firmware.hasImage() {
+		return content
+	}
+	if len(r.patches()) > 0 {
+		patched, _ := applyPatches(content, r.patches(), inicfg.Wiring) // `fwkit flash` reports a failure.
+		content = cmp.Or(patched, content)
+	}
+	if r.removesROM() {
+		if image, err := content.Image.WithROM(nil); err == nil {
+			content = source.OfImage(content.Name, image)
+		}
+	}
+	return content
+}
+
+// allowDoubt says what is missing to know all the checks that the gate will raise.
+func (r route) allowDoubt() string {
+	const stops = " If the gate asks for another name, it says why and leaves the card untouched."
+	hasCard := r.card.hasImage() && r.card.File == ""
+	switch {
+	case hasCard && r.firmware.isExact:
+		return ""
+	case hasCard:
+		return "The --allow names are only certain once the image is downloaded: run this plan again then." + stops
+	case r.firmware.origin == onCard || r.firmware.isExact:
+		return "The --allow names are not certain, because the card was not read: `fwkit plan -d DEV` does that." + stops
+	}
+	return "The --allow names are not certain without both images. After the download, " +
+		"`fwkit plan -d DEV` gives them all." + stops
+}

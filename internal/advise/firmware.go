@@ -1,0 +1,191 @@
+package advise
+
+import (
+	"slices"
+
+	"fwkit/fwimage"
+	"fwkit/internal/library"
+	"fwkit/internal/offer"
+	"fwkit/internal/source"
+	"fwkit/profiles"
+	"fwkit/psid"
+)
+
+// origin says where a firmware comes from. A later one is a greater risk.
+type origin int
+
+const (
+	onCard     origin = iota // the card holds it already
+	ownStock                 // the vendor's image for the firmware's own board
+	crossFlash               // another board's image, which someone reported to use
+	trial                    // another board's image with an untried patch
+)
+
+// firmware is one that the card holds or could be given.
+type firmware struct {
+	origin  origin
+	board   psid.Entry
+	version fwimage.Version
+	// content is the image, or only its settings. It is nil if neither is at hand.
+	content *source.Source
+	// isExact says that content is the very image, and not one that stands in for it.
+	isExact bool
+	stock   library.Stock
+	report  psid.CrossFlash
+	// trialPatch is the curated patch of a trial.
+	trialPatch string
+}
+
+// firmwareChoices lists the card's firmware, and then the stock images that it could be given,
+// from the safest on.
+func (c Card) firmwareChoices() []firmware {
+	choices := []firmware{c.currentFirmware()}
+	if !c.isSupported() {
+		return choices
+	}
+	running := c.runningBoard()
+	if own, ok := c.stockFirmware(running, ownStock); ok {
+		choices = append(choices, own)
+	}
+	for _, outcome := range []psid.Outcome{psid.Works, psid.Unstated} {
+		choices = append(choices, c.crossFlashes(outcome)...)
+	}
+	if trials := c.remainingTrials(); len(trials) > 0 {
+		choices = append(choices, trials[0])
+	}
+	return choices
+}
+
+func (c Card) currentFirmware() firmware {
+	current := firmware{board: c.runningBoard(), version: c.Firmware, content: c.Image, isExact: c.hasImage()}
+	if c.Image == nil {
+		current.content, _ = c.stockContent(current.board)
+	}
+	return current
+}
+
+func (c Card) stockFirmware(board psid.Entry, from origin) (firmware, bool) {
+	stock, ok := library.StockOf(board)
+	if !ok || stock.Board.Chip != c.Board.Chip {
+		return firmware{}, false
+	}
+	f := firmware{origin: from, board: stock.Board, version: stockVersion(), stock: stock}
+	f.content, f.isExact = c.stockContent(stock.Board)
+	return f, true
+}
+
+// stockContent returns a board's image if the library has it, or else its built-in settings, or nil.
+func (c Card) stockContent(board psid.Entry) (content *source.Source, isImage bool) {
+	if stock, ok := library.StockOf(board); ok && c.Stock != nil {
+		image, err := source.Loader{Stock: c.Stock}.LoadImage(source.StockPrefix+stock.Board.Part, source.Pick{})
+		if err == nil {
+			return image, true
+		}
+	}
+	if builtIn, ok := profiles.LookupBoard(board.PSID); ok && board.PSID != "" {
+		return source.OfBoard(builtIn), false
+	}
+	return nil, false
+}
+
+// crossFlashes returns the stock images that people have reported to burn onto this board.
+func (c Card) crossFlashes(outcome psid.Outcome) []firmware {
+	board, err := psid.Resolve(c.boardName())
+	if err != nil {
+		return nil
+	}
+	var found []firmware
+	for _, report := range psid.CrossFlashes(board.Name()) {
+		if report.Outcome != outcome || !slices.Contains(psid.Find(report.From), board) {
+			continue
+		}
+		for _, target := range psid.Find(report.To) {
+			f, ok := c.stockFirmware(target, crossFlash)
+			if ok && target.PSID != c.PSID {
+				f.report = report
+				found = append(found, f)
+			}
+		}
+	}
+	return found
+}
+
+// boardName returns what the catalog knows the card's board by.
+func (c Card) boardName() string {
+	if c.Board.PSID != "" {
+		return c.Board.PSID
+	}
+	return c.Board.Part
+}
+
+// operand returns the firmware's name on a command line.
+func (f firmware) operand() string { return source.StockPrefix + f.board.Name() }
+
+func (f firmware) hasImage() bool { return f.content != nil && f.content.Image != nil }
+
+// offers says whether the firmware gives a goal with nothing stored by mstconfig. Its
+// settings count first, and the catalog where they do not tell.
+func (f firmware) offers(goal Goal) offer.Answer {
+	if goal == NoROM {
+		return f.lacksROM()
+	}
+	if f.content != nil {
+		if answer := offeredBy(f.content, goal); answer != offer.Unknown {
+			return answer
+		}
+	}
+	switch {
+	case f.board.Protocol == "":
+		return offer.Unknown
+	case goal == InfiniBand:
+		return offer.AnswerOf(f.board.Protocol == psid.VPI)
+	case goal == Ethernet:
+		return offer.Yes
+	}
+	return offer.Unknown
+}
+
+func (f firmware) lacksROM() offer.Answer {
+	if f.isExact {
+		return offer.AnswerOf(f.content.Image.ROM() == nil)
+	}
+	if f.origin != onCard {
+		return offer.No // Every stock image has FlexBoot.
+	}
+	return offer.Unknown
+}
+
+func offeredBy(content *source.Source, goal Goal) offer.Answer {
+	card := content.Offer()
+	if goal == SRIOV {
+		return card.SRIOV
+	}
+	answers := map[offer.Answer]bool{}
+	for _, port := range card.Ports {
+		answers[offeredOnPort(port, goal)] = true
+	}
+	switch {
+	case answers[offer.No]:
+		return offer.No
+	case answers[offer.Unknown]:
+		return offer.Unknown
+	}
+	return offer.Yes
+}
+
+func offeredOnPort(port offer.Port, goal Goal) offer.Answer {
+	switch {
+	case goal == InfiniBand:
+		return port.InfiniBand
+	case goal == Ethernet:
+		return port.Ethernet
+	case goal == Ethernet56 && len(port.EthernetSpeeds) > 0:
+		return offer.AnswerOf(slices.Contains(port.EthernetSpeeds, offer.Ethernet56))
+	case goal == Optics && port.ModuleWatts > 0:
+		return offer.AnswerOf(port.ModuleWatts >= offer.MostWatts)
+	}
+	return offer.Unknown
+}
+
+// mcx311a is the board whose stock images are reported not to be failsafe, and on which mstconfig fails.
+const mcx311a = "MCX311A-XCA_Ax"

@@ -1,0 +1,96 @@
+package advise
+
+import (
+	"errors"
+	"fmt"
+
+	"fwkit/fwimage"
+	"fwkit/inicfg"
+	"fwkit/internal/library"
+	"fwkit/internal/offer"
+	"fwkit/internal/source"
+	"fwkit/profiles"
+	"fwkit/psid"
+)
+
+// patchFor returns the name of the curated patch that promises a goal, or "".
+func patchFor(goal Goal) string {
+	switch goal {
+	case InfiniBand, Ethernet:
+		return "vpi"
+	case Ethernet56:
+		return "56gbe"
+	case Optics:
+		return "high-power-optics"
+	case SRIOV:
+		return "sriov"
+	default:
+		return ""
+	}
+}
+
+func curated(name string) profiles.Patch {
+	patch, ok := profiles.LookupPatch(name)
+	if !ok {
+		panic("no curated patch is called " + name)
+	}
+	return patch
+}
+
+// applyPatches makes the image that a burn with these patches would write. It is an
+// error if the card would not get what they promise.
+func applyPatches(image *source.Source, names []string, allow ...inicfg.Category) (*source.Source, error) {
+	request := profiles.Request{Allow: allow}
+	for _, name := range names {
+		request.Patches = append(request.Patches, curated(name))
+	}
+	result, err := profiles.ApplyToLayers(image.Layers(), request)
+	switch {
+	case err != nil:
+		return nil, err
+	case result.Count(profiles.TextOnly) > 0:
+		return nil, fmt.Errorf("fwkit does not know where firmware %s of the %s keeps these settings",
+			image.Firmware(), image.Image.Info().Chip())
+	case len(result.Unmet) > 0:
+		return nil, errors.New(result.Unmet[0].Reason)
+	}
+	patched := source.OfImage(image.Name, result.Image)
+	if len(patched.Doctored()) > 0 {
+		return nil, errors.New("the firmware's INI text was edited, and does not describe its compiled settings")
+	}
+	return patched, nil
+}
+
+// canPatch says whether the goal's patch would work on the firmware. If not, it gives the reason.
+func (f firmware) canPatch(goal Goal) (offer.Answer, string) {
+	name := patchFor(goal)
+	if f.isExact {
+		if _, err := applyPatches(f.content, []string{name}); err != nil {
+			return offer.No, fmt.Sprintf("The patch %s would not work: %v.", name, err)
+		}
+		return offer.Yes, ""
+	}
+	isPro := f.board.Chip == psid.Chip(fwimage.ConnectX3Pro)
+	_, hasStock := library.StockOf(f.board)
+	switch {
+	case isPro && f.origin != onCard:
+		return offer.Yes, "" // The built-in map is of this very build.
+	case isPro && goal == Ethernet56 && !hasStock && f.is56GbEPlaced():
+		return offer.Yes, ""
+	case !isPro && hasStock:
+		return offer.Unknown, fmt.Sprintf("The patch %s is mapped for the Pro chip only. "+
+			"To see whether it fits this one, run `fwkit fetch %s` and ask again.", name, f.board.Name())
+	}
+	return offer.Unknown, fmt.Sprintf("Only the card's own image shows whether the patch %s would work: "+
+		"run `fwkit plan -d DEV`.", name)
+}
+
+// is56GbEPlaced reports a Pro's firmware from the releases in which the 56GbE bits were seen in one place.
+// If its version is not known, the last one that was seen on this board counts.
+func (f firmware) is56GbEPlaced() bool {
+	version := f.version
+	if version == (fwimage.Version{}) {
+		version, _ = fwimage.ParseVersion(f.board.LatestFirmware)
+	}
+	return version.Compare(fwimage.Version{Major: 2, Minor: 40, Subminor: 5030}) >= 0
+}

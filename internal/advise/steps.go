@@ -1,0 +1,150 @@
+package advise
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"fwkit/internal/card/config"
+	"fwkit/internal/finding"
+)
+
+// usualVFs is the number of virtual functions that fits at the usual BAR size. The patch sriov has it too.
+const usualVFs = "8"
+
+func say(text string) Step { return Step{Step: finding.Say(text)} }
+
+// steps puts the burn first, because mstconfig can only set what the running firmware offers.
+func (r route) steps() []Step {
+	var steps []Step
+	if r.firmware.origin == trial {
+		steps = append(steps, r.card.trialWithoutBurn()...)
+	}
+	if r.firmware.origin != onCard && !r.firmware.isExact {
+		steps = append(steps, r.fetchStep())
+	}
+	if r.burns() {
+		steps = append(steps, r.burnStep())
+	}
+	if r.burns() || r.card.AwaitsPowerCycle {
+		steps = append(steps, powerCycleStep())
+	}
+	settings := r.settingSteps()
+	steps = append(steps, settings...)
+	if len(settings) > 0 || r.portChange() == portsAwaitReboot {
+		steps = append(steps, say("Reboot the machine."))
+	}
+	return append(steps, r.lastSteps()...)
+}
+
+func powerCycleStep() Step {
+	return say("Power off the machine, and turn it on again. A warm reboot may not load the new firmware.")
+}
+
+func (r route) fetchStep() Step {
+	step := Step{
+		Step:     finding.Run("Download the vendor's image:", "fwkit", "fetch", r.firmware.board.Name()),
+		Risk:     "None. The card is not touched.",
+		Evidence: "The URL comes from public reports, and we have never tried it.",
+	}
+	if r.firmware.stock.Inferred {
+		step.Evidence = "The URL is inferred from those of other boards, and we have never tried it."
+	}
+	return step
+}
+
+// settingSteps gives one `fwkit config` for all settings. Where mstconfig does not work, the
+// driver chooses the port types.
+func (r route) settingSteps() []Step {
+	var steps []Step
+	var flags []string
+	change := r.portChange()
+	problem := r.card.mstconfigProblem(r.firmware)
+	switch {
+	case change == portsAreRight, change == portsAwaitReboot:
+	case !r.offersBothProtocols():
+		steps = append(steps, r.resetStep())
+	case problem != "":
+		steps = append(steps, r.driverStep(problem))
+	default:
+		flags = append(flags, "--port-type", r.portTypeWords())
+	}
+	for _, w := range r.needed() {
+		switch {
+		case w.setting && w.goal == SRIOV:
+			flags = append(flags, "--vfs", usualVFs)
+		case w.setting && w.goal == NoROM:
+			flags = append(flags, "--boot-rom", "off")
+		}
+	}
+	if flags == nil {
+		return steps
+	}
+	return append(steps, Step{
+		Step:     finding.Run("Store the setting on the card:", r.card.command("config", flags...)...),
+		Risk:     "Low. The firmware stays as it is, and `fwkit config --reset` undoes this.",
+		Evidence: "It is an ordinary setting of mstconfig. fwkit's use of it was tested only on a simulated card.",
+	})
+}
+
+func (r route) portTypeWords() string {
+	var words []string
+	for _, portType := range r.portTypes() {
+		words = append(words, config.TypeWord(portType))
+	}
+	return strings.Join(slices.Compact(words), ",")
+}
+
+func (r route) resetStep() Step {
+	return Step{
+		Step:     finding.Run("Forget all settings that are stored on the card:", r.card.command("config", "--reset")...),
+		Risk:     "Low. Other stored settings, such as SR-IOV, are lost too.",
+		Evidence: "This firmware has one protocol, and the ports run the other. Earlier firmware may have stored that.",
+	}
+}
+
+func (r route) driverStep(mstconfigProblem string) Step {
+	choice := config.PortChoice{Host: r.card.Host, Device: r.card.device(), Types: r.portTypes()}
+	return Step{
+		Step:     choice.DriverOptionStep(),
+		Risk:     "Low. The card is not changed, and deleting the file undoes this.",
+		Evidence: mstconfigProblem + " port_type_array is an option of the Linux driver mlx4_core.",
+	}
+}
+
+// lastSteps says what the operating system still has to do.
+func (r route) lastSteps() []Step {
+	var steps []Step
+	if r.reaches(Ethernet56) {
+		steps = append(steps, Step{
+			Step: finding.Say("Run `ethtool -s IF speed 56000 autoneg off` at both ends of the cable, because " +
+				"autonegotiation stops at 40GbE. IF is the port's network interface, so the port must be set to Ethernet."),
+			Evidence: "Owners report this. The cable and the other end must support 56GbE too.",
+		})
+	}
+	if r.reaches(SRIOV) {
+		steps = append(steps, say(fmt.Sprintf("Turn on SR-IOV and the IOMMU in the machine's BIOS, "+
+			"and give the Linux driver the option `num_vfs=%s`.", usualVFs)))
+	}
+	if r.reaches(InfiniBand) && r.burns() {
+		steps = append(steps, say("Check the card with `fwkit doctor`. An InfiniBand network also needs a subnet manager."))
+	}
+	return steps
+}
+
+func (r route) notes() []string {
+	c := r.card
+	var notes []string
+	needsCard := slices.ContainsFunc(r.steps(), func(step Step) bool { return strings.Contains(step.Command, " -d ") })
+	if needsCard && c.Device == "" {
+		notes = append(notes, "In place of "+AnyDevice+", give the card's address, which `fwkit devices` shows.")
+	}
+	if r.burns() && c.Release.Crashes() {
+		notes = append(notes, fmt.Sprintf("mstflint %s is reported to crash on these cards. "+
+			"Install release 4.25 or older before you burn.", c.Release))
+	}
+	if r.firmware.origin != onCard && c.hasImage() && c.Image.Layers().Edited() {
+		notes = append(notes, "The card's firmware has patches. The burn starts from the stock image, so they are lost.")
+	}
+	return notes
+}

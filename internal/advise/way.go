@@ -1,0 +1,190 @@
+package advise
+
+import (
+	"fmt"
+	"slices"
+
+	"fwkit/fwimage"
+	"fwkit/internal/card/mstflint"
+	"fwkit/internal/library"
+	"fwkit/internal/offer"
+)
+
+// way is how one goal is reached on one firmware.
+type way struct {
+	goal Goal
+	// possible is Yes if the goal is reached. Otherwise obstacle says why not.
+	possible offer.Answer
+	obstacle string
+	// patch is the curated patch that is needed, if any.
+	patch     string
+	removeROM bool
+	// setting says that mstconfig has to store something. Port types are decided for all goals together.
+	setting bool
+}
+
+func reached(goal Goal) way { return way{goal: goal, possible: offer.Yes} }
+
+func impossible(goal Goal, obstacle string) way {
+	return way{goal: goal, possible: offer.No, obstacle: obstacle}
+}
+
+func unsure(goal Goal, obstacle string) way {
+	return way{goal: goal, possible: offer.Unknown, obstacle: obstacle}
+}
+
+const askTheCard = "The catalog does not tell. Run `fwkit plan -d DEV` on the machine that has the card."
+
+func (c Card) wayTo(goal Goal, f firmware) way {
+	switch {
+	case c.Board.Chip == "":
+		return unsure(goal, "The catalog does not know this board's chip. Run `fwkit plan -d DEV` where the card is.")
+	case !c.isSupported():
+		return impossible(goal, fmt.Sprintf("fwkit does not change the firmware of a %s.", c.Board.Chip))
+	}
+	switch goal {
+	case Latest:
+		return c.wayToLatest(f)
+	case SRIOV:
+		return c.wayToSRIOV(f)
+	case NoROM:
+		return c.wayToNoROM(f)
+	case InfiniBand:
+		return c.wayToInfiniBand(f)
+	case Ethernet:
+		return c.wayToProtocol(Ethernet, f)
+	default:
+		return c.wayToQSFPFeature(goal, f)
+	}
+}
+
+func (c Card) hasSFPPorts() bool { return c.Board.Connector == "SFP+" }
+
+func (c Card) wayToInfiniBand(f firmware) way {
+	switch {
+	case c.isDell():
+		return c.dellWayToInfiniBand(f)
+	case f.origin == onCard && c.portsRunAs(c.sameType(offer.InfiniBand)) && f.offers(InfiniBand) != offer.Yes:
+		return reached(InfiniBand) // A type that an earlier firmware stored can do that.
+	case f.offers(InfiniBand) == offer.Yes:
+		return reached(InfiniBand)
+	case c.hasSFPPorts():
+		return impossible(InfiniBand, "The board has SFP+ ports, and InfiniBand needs QSFP.")
+	}
+	return c.wayToProtocol(InfiniBand, f)
+}
+
+func (c Card) wayToProtocol(goal Goal, f firmware) way {
+	switch {
+	case f.offers(goal) == offer.Yes:
+		return reached(goal)
+	case f.offers(goal) == offer.Unknown && !f.isExact:
+		return unsure(goal, askTheCard)
+	}
+	return f.wayByPatch(goal)
+}
+
+func (c Card) wayToQSFPFeature(goal Goal, f firmware) way {
+	switch {
+	case c.hasSFPPorts() && goal == Optics:
+		return impossible(goal, "The board has SFP+ ports, and the power limit is for QSFP modules.")
+	case c.hasSFPPorts():
+		return impossible(goal, "The board has SFP+ ports, and 56GbE needs the four lanes of QSFP.")
+	case f.offers(goal) == offer.Yes:
+		return reached(goal)
+	case c.Board.Connector == "" && f.board.Connector == "" && !f.isExact:
+		return unsure(goal, askTheCard)
+	}
+	return f.wayByPatch(goal)
+}
+
+func (f firmware) wayByPatch(goal Goal) way {
+	possible, obstacle := f.canPatch(goal)
+	return way{goal: goal, possible: possible, obstacle: obstacle, patch: patchFor(goal)}
+}
+
+func (c Card) wayToLatest(f firmware) way {
+	if f.version.Compare(c.latestVersion()) >= 0 {
+		return reached(Latest)
+	}
+	board := c.runningBoard()
+	obstacle := fmt.Sprintf("fwkit knows no download for this board. Look on %s, and burn the file with `fwkit flash`.",
+		library.Page(board))
+	if !c.knowsVersion() {
+		return unsure(Latest, obstacle)
+	}
+	return impossible(Latest, obstacle)
+}
+
+func (c Card) wayToSRIOV(f firmware) way {
+	const name = "SRIOV_EN"
+	stored, isStored := c.storedNumber(f, name)
+	if (isStored && stored == 1) || (!isStored && f.offers(SRIOV) == offer.Yes) {
+		return reached(SRIOV)
+	}
+	if c.canStore(f, name) {
+		return way{goal: SRIOV, possible: offer.Yes, setting: true}
+	}
+	byPatch := f.wayByPatch(SRIOV)
+	if problem := c.mstconfigProblem(f); byPatch.possible != offer.Yes && problem != "" {
+		byPatch.obstacle = problem + " " + byPatch.obstacle
+	}
+	return byPatch
+}
+
+func (c Card) wayToNoROM(f firmware) way {
+	const name = "BOOT_OPTION_ROM_EN_P1"
+	first, isStored := c.storedNumber(f, name)
+	second, _ := c.storedNumber(f, "BOOT_OPTION_ROM_EN_P2")
+	switch {
+	case f.offers(NoROM) == offer.Yes, isStored && first == 0 && second == 0:
+		return reached(NoROM)
+	case c.canStore(f, name):
+		return way{goal: NoROM, possible: offer.Yes, setting: true}
+	}
+	return way{goal: NoROM, possible: offer.Yes, removeROM: true}
+}
+
+// storedNumber returns one of mstconfig's values. They include the firmware's defaults, so they
+// say nothing of other firmware.
+func (c Card) storedNumber(f firmware, name string) (int, bool) {
+	if f.origin != onCard {
+		return 0, false
+	}
+	return c.Settings.Number(name)
+}
+
+// canStore reports whether mstconfig is expected to take a setting on this firmware.
+func (c Card) canStore(f firmware, name string) bool {
+	_, isShown := c.Settings[name]
+	isLacking := f.origin == onCard && c.Settings != nil && !isShown
+	return c.mstconfigProblem(f) == "" && !isLacking
+}
+
+// mstconfigProblem says why mstconfig would not work on this firmware, or returns "".
+func (c Card) mstconfigProblem(f firmware) string {
+	switch {
+	case c.Release != mstflint.Release{} && !c.Release.CanConfigure():
+		return fmt.Sprintf("The mstconfig of release %s no longer knows ConnectX-3; 4.25 is the last that does.", c.Release)
+	case isTooOldForMstconfig(f.version):
+		return fmt.Sprintf("mstconfig needs firmware %s or later.", mstflint.MinConfigurable)
+	case f.origin == onCard && c.Settings != nil:
+		return "" // It has just worked.
+	case f.board.Part == mcx311a:
+		return "mstconfig is reported to fail on this board."
+	case f.content != nil && f.content.Offer().UsesStored() == offer.No:
+		return "This firmware ignores the settings that mstconfig stores."
+	case c.SettingsErr != nil && !isTooOldForMstconfig(c.Firmware):
+		return fmt.Sprintf("mstconfig fails on this card: %v.", c.SettingsErr)
+	}
+	return ""
+}
+
+func isTooOldForMstconfig(version fwimage.Version) bool {
+	return version != fwimage.Version{} && version.Compare(mstflint.MinConfigurable) < 0
+}
+
+// sameType returns one type for each of the card's ports.
+func (c Card) sameType(portType offer.PortType) []offer.PortType {
+	return slices.Repeat([]offer.PortType{portType}, c.portCount())
+}

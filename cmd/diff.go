@@ -14,6 +14,7 @@ import (
 type diffOptions struct {
 	all, unified bool
 	policy       compare.Policy
+	card         cardOptions
 }
 
 func (a *app) diffCommand() *cobra.Command {
@@ -26,18 +27,22 @@ spacing, comments and the spelling of a value are no difference. Two images are
 also compared in code, ROM, identity, header words and compiled settings.
 
 With one operand, compare the built-in board of its PSID, or else the nearest
-one, with it.
+one, with it. With -d, the card is A.
 
 Exits 1 if there is a difference. --fail-on limits that to keys of some
 categories; code, rom, header, unexplained and drift still fail, unless --allow
-names them.`,
+names them.
+
+Guide: docs/guides/review.md`,
 		Example: `  fwkit diff dell.bin mcx354a.bin
   fwkit diff --all dell.bin mcx353a-fcc
-  fwkit diff --unified dell.bin mcx354a.bin`,
-		Args:              cobra.RangeArgs(1, 2),
+  fwkit diff --unified dell.bin mcx354a.bin
+  fwkit diff -d 04:00.0 stock.bin`,
+		Args:              o.card.orOperand(cobra.RangeArgs(1, 2)),
 		ValidArgsFunction: completeSources,
 		RunE:              func(_ *cobra.Command, args []string) error { return a.diff(args, o) },
 	}
+	o.card.operandFlags(command)
 	allFlag(command, &o.all)
 	command.Flags().BoolVarP(&o.unified, "unified", "u", false, "print a line diff of the texts, for patch(1)")
 	policyFlags(command, &o.policy)
@@ -51,17 +56,12 @@ names them.`,
 }
 
 func (a *app) diff(names []string, o diffOptions) error {
-	from, to, err := a.diffOperands(names)
+	from, to, err := a.diffOperands(names, o.card)
 	if err != nil {
 		return err
 	}
 	if o.unified {
-		lines, err := inicfg.Unified(from.Name, to.Name, from.Config.Text(), to.Config.Text())
-		if err != nil {
-			return err
-		}
-		a.out.Raw(lines)
-		return findings(len(lines) > 0)
+		return a.lineDiff(from, to)
 	}
 	r := compare.Sources(from, to)
 	result := struct {
@@ -79,21 +79,54 @@ func (a *app) diff(names []string, o diffOptions) error {
 	return cmp.Or(err, findings(len(result.Failures) > 0))
 }
 
-func (a *app) diffOperands(names []string) (from, to *source.Source, err error) {
-	if len(names) == 2 {
-		if from, to, err = a.loader.LoadPair(names[0], names[1], a.pick); err == nil {
-			a.notes(from, to)
-		}
-		return from, to, err
+func (a *app) lineDiff(from, to *source.Source) error {
+	// A missing text is not an empty one.
+	if err := cmp.Or(from.NeedConfig(), to.NeedConfig()); err != nil {
+		return fmt.Errorf("%w; leave out --unified to compare the compiled settings", err)
 	}
-	if from, err = a.loader.LoadConfig(names[0], a.pick); err != nil {
+	lines, err := inicfg.Unified(from.Name, to.Name, from.Config.Text(), to.Config.Text())
+	if err != nil {
+		return err
+	}
+	a.out.Raw(lines)
+	return findings(len(lines) > 0)
+}
+
+func (a *app) diffOperands(names []string, card cardOptions) (from, to *source.Source, err error) {
+	switch {
+	case len(names) == 2:
+		from, to, err = a.loader.LoadPair(names[0], names[1], a.pick)
+	case len(names) == 1 && card.given():
+		from, to, err = a.cardAndFile(card, names[0])
+	default:
+		return a.boardAndOperand(names, card)
+	}
+	if err != nil {
 		return nil, nil, err
 	}
-	if from.Config == nil {
-		return nil, nil, fmt.Errorf("%s has no INI text to compare with a board; give a second image", from.Name)
+	a.notes(from, to)
+	return from, to, nil
+}
+
+func (a *app) cardAndFile(card cardOptions, name string) (from, to *source.Source, err error) {
+	to, err = a.loader.LoadConfig(name, a.pick)
+	if err != nil {
+		return nil, nil, err
 	}
-	board, why := from.Counterpart()
-	a.notes(from)
+	from, err = a.loadOperand(card, nil, a.loader.LoadConfig)
+	return from, to, err
+}
+
+func (a *app) boardAndOperand(names []string, card cardOptions) (board, operand *source.Source, err error) {
+	operand, err = a.loadOperand(card, names, a.loader.LoadConfig)
+	if err != nil {
+		return nil, nil, err
+	}
+	if operand.Config == nil {
+		return nil, nil, fmt.Errorf("%s has no INI text to compare with a board; give a second image", operand.Name)
+	}
+	board, why := operand.Counterpart()
+	a.notes(operand)
 	a.errOut.Note(fmt.Sprintf("comparing with the built-in board %s, %s", board.Name, why))
-	return board, from, nil
+	return board, operand, nil
 }

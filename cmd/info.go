@@ -3,38 +3,49 @@ package cmd
 import (
 	"github.com/spf13/cobra"
 
+	"fwkit/internal/finding"
 	"fwkit/internal/inspect"
 )
 
 func (a *app) infoCommand() *cobra.Command {
+	var card cardOptions
 	command := &cobra.Command{
 		Use:   "info IMAGE",
 		Short: "Show an image's board, ports, speeds, ROMs and GUIDs",
+		Long: `Show what an image is, and what it makes a card offer. Protocols, speeds and
+wiring come from the compiled settings wherever their place is known. Settings
+that mstconfig has stored on a card can override them; fwkit config shows those.
+
+Guide: docs/guides/enable-infiniband.md`,
 		Example: `  fwkit info dell.bin
-  fwkit info --format json dell.bin`,
-		Args: cobra.ExactArgs(1),
-		RunE: func(_ *cobra.Command, args []string) error {
-			s, err := a.loader.LoadImage(args[0], a.pick)
-			if err != nil {
-				return err
-			}
-			a.notes(s)
-			image := inspect.OfImage(s)
-			err = report(a, image, func() { a.out.Info(image) })
-			a.warnOf(image.Problems)
-			return err
-		},
+  fwkit info --format json dell.bin
+  fwkit info -d 04:00.0`,
+		Args: card.orOperand(cobra.ExactArgs(1)),
+		RunE: func(_ *cobra.Command, args []string) error { return a.info(args, card) },
 	}
+	card.operandFlags(command)
 	a.mapFlag(command)
 	a.psidFlag(command)
 	a.formatFlag(command)
 	return command
 }
 
-func (a *app) warnOf(problems []inspect.Finding) {
+func (a *app) info(args []string, card cardOptions) error {
+	s, err := a.loadOperand(card, args, a.loader.LoadImage)
+	if err != nil {
+		return err
+	}
+	a.notes(s)
+	image := inspect.OfImage(s)
+	err = report(a, image, func() { a.out.Info(image) })
+	a.warnOf(image.Problems)
+	return err
+}
+
+func (a *app) warnOf(problems inspect.Problems) {
 	const few = 5
 	for _, problem := range problems[:min(few, len(problems))] {
-		if problem.Severity == inspect.Error {
+		if problem.Severity == finding.Error {
 			problem.Message = "the image is damaged: " + problem.Message
 		}
 		a.errOut.Warning(problem.Message)

@@ -25,7 +25,9 @@ func (a *app) learnCommand() *cobra.Command {
 one release: by telling values, and by what varies together between boards.
 
 Images are grouped by build. A map holds one build: -o writes that of the build
-with the most images. Use it with --map in patch, diff, verify and explain.`,
+with the most images. Use it with --map in patch, diff, verify and explain.
+
+Guide: docs/learning.md`,
 		Example: `  fwkit learn mcx354a.bin
   fwkit learn vendor/ -o cx3pro.map`,
 		Args: cobra.MinimumNArgs(1),
@@ -37,6 +39,15 @@ with the most images. Use it with --map in patch, diff, verify and explain.`,
 	command.Flags().BoolVar(&o.noBuiltin, "no-builtin", false, "learn from the images alone")
 	a.formatFlag(command)
 	return command
+}
+
+// learnResult is the JSON of learn.
+type learnResult struct {
+	references.Study
+	Output   string                `json:"output,omitempty"`
+	Others   []references.Study    `json:"other_builds"`
+	SetAside []references.SetAside `json:"set_aside"`
+	Warnings []string              `json:"warnings"`
 }
 
 func (a *app) learn(paths []string, o learnOptions) error {
@@ -54,7 +65,8 @@ func (a *app) learn(paths []string, o learnOptions) error {
 	}
 	studies := make([]references.Study, len(set.Builds))
 	for i, build := range set.Builds {
-		if studies[i], err = build.Study(known); err != nil {
+		studies[i], err = build.Study(known)
+		if err != nil {
 			return err
 		}
 	}
@@ -63,19 +75,16 @@ func (a *app) learn(paths []string, o learnOptions) error {
 			return err
 		}
 	}
-	return report(a, struct {
-		references.Study
-		Output   string                `json:"output,omitempty"`
-		Others   []references.Study    `json:"other_builds"`
-		SetAside []references.SetAside `json:"set_aside"`
-		Warnings []string              `json:"warnings"`
-	}{studies[0], o.output, studies[1:], set.Rejected(), set.Warnings()}, func() {
+	result := learnResult{
+		Study: studies[0], Output: o.output, Others: studies[1:], SetAside: set.Rejected(), Warnings: set.Warnings(),
+	}
+	return report(a, result, func() {
 		for _, study := range studies {
 			a.out.Study(study, o.all)
 			a.out.Blank()
 		}
 		if o.output == "" {
-			a.out.Paragraph("-o FILE saves the map.")
+			a.out.Paragraph("To save the map, add -o FILE.")
 		} else {
 			a.out.Paragraph(fmt.Sprintf("Wrote %s, for build %.12s.", o.output, studies[0].Build))
 		}

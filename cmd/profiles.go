@@ -15,6 +15,10 @@ func (a *app) profilesCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "profiles [NAME]",
 		Short: "List the built-in boards and curated patches, or show one",
+		Long: `List the vendor boards whose settings are built in, and the curated patches.
+With a NAME, show one in full, with the evidence for it.
+
+Guide: docs/formats.md`,
 		Example: `  fwkit profiles
   fwkit profiles vpi
   fwkit profiles mcx354a-fcc`,
@@ -48,7 +52,8 @@ func (a *app) showProfile(name string) error {
 	}
 	board, ok := profiles.LookupBoard(name)
 	if !ok {
-		return fmt.Errorf("%s is no built-in board or patch; they are %s", name, strings.Join(append(boardNames(), patchNames()...), ", "))
+		return fmt.Errorf("%s is not a built-in board or patch; choose from %s",
+			name, strings.Join(append(boardNames(), patchNames()...), ", "))
 	}
 	shown := struct {
 		source.Summary

@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"fwkit/inicfg"
 	"fwkit/internal/glossary"
 	"fwkit/internal/inspect"
 )
@@ -12,10 +13,13 @@ type termAndKey struct {
 }
 
 // explainTerm prints a definition. A term that is also a key, such as PSID, is explained as both.
-func (a *app) explainTerm(term glossary.Term, typed string) error {
-	key, err := inspect.OfKey(typed, a.loader.Maps)
-	if err != nil {
+func (a *app) explainTerm(term glossary.Term, typed, image string) error {
+	if !inicfg.Describe("", typed).Known {
 		return report(a, term, func() { a.out.Term(term) })
+	}
+	key, err := a.describeKey(typed, image)
+	if err != nil {
+		return err
 	}
 	return report(a, termAndKey{Term: term, Key: key}, func() {
 		a.out.Term(term)

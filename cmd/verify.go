@@ -14,7 +14,9 @@ func (a *app) verifyCommand() *cobra.Command {
 		Long: `Check each image's structure and every CRC, the full-image one too, and compare
 its INI text with its compiled settings wherever a key's place is known.
 
-Damage exits 1. A stale size word, drift and text-only edits are warnings.`,
+Damage exits 1. A stale size word, drift and text-only edits are warnings.
+
+Guide: docs/field-map.md`,
 		Example: `  fwkit verify dell.bin mcx354a.bin
   fwkit verify --strict dell.bin`,
 		Args: cobra.MinimumNArgs(1),

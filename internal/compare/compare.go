@@ -10,30 +10,21 @@ import (
 	"fwkit/inicfg"
 	"fwkit/internal/offer"
 	"fwkit/internal/source"
-	"fwkit/profiles"
 	"fwkit/profiles/fieldmap"
 )
 
-// Answer is yes, no or unknown.
-type Answer string
-
-// The answers.
-const (
-	Yes     Answer = "yes"
-	No      Answer = "no"
-	Unknown Answer = "unknown"
-)
-
-// Report holds all that differs from A to B.
+// Report holds all that differs from A to B. It keeps neither of the two sources.
 type Report struct {
 	A        source.Summary `json:"a"`
 	B        source.Summary `json:"b"`
 	Differs  bool           `json:"differs"`
-	SameChip Answer         `json:"same_chip"`
+	SameChip offer.Answer   `json:"same_chip"`
 	// SameBoard judges by the wiring and clock keys that were compiled.
-	SameBoard Answer `json:"same_board"`
+	SameBoard offer.Answer `json:"same_board"`
 	// Changes is empty unless both sides have a text.
 	Changes []inicfg.Change `json:"changes"`
+	// Unstated lists the compiled values that differ where the texts show no change.
+	Unstated []fieldmap.Difference `json:"unstated_changes"`
 	// Marked lists keys that read the same but are text-only on one side.
 	Marked []string `json:"marked"`
 	// Cosmetic says that the texts differ in nothing but their form.
@@ -42,94 +33,93 @@ type Report struct {
 	Images *Images `json:"images,omitempty"`
 
 	// Circuit holds the changes on which SameBoard rests.
-	Circuit          []inicfg.Change `json:"-"`
-	copiedPolarities []string
+	Circuit []inicfg.Change `json:"-"`
+	// CopiedPolarities lists the InfiniBand polarities that one side states, as a copy of
+	// the Ethernet ones. They are no change of the wiring.
+	CopiedPolarities []string `json:"-"`
 	lines            func() map[keyID]int
 }
 
 // Sources compares two sources.
 func Sources(a, b *source.Source) *Report {
-	r := &Report{A: a.Summary(), B: b.Summary(), SameChip: Unknown, SameBoard: Unknown, Changes: []inicfg.Change{}, Marked: []string{}}
+	r := &Report{
+		A: a.Summary(), B: b.Summary(), SameChip: offer.Unknown,
+		Changes: []inicfg.Change{}, Unstated: []fieldmap.Difference{}, Marked: []string{},
+	}
 	if r.A.Chip != fwimage.UnknownChip && r.B.Chip != fwimage.UnknownChip {
-		r.SameChip = answer(r.A.Chip == r.B.Chip)
+		r.SameChip = offer.AnswerOf(r.A.Chip == r.B.Chip)
 	}
-	var compiled []inicfg.Change
-	if r.A.HasText && r.B.HasText {
-		r.Changes = inicfg.Diff(a.Config, b.Config)
-		compiled = r.Changes
-		if len(r.A.TextOnly)+len(r.B.TextOnly) > 0 {
-			compiled = inicfg.Diff(a.Config.Compiled(), b.Config.Compiled())
-			r.Marked = keysOnlyIn(compiled, r.Changes)
-		}
-		for _, change := range r.Changes {
-			if change.Kind == inicfg.Added && offer.FollowsEthernet(change.Key, b.Config, b.View) {
-				r.copiedPolarities = append(r.copiedPolarities, change.Key)
-			}
-		}
-		r.judgeBoard(compiled, a.Config)
-		r.Cosmetic = len(r.Changes)+len(r.Marked) == 0 && string(a.Text) != string(b.Text)
-	}
+	compiled := r.compareTexts(a, b)
 	if a.Image != nil && b.Image != nil {
 		r.Images = compareImages(a, b, r.Changes, compiled)
-		if r.Images.Unprompted && r.SameBoard == Yes {
-			r.SameBoard = Unknown
-		}
+		r.findUnstated(a, b, compiled)
 	}
+	r.findCopiedPolarities(a, b)
+	r.judgeBoard(a, b, compiled)
+
 	var from, to *inicfg.Document
 	if b.Kind == source.INI {
 		from, to = a.Config, b.Config
 	}
 	r.lines = sync.OnceValue(func() map[keyID]int { return linesOf(from, to) })
-	r.Differs = len(r.Changes)+len(r.Marked) > 0 || r.A.HasText != r.B.HasText || r.Images.differ() ||
-		(r.Images == nil && len(r.A.Drift)+len(r.B.Drift) > 0)
+
+	textsDiffer := len(r.Changes)+len(r.Marked) > 0 || r.A.HasText != r.B.HasText
+	// Beside a text, an image with drift differs even if its own text is the same.
+	driftBesideText := r.Images == nil && len(r.A.Drift)+len(r.B.Drift) > 0
+	r.Differs = textsDiffer || r.Images.differ() || driftBesideText
 	return r
 }
 
-// judgeBoard says no only on a value that both sides state, or on the port
-// count: a key that one side leaves out may have the other's value by default.
-func (r *Report) judgeBoard(compiled []inicfg.Change, config *inicfg.Document) {
-	for _, change := range compiled {
-		if isCircuit(change.Category) && !profiles.IsInfiniBandWiring(change) {
-			r.Circuit = append(r.Circuit, change)
+// compareTexts returns the changes between the texts that the settings were compiled from.
+func (r *Report) compareTexts(a, b *source.Source) []inicfg.Change {
+	if !r.A.HasText || !r.B.HasText {
+		return nil
+	}
+	r.Changes = inicfg.Diff(a.Config, b.Config)
+	compiled := r.Changes
+	if len(r.A.TextOnly)+len(r.B.TextOnly) > 0 {
+		compiled = inicfg.Diff(a.Config.Compiled(), b.Config.Compiled())
+		shown := keySet(r.Changes)
+		for _, change := range compiled {
+			if !shown[change.Key] {
+				r.Marked = append(r.Marked, change.Key)
+			}
 		}
 	}
-	drifts := func(d fieldmap.Drift) bool { return isCircuit(inicfg.Describe("", d.Key).Category) }
-	switch {
-	case slices.ContainsFunc(r.Circuit, func(c inicfg.Change) bool { return c.Kind == inicfg.Changed }),
-		r.A.Ports*r.B.Ports != 0 && r.A.Ports != r.B.Ports, r.SameChip == No:
-		r.SameBoard = No
-	case len(r.Circuit) == 0 && statesWiring(config) && !slices.ContainsFunc(slices.Concat(r.A.Drift, r.B.Drift), drifts):
-		r.SameBoard = Yes
+	r.Cosmetic = len(r.Changes)+len(r.Marked) == 0 && string(a.Text) != string(b.Text)
+	return compiled
+}
+
+func (r *Report) findUnstated(a, b *source.Source, compiled []inicfg.Change) {
+	if len(r.Images.UnexplainedWords()) == 0 {
+		return
+	}
+	listed := keySet(compiled)
+	for _, difference := range fieldmap.Differences(a.View, b.View) {
+		if !listed[difference.Key] {
+			listed[difference.Key] = true
+			r.Unstated = append(r.Unstated, difference)
+		}
 	}
 }
 
-func isCircuit(c inicfg.Category) bool { return c == inicfg.Wiring || c == inicfg.Clock }
-
-func statesWiring(config *inicfg.Document) bool {
-	return slices.ContainsFunc(config.Settings(), func(s inicfg.Setting) bool {
-		return inicfg.Describe(s.Section, s.Key).Category == inicfg.Wiring
-	})
+func (r *Report) findCopiedPolarities(a, b *source.Source) {
+	for _, change := range r.Changes {
+		added := change.Kind == inicfg.Added && offer.FollowsEthernet(change.Key, b.Config, b.View)
+		// Where InfiniBand stays, removing the key inverts its lanes.
+		removed := change.Kind == inicfg.Removed && offer.FollowsEthernet(change.Key, a.Config, a.View) && !r.B.InfiniBand
+		if added || removed {
+			r.CopiedPolarities = append(r.CopiedPolarities, change.Key)
+		}
+	}
 }
 
-func keysOnlyIn(changes, others []inicfg.Change) []string {
-	other := map[string]bool{}
-	for _, change := range others {
-		other[change.Key] = true
-	}
-	keys := []string{}
+func keySet(changes []inicfg.Change) map[string]bool {
+	keys := make(map[string]bool, len(changes))
 	for _, change := range changes {
-		if !other[change.Key] {
-			keys = append(keys, change.Key)
-		}
+		keys[change.Key] = true
 	}
 	return keys
-}
-
-func answer(yes bool) Answer {
-	if yes {
-		return Yes
-	}
-	return No
 }
 
 // Count returns how many of the changes are of each kind.

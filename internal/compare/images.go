@@ -43,15 +43,21 @@ func compareImages(a, b *source.Source, changes, compiled []inicfg.Change) *Imag
 		images.Recompressed = bytes.Equal(a.Text, b.Text) && !bytes.Equal(INISection(a.Image), INISection(b.Image))
 		images.Reformatted = len(changes) > 0 && reformatted(a.Config, b.Config, changes)
 	}
-	images.SameCode, images.SameBoot, images.SameROM = !images.has(CodeItem), !images.has(BootItem), !images.has(ROMItem)
+	images.SameCode = !images.has(CodeItem)
+	images.SameBoot = !images.has(BootItem)
+	images.SameROM = !images.has(ROMItem)
 	images.Inert = images.inertKeys(b, compiled)
-	images.Unprompted = images.SameCode && len(images.UnexplainedWords()) > 0 && a.Config != nil && b.Config != nil &&
-		!slices.ContainsFunc(compiled, func(c inicfg.Change) bool {
-			_, located := b.View.Read(c.Key)
-			isLabel := inicfg.Describe(c.Section, c.Key).Type == inicfg.Text
-			return !isLabel && !located
-		})
+	if images.SameCode && a.Config != nil && b.Config != nil {
+		hasSuspect := slices.ContainsFunc(compiled, func(c inicfg.Change) bool { return mayOwnUnknownBits(c, b) })
+		images.Unprompted = len(images.UnexplainedWords()) > 0 && !hasSuspect
+	}
 	return images
+}
+
+// mayOwnUnknownBits reports a changed key whose place is not known.
+func mayOwnUnknownBits(change inicfg.Change, b *source.Source) bool {
+	_, located := b.View.Read(change.Key)
+	return !located && inicfg.Describe(change.Section, change.Key).Type != inicfg.Text
 }
 
 // INISection returns an image's text as it is stored, or nil.
@@ -66,10 +72,11 @@ func INISection(image *fwimage.Image) []byte {
 
 // Facts returns the inventory items in which two images differ.
 func Facts(a, b *fwimage.Image) []Fact {
-	facts, before, after := []Fact{}, inventory(a, b), inventory(b, a)
+	facts := []Fact{}
+	before, after := inventory(a, b), inventory(b, a)
 	for i, item := range before {
 		if item != after[i] {
-			facts = append(facts, Fact{item.Part, item.Name, item.Value, after[i].Value})
+			facts = append(facts, Fact{Part: item.Part, Name: item.Name, Old: item.Value, New: after[i].Value})
 		}
 	}
 	return facts

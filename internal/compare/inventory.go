@@ -55,7 +55,7 @@ func inventory(image, other *fwimage.Image) []Item {
 		}
 		return describe()
 	}
-	info, identity, data := image.Info(), image.Identity(), image.Bytes()
+	info, identity := image.Info(), image.Identity()
 	macs := ""
 	if identity.HasMACs {
 		macs = prose.Join(identity.MACs[:], " ")
@@ -69,7 +69,7 @@ func inventory(image, other *fwimage.Image) []Item {
 		{ROM, ROMItem, ifOwn(isROM, func() string { return describeROM(image) })},
 		{Header, HeaderItem, strings.Trim(fmt.Sprintf("%08x", image.HeaderWords()), "[]")},
 		{Header, "failsafe", describeFailsafe(image)},
-		{Header, "header flags", fmt.Sprintf("%x %x %x", data[0x20:0x22], data[0x24:0x28], data[0x29:0x2c])},
+		{Header, "header flags", image.HeaderResidue()},
 		{Identity, "GUIDs", prose.Join(identity.GUIDs[:], " ")},
 		{Identity, "MACs", macs},
 	}
@@ -99,74 +99,12 @@ func describeFailsafe(image *fwimage.Image) string {
 	return fmt.Sprintf("yes, in chunks of %d KiB", image.ChunkSize()>>10)
 }
 
-func layoutItems(image *fwimage.Image) []Item {
-	var order []string
-	var loose []byte
-	data, end := image.Bytes(), fwimage.HeaderSize
-	for _, s := range image.Sections() {
-		name := s.Type.String()
-		if s.Param != 0 && !s.Type.IsCode() {
-			name += fmt.Sprintf(" (param %#x)", s.Param)
-		}
-		if s.Offset > end {
-			name = fmt.Sprintf("gap of %d bytes, %s", s.Offset-end, name)
-		}
-		order, loose, end = append(order, name), append(loose, data[end:s.Offset]...), s.Offset+s.Length
-		if s.Type == fwimage.SectionGUID && len(s.Payload) != 6*8 {
-			loose = append(loose, s.Payload[min(len(s.Payload), 4*8):]...)
-		}
-		if s.Type != fwimage.SectionBoot && end == image.Size() && data[s.Offset+12] == 0 {
-			order = append(order, "end mark 0")
-		}
-	}
-	var problems []string
-	for _, problem := range image.Check() {
-		if problem.Kind != fwimage.BadMAC && problem.Kind != fwimage.TrailingBytes {
-			problems = append(problems, problem.Message)
-		}
-	}
-	return []Item{
-		{Layout, sectionsItem, countRuns(order)},
-		{Layout, "order of compiled words", describeWordOrder(image)},
-		{Layout, "bytes after the INI text", Digest(image.AfterINI())},
-		{Layout, "unused bytes", Digest(loose)},
-		{Layout, "trailing bytes", Digest(data[end:])},
-		{Layout, problemsItem, strings.Join(problems, "; ")},
-	}
-}
-
-// describeWordOrder is empty for tables as vendors write them. Otherwise a
-// comparison by address could miss a word, so it gives a digest.
-func describeWordOrder(image *fwimage.Image) string {
-	for _, table := range image.Tables() {
-		if !table.Ascending() {
-			return "not ascending, " + digestOf(image, func(t fwimage.SectionType) bool { return t == fwimage.SectionConfiguration })
-		}
-	}
-	return ""
-}
-
-func countRuns(names []string) string {
-	var runs []string
-	for len(names) > 0 {
-		n := slices.IndexFunc(names, func(name string) bool { return name != names[0] })
-		if n < 0 {
-			n = len(names)
-		}
-		if runs = append(runs, names[0]); n > 1 {
-			runs[len(runs)-1] += fmt.Sprintf(" x%d", n)
-		}
-		names = names[n:]
-	}
-	return strings.Join(runs, ", ")
-}
-
 // contentOf gives two pieces of each chosen section: all but its next pointer and CRC.
 func contentOf(image *fwimage.Image, chosen func(fwimage.SectionType) bool) (pieces [][]byte) {
-	const typeSizeParam = 12
 	for _, s := range image.Sections() {
 		if chosen(s.Type) {
-			pieces = append(pieces, image.Bytes()[s.Offset:s.Offset+typeSizeParam], s.Payload)
+			head, _ := image.SectionResidue(s)
+			pieces = append(pieces, head, s.Payload)
 		}
 	}
 	return pieces

@@ -52,8 +52,10 @@ func (i *Images) concernOf(fact Fact) Concern {
 		return ROMChanged
 	case fact.Part == Header:
 		return HeaderChanged
-	case fact.Part != Layout, fact.Name == problemsItem, fact.Name == sectionsItem && (!i.SameCode || !i.SameBoot || !i.SameROM):
+	case fact.Part != Layout || fact.Name == problemsItem:
 		return ""
+	case fact.Name == sectionsItem && (!i.SameCode || !i.SameBoot || !i.SameROM):
+		return "" // other code or another ROM explains other sections
 	}
 	return UnexplainedBits
 }
@@ -64,6 +66,9 @@ func (r *Report) Categories() []inicfg.Category {
 	found := map[inicfg.Category]bool{}
 	for _, change := range r.Changes {
 		found[r.riskOf(change)] = true
+	}
+	for _, difference := range r.Unstated {
+		found[inicfg.Describe("", difference.Key).Category] = true
 	}
 	for _, key := range r.Marked {
 		found[inicfg.Describe("", key).Category] = true
@@ -77,10 +82,10 @@ func (r *Report) Categories() []inicfg.Category {
 	return slices.DeleteFunc(inicfg.Categories(), func(c inicfg.Category) bool { return !found[c] })
 }
 
-// riskOf counts an InfiniBand polarity that is added as a copy of the Ethernet one with the
-// protocol keys: it changes no wiring.
+// riskOf counts an InfiniBand polarity that is a copy of the Ethernet one with the protocol
+// keys: it changes no wiring.
 func (r *Report) riskOf(change inicfg.Change) inicfg.Category {
-	if slices.Contains(r.copiedPolarities, change.Key) {
+	if slices.Contains(r.CopiedPolarities, change.Key) {
 		return inicfg.Protocol
 	}
 	return change.Category

@@ -18,7 +18,8 @@ func (r *Report) LineOf(change inicfg.Change) int {
 type keyID struct{ section, key string }
 
 func linesOf(from, to *inicfg.Document) map[keyID]int {
-	lines, last := map[keyID]int{}, 1
+	lines := map[keyID]int{}
+	last := 1
 	for _, s := range to.Settings() {
 		lines[keyID{s.Section, s.Key}] = s.Line
 	}
@@ -31,23 +32,24 @@ func linesOf(from, to *inicfg.Document) map[keyID]int {
 	return lines
 }
 
-// reformatted reports texts that differ in more than the lines of the changed
-// keys and their marks.
+// reformatted reports texts that differ in more than the lines of the changed keys, and
+// those that fwkit adds.
 func reformatted(a, b *inicfg.Document, changes []inicfg.Change) bool {
-	rest := func(d *inicfg.Document) []string {
-		lines := strings.Split(strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n").Replace(string(d.Text())), "\n")
-		blank := func(line int) { lines[line-1] = "" }
-		for _, change := range changes {
-			if s, stated := d.LookupIn(change.Section, change.Key); stated {
-				blank(s.Line)
-			}
+	return !slices.Equal(otherLines(a, changes), otherLines(b, changes))
+}
+
+func otherLines(d *inicfg.Document, changes []inicfg.Change) []string {
+	oneLineEnd := strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n")
+	lines := strings.Split(oneLineEnd.Replace(string(d.Text())), "\n")
+	for _, change := range changes {
+		if s, stated := d.LookupIn(change.Section, change.Key); stated {
+			lines[s.Line-1] = ""
 		}
-		for _, mark := range d.Marks() {
-			blank(mark.Line)
-		}
-		return slices.DeleteFunc(lines, func(line string) bool { return strings.TrimSpace(line) == "" || stamp.IsLine(line) })
 	}
-	return !slices.Equal(rest(a), rest(b))
+	for _, mark := range d.Marks() {
+		lines[mark.Line-1] = ""
+	}
+	return slices.DeleteFunc(lines, func(line string) bool { return strings.TrimSpace(line) == "" || stamp.IsLine(line) })
 }
 
 // inertKeys lists keys that change in the text, unmarked, where every changed bit

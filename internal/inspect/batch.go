@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"fwkit/fwimage"
+	"fwkit/internal/finding"
 	"fwkit/internal/source"
 )
 
@@ -14,9 +15,9 @@ import (
 type Report struct {
 	Name string `json:"name"`
 	// OK says that there is no error, and under strict rules no warning.
-	OK       bool      `json:"ok"`
-	Problems []Finding `json:"problems"`
-	Sample   bool      `json:"sample"`
+	OK       bool     `json:"ok"`
+	Problems Problems `json:"problems"`
+	Sample   bool     `json:"sample"`
 	// Keys counts the keys of the text, and Located those of them that could be
 	// checked against the compiled settings.
 	Keys    int      `json:"keys"`
@@ -60,17 +61,22 @@ func CheckAll(loader source.Loader, names []string, pick source.Pick, strict boo
 
 func checkFile(loader source.Loader, name string, pick source.Pick, strict bool) Report {
 	s, err := loader.LoadImage(name, pick)
-	if broken, ok := errors.AsType[*fwimage.FormatError](err); ok {
-		problem := fwimage.Problem{Kind: Structure, Offset: broken.Offset, Message: broken.Reason}
-		return Report{Name: name, Problems: []Finding{{Error, problem}}}
+	report := Report{Name: name}
+	if broken, isBroken := errors.AsType[*fwimage.FormatError](err); isBroken {
+		report.Problems.add(finding.Error, Structure, broken.Offset, broken.Reason)
+		return report
 	}
 	if err != nil {
-		return Report{Name: name, Err: err, Problems: []Finding{{Error, fwimage.Problem{Kind: Unreadable, Message: err.Error()}}}}
+		report.Err = err
+		report.Problems.add(finding.Error, Unreadable, 0, err.Error())
+		return report
 	}
-	findings := Check(s)
-	return Report{
-		Name: name, Problems: findings, Sample: s.Image.Info().Sample(), Notes: s.Notes,
-		OK:   !slices.ContainsFunc(findings, func(f Finding) bool { return strict || f.Severity == Error }),
-		Keys: len(s.Config.Settings()), Located: s.View.Located(),
-	}
+	fails := func(f finding.Finding) bool { return strict || f.Severity == finding.Error }
+	report.Problems = Check(s)
+	report.OK = !slices.ContainsFunc(report.Problems, fails)
+	report.Sample = s.Image.Info().Sample()
+	report.Notes = s.Notes
+	report.Keys = len(s.Config.Settings())
+	report.Located = s.View.Located()
+	return report
 }

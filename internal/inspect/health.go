@@ -1,79 +1,94 @@
 package inspect
 
 import (
+	"cmp"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
 
 	"fwkit/fwimage"
+	"fwkit/internal/finding"
 	"fwkit/internal/source"
 	"fwkit/profiles/fieldmap"
 )
 
-// Severity says whether a finding fails an image.
-type Severity string
-
-// The severities.
+// The checks of an image, beside those that are named by a fwimage.ProblemKind.
 const (
-	Error   Severity = "error"
-	Warning Severity = "warning"
+	Drift      finding.Check = "drift"
+	TextOnly   finding.Check = "text-only"
+	BadText    finding.Check = "bad-text"
+	Structure  finding.Check = "bad-structure"
+	Unreadable finding.Check = "unreadable"
 )
 
-// The kinds of finding that are not fwimage's.
-const (
-	Drift      fwimage.ProblemKind = "drift"
-	TextOnly   fwimage.ProblemKind = "text-only"
-	BadText    fwimage.ProblemKind = "bad-text"
-	Structure  fwimage.ProblemKind = "bad-structure"
-	Unreadable fwimage.ProblemKind = "unreadable"
-)
+// Problems is what is wrong with an image, in the order of the offsets.
+type Problems []finding.Finding
 
-// Finding is one problem of an image.
-type Finding struct {
-	Severity Severity `json:"severity"`
-	fwimage.Problem
+// MarshalJSON gives the fields that verify and info have promised.
+func (all Problems) MarshalJSON() ([]byte, error) {
+	type problem struct {
+		Severity finding.Severity `json:"severity"`
+		Kind     finding.Check    `json:"kind"`
+		Offset   int              `json:"offset"`
+		Message  string           `json:"message"`
+	}
+	list := make([]problem, len(all))
+	for i, f := range all {
+		list[i] = problem{Severity: f.Severity, Kind: f.Check, Offset: f.Where.Offset, Message: f.Message}
+	}
+	return json.Marshal(list)
 }
 
-// Check returns every problem of an image, in the order of their offsets.
-func Check(s *source.Source) []Finding {
-	findings := []Finding{}
+func (all *Problems) add(severity finding.Severity, check finding.Check, offset int, message string) {
+	where := finding.Where{Offset: offset}
+	*all = append(*all, finding.Finding{Check: check, Severity: severity, Where: where, Message: message})
+}
+
+// Check returns every problem of an image.
+func Check(s *source.Source) Problems {
+	var problems Problems
 	for _, problem := range s.Image.Check() {
-		severity := Warning
+		severity := finding.Warning
 		if problem.Fatal() {
-			severity = Error
+			severity = finding.Error
 		}
-		findings = append(findings, Finding{severity, problem})
-	}
-	warn := func(kind fwimage.ProblemKind, offset int, message string) {
-		findings = append(findings, Finding{Warning, fwimage.Problem{Kind: kind, Offset: offset, Message: message}})
+		problems.add(severity, finding.Check(problem.Kind), problem.Offset, problem.Message)
 	}
 	for _, drift := range s.View.Drift() {
-		warn(Drift, offsetOf(s.Image, drift.Place), drift.String())
+		offset, _ := s.Image.ValueOffset(drift.Table, drift.Address)
+		problems.add(finding.Warning, Drift, offset, driftMessage(drift))
 	}
+	problems.checkText(s)
+	slices.SortStableFunc(problems, func(a, b finding.Finding) int { return cmp.Compare(a.Where.Offset, b.Where.Offset) })
+	return problems
+}
+
+func driftMessage(drift fieldmap.Drift) string {
+	if drift.MayHaveMoved || drift.Evidence == fieldmap.Traced {
+		return drift.String() + ". If this is the vendor's own file, please send us the output of `fwkit report`"
+	}
+	return drift.String()
+}
+
+func (all *Problems) checkText(s *source.Source) {
+	offset := textOffset(s.Image)
 	if keys := s.TextOnlyKeys(); len(keys) > 0 {
-		warn(TextOnly, sectionOffset(s.Image, fwimage.SectionFWConfiguration, 1),
-			"the card will not act on these text-only keys: "+strings.Join(keys, ", "))
+		all.add(finding.Warning, TextOnly, offset, "the card will not act on these text-only keys: "+strings.Join(keys, ", "))
 	}
 	if s.Text != nil && s.ConfigErr != nil {
-		warn(BadText, sectionOffset(s.Image, fwimage.SectionFWConfiguration, 1), fmt.Sprintf("the INI text: %v", s.ConfigErr))
+		all.add(finding.Warning, BadText, offset, fmt.Sprintf("the INI text: %v", s.ConfigErr))
 	}
-	slices.SortStableFunc(findings, func(a, b Finding) int { return a.Offset - b.Offset })
-	return findings
+	if s.Layers().WasStale() && !s.Image.Has(fwimage.StaleSize) {
+		all.add(finding.Warning, finding.Check(fwimage.StaleSize), offset,
+			"it was made from an image with a stale size word, as a tool that edits only the INI text leaves it")
+	}
 }
 
-// offsetOf returns where a word's value stands in the file.
-func offsetOf(image *fwimage.Image, place fieldmap.Place) int {
-	const sectionHeader, entry, valueInEntry = 16, 12, 4
-	i := slices.IndexFunc(image.Tables()[place.Table-1], func(w fwimage.Word) bool { return w.Address == place.Address })
-	return sectionOffset(image, fwimage.SectionConfiguration, place.Table) + sectionHeader + i*entry + valueInEntry
-}
-
-func sectionOffset(image *fwimage.Image, kind fwimage.SectionType, nth int) int {
+func textOffset(image *fwimage.Image) int {
 	for _, section := range image.Sections() {
-		if section.Type == kind {
-			if nth--; nth == 0 {
-				return section.Offset
-			}
+		if section.Type == fwimage.SectionFWConfiguration {
+			return section.Offset
 		}
 	}
 	return 0

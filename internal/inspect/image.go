@@ -3,45 +3,75 @@
 package inspect
 
 import (
+	"crypto/sha256"
+	"fmt"
+
 	"fwkit/fwimage"
+	"fwkit/inicfg"
+	"fwkit/internal/offer"
 	"fwkit/internal/source"
 	"fwkit/psid"
 )
 
 // Image is all that `info` shows.
 type Image struct {
-	// Info's PSID, version and sample flag stand for Side's.
+	// Info's PSID and version hide those of the summary in JSON.
 	fwimage.Info
-	side
+	summary
 	fwimage.Identity
 	Format      string               `json:"image_type"`
 	Size        int                  `json:"size"`
+	SHA256      string               `json:"sha256"`
 	Failsafe    bool                 `json:"failsafe"`
 	Sample      bool                 `json:"sample"`
 	Description string               `json:"description"`
 	HasROM      bool                 `json:"has_rom"`
 	ROMs        []fwimage.ROMVersion `json:"roms"`
 	Catalog     *psid.Entry          `json:"catalog"`
-	Keys        int                  `json:"keys"`
-	Located     int                  `json:"located_keys"`
-	Problems    []Finding            `json:"problems"`
+	// Wiring holds the compiled value of each wiring key that is located, and of the
+	// voltage pin, whether or not the text states the key.
+	Wiring   map[string]inicfg.Value `json:"wiring"`
+	Keys     int                     `json:"keys"`
+	Located  int                     `json:"located_keys"`
+	Problems Problems                `json:"problems"`
 }
 
-// side sinks Side one level, so that its fields yield to those of the same name.
-type side struct{ source.Summary }
+// summary puts source.Summary one level deeper, so that its fields yield to those of the
+// same name.
+type summary struct{ source.Summary }
 
 // OfImage describes an image.
 func OfImage(s *source.Source) Image {
-	info := s.Image.Info()
+	image := s.Image
 	d := Image{
-		Info: info, side: side{s.Summary()}, Identity: s.Image.Identity(),
-		Format: "FS2", Size: s.Image.Size(), Failsafe: s.Image.Failsafe(), Sample: info.Sample(),
+		Info:        image.Info(),
+		summary:     summary{s.Summary()},
+		Identity:    image.Identity(),
+		Format:      "FS2",
+		Size:        image.Size(),
+		SHA256:      fmt.Sprintf("%x", sha256.Sum256(image.Bytes())),
+		Failsafe:    image.Failsafe(),
+		Sample:      image.Info().Sample(),
 		Description: string(s.Config.Value("Description")),
-		HasROM:      s.Image.ROM() != nil, ROMs: fwimage.ROMVersions(s.Image.ROM()),
-		Keys: len(s.Config.Settings()), Located: s.View.Located(), Problems: Check(s),
+		HasROM:      image.ROM() != nil,
+		ROMs:        fwimage.ROMVersions(image.ROM()),
+		Wiring:      compiledWiring(s),
+		Keys:        len(s.Config.Settings()),
+		Located:     s.View.Located(),
+		Problems:    Check(s),
 	}
-	if entry, ok := psid.Lookup(info.PSID); ok {
+	if entry, listed := psid.Lookup(d.PSID); listed {
 		d.Catalog = &entry
 	}
 	return d
+}
+
+func compiledWiring(s *source.Source) map[string]inicfg.Value {
+	wiring := map[string]inicfg.Value{}
+	for field := range s.View.Fields() {
+		if field.Key == offer.VoltagePinKey || inicfg.Describe("", field.Key).Category == inicfg.Wiring {
+			wiring[field.Key], _ = s.View.Value(field.Key)
+		}
+	}
+	return wiring
 }

@@ -10,6 +10,7 @@ import (
 	"fwkit/internal/compare"
 	"fwkit/internal/prose"
 	"fwkit/internal/source"
+	"fwkit/profiles/fieldmap"
 )
 
 const (
@@ -75,7 +76,8 @@ func (p *Printer) sides(r *compare.Report) {
 	for _, row := range sideRows(r) {
 		left, right := wrap(row[1], width-1), wrap(row[2], width)
 		for i := range max(len(left), len(right)) {
-			left, right = append(left, ""), append(right, "")
+			left = append(left, "")
+			right = append(right, "")
 			p.line(span{strong, pad(row[0], labelWidth)}, span{plain, pad(left[i], width)}, span{plain, right[i]})
 			row[0] = ""
 		}
@@ -89,7 +91,7 @@ func reportCaveats(r *compare.Report, a, b string) []string {
 		all = append(all, "Both are samples, with no firmware code; they cannot be burnt.")
 	}
 	if len(r.Marked) > 0 {
-		all = append(all, "The texts agree, but the cards differ, in the text-only "+prose.Some(r.Marked, 4)+".")
+		all = append(all, "The texts agree, but the cards differ, because of text-only keys: "+prose.Some(r.Marked, 4)+".")
 	}
 	switch i := r.Images; {
 	case i == nil:
@@ -99,7 +101,8 @@ func reportCaveats(r *compare.Report, a, b string) []string {
 		all = append(all, "The texts differ in comments, order or spelling too.")
 	}
 	if r.Images != nil && len(r.Images.Inert) > 0 {
-		all = append(all, "Text and compiled settings disagree: no compiled bit changes with "+prose.Some(r.Images.Inert, 3)+", so the card will behave as before.")
+		all = append(all, fmt.Sprintf("Text and compiled settings disagree: no compiled bit changes with %s, "+
+			"so the card will behave as before.", prose.Some(r.Images.Inert, 3)))
 	}
 	return all
 }
@@ -123,9 +126,19 @@ func (p *Printer) changes(r *compare.Report, all bool) {
 		}
 		p.rows(compare.Rows(changes, !all))
 	}
+	p.unstated(r.Unstated)
 	if r.Images != nil {
 		p.facts(r.Images.Facts)
 		p.words(r.Images, all)
+	}
+}
+
+func (p *Printer) unstated(differences []fieldmap.Difference) {
+	if len(differences) > 0 {
+		p.heading(danger, unstatedTitle(differences), unstatedRemark)
+	}
+	for _, d := range differences {
+		p.entry(signOf(inicfg.Changed), d.Key, unstatedPhrase(d))
 	}
 }
 
@@ -204,8 +217,8 @@ func (p *Printer) words(images *compare.Images, all bool) {
 	p.heading(strong, wordsTitle(images), wordsPhrase(images))
 	shown, hidden := 0, 0
 	for _, w := range images.Words {
-		finding := images.SameCode && !w.Explained()
-		if !all && !finding && shown >= fewWords {
+		suspicious := images.SameCode && !w.Explained()
+		if !all && !suspicious && shown >= fewWords {
 			hidden++
 			continue
 		}

@@ -6,6 +6,7 @@ import (
 
 	"fwkit/inicfg"
 	"fwkit/internal/compare"
+	"fwkit/profiles/fieldmap"
 )
 
 // openGuardedRows is how many dangerous keys of one category are shown without folding.
@@ -46,6 +47,7 @@ func (m *markdown) changes(r *compare.Report, all bool) {
 	for _, category := range inicfg.Categories() {
 		m.keys(category, compare.Of(r.Changes, category), all)
 	}
+	m.unstated(r.Unstated)
 	if r.Images != nil {
 		m.facts(r.Images.Facts)
 		m.words(r.Images)
@@ -65,6 +67,17 @@ func (m *markdown) keys(category inicfg.Category, changes []inicfg.Change, all b
 		before := valueCell(row.Old, row.Kind != inicfg.Added, row.OldTextOnly)
 		after := valueCell(row.New, row.Kind != inicfg.Removed, row.NewTextOnly)
 		return []string{code(row.Label), before, after, sentence(row.Meaning)}
+	})
+}
+
+func (m *markdown) unstated(differences []fieldmap.Difference) {
+	if len(differences) == 0 {
+		return
+	}
+	open := len(differences) <= openGuardedRows
+	header := []string{"Key", "Change"}
+	m.group(unstatedTitle(differences), unstatedRemark, open, header, len(differences), func(i int) []string {
+		return []string{code(differences[i].Key), code(unstatedPhrase(differences[i]))}
 	})
 }
 

@@ -3,53 +3,74 @@ package render
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"fwkit/fwimage"
+	"fwkit/internal/finding"
 	"fwkit/internal/inspect"
 	"fwkit/internal/prose"
 )
 
+const infoWidth = 17
+
 // Info prints what an image is.
 func (p *Printer) Info(d inspect.Image) {
-	const width = 17
-	row := func(label, value string) { p.field(width, label, value) }
 	p.line(span{strong, d.Name})
 	if d.Sample {
 		p.line(span{caution, "This is " + sampleNote + "."})
 	}
 	p.Blank()
-	row("Board", cmp.Or(d.Board, unknown))
-	row("Description", d.Description)
-	row("PSID", cmp.Or(d.PSID, "none"))
-	row("Chip", fmt.Sprintf("%s, device id %d (%#x)", d.Summary.Chip, d.DeviceID, d.DeviceID))
-	row("Ports", portsPhrase(d.Traits))
-	row("InfiniBand", infiniBandPhrase(d.Summary))
-	row("Ethernet", ethernetPhrase(d.Traits))
+	p.infoOfBoard(d)
+	p.Blank()
+	p.infoOfFirmware(d)
+	p.Blank()
+	p.infoOfFile(d)
+}
+
+func (p *Printer) infoRow(label, value string) { p.field(infoWidth, label, value) }
+
+func (p *Printer) infoOfBoard(d inspect.Image) {
+	p.infoRow("Board", cmp.Or(d.Board, unknown))
+	p.infoRow("Description", d.Description)
+	p.infoRow("PSID", cmp.Or(d.PSID, "none"))
+	p.infoRow("Chip", fmt.Sprintf("%s, device id %d (%#x)", d.Summary.Chip, d.DeviceID, d.DeviceID))
+	p.infoRow("Ports", portsPhrase(d.Traits))
+	p.infoRow("Protocols", d.Offer.String())
+	p.infoRow("InfiniBand", infiniBandPhrase(d.Summary))
+	p.infoRow("Ethernet", ethernetPhrase(d.Summary))
+	p.infoRow("Module power", modulePowerPhrase(d.Summary))
+	p.infoRow("SR-IOV", sriovPhrase(d.Offer))
+	p.infoRow("Wiring", wiringPhrase(d.Wiring))
 	if d.Catalog != nil {
-		row("Catalog", d.Catalog.String()+"; "+entryPhrase(*d.Catalog))
+		p.infoRow("Catalog", d.Catalog.String()+"; "+entryPhrase(*d.Catalog))
 	} else {
-		row("Catalog", "this PSID is not listed")
+		p.infoRow("Catalog", "this PSID is not listed")
 	}
-	p.Blank()
-	row("Firmware", d.Version.String())
-	row("Release date", d.ReleaseDate)
-	row("Product version", d.ProductVersion)
-	row("ROM", romPhrase(d))
-	p.identity(width, d.Identity)
-	row("VSD", cmp.Or(d.VSD, "(empty)"))
-	p.Blank()
-	row("Image", fmt.Sprintf("%s, %d bytes, %s", d.Format, d.Size, choose(d.Failsafe, "failsafe", "not failsafe")))
-	row("Silicon", prose.Join(d.Hardware, ", "))
-	row("MIC version", d.MICVersion)
-	row("Min FIT version", d.MinFITVersion)
-	row("Config sectors", fmt.Sprint(d.ConfigSectors)+choose(d.ConfigPad != 0, fmt.Sprint(", pad ", d.ConfigPad), ""))
-	row("PRS name", d.PRSName)
+}
+
+func (p *Printer) infoOfFirmware(d inspect.Image) {
+	p.infoRow("Firmware", d.Version.String())
+	p.infoRow("Release date", d.ReleaseDate)
+	p.infoRow("Product version", d.ProductVersion)
+	p.infoRow("ROM", romPhrase(d))
+	p.identity(infoWidth, d.Identity)
+	p.infoRow("VSD", cmp.Or(d.VSD, "(empty)"))
+}
+
+func (p *Printer) infoOfFile(d inspect.Image) {
+	p.infoRow("Image", fmt.Sprintf("%s, %d bytes, %s", d.Format, d.Size, choose(d.Failsafe, "failsafe", "not failsafe")))
+	p.infoRow("Silicon", prose.Join(d.Hardware, ", "))
+	p.infoRow("MIC version", d.MICVersion)
+	p.infoRow("Min FIT version", d.MinFITVersion)
+	p.infoRow("Config sectors", fmt.Sprint(d.ConfigSectors)+choose(d.ConfigPad != 0, fmt.Sprint(", pad ", d.ConfigPad), ""))
+	p.infoRow("PRS name", d.PRSName)
 	if d.AccessKey != nil {
-		row("HW access key", choose(*d.AccessKey, "enabled", "disabled"))
+		p.infoRow("HW access key", choose(*d.AccessKey, "enabled", "disabled"))
 	}
-	row("INI text", choose(d.HasText, locatedPhrase(d.Keys, d.Located), "none"))
-	row("Text-only", prose.Some(d.TextOnly, 20))
+	p.infoRow("INI text", choose(d.HasText, locatedPhrase(d.Keys, d.Located), "none"))
+	p.infoRow("Edited", choose(d.Edited, "fwkit has changed its settings", ""))
+	p.infoRow("Text-only", prose.Some(d.TextOnly, 20))
 }
 
 func romPhrase(d inspect.Image) string {
@@ -82,35 +103,49 @@ func locatedPhrase(keys, located int) string {
 
 // Verdict prints the outcome of verifying one image.
 func (p *Printer) Verdict(r inspect.Report) {
-	errors, drifts := 0, false
-	for _, finding := range r.Problems {
-		if finding.Severity == inspect.Error {
-			errors++
-		}
-		drifts = drifts || finding.Kind == inspect.Drift
+	verdict := choose(r.OK, span{good, "OK"}, span{danger, "FAILED"})
+	p.line(span{plain, r.Name + ": "}, verdict, span{plain, " (" + verdictDetails(r) + ")"})
+	for _, problem := range r.Problems {
+		lead := fmt.Sprintf("  %-7s 0x%06x  ", problem.Severity, problem.Where.Offset)
+		p.hanging(span{toneOfSeverity(problem.Severity), lead}, span{plain, problem.Message})
 	}
-	verdict := span{good, "OK"}
-	if !r.OK {
-		verdict = span{danger, "FAILED"}
-	}
+}
+
+func verdictDetails(r inspect.Report) string {
 	var details []string
+	errors := countSeverity(r.Problems, finding.Error)
 	if errors > 0 {
 		details = append(details, prose.Plural(errors, "error"))
 	}
 	if warnings := len(r.Problems) - errors; warnings > 0 {
 		details = append(details, prose.Plural(warnings, "warning"))
 	}
-	if errors == 0 && !drifts {
-		details = append(details, choose(r.Located > 0, fmt.Sprintf("%d of %d keys located, all agree", r.Located, r.Keys), "no key located"))
+	drifts := slices.ContainsFunc(r.Problems, func(f finding.Finding) bool { return f.Check == inspect.Drift })
+	switch {
+	case errors > 0 || drifts:
+	case r.Located > 0:
+		details = append(details, fmt.Sprintf("%d of %d keys located, all agree", r.Located, r.Keys))
+	default:
+		details = append(details, "no key located")
 	}
 	if r.Sample {
 		details = append(details, "a sample")
 	}
-	p.line(span{plain, r.Name + ": "}, verdict, span{plain, " (" + strings.Join(details, "; ") + ")"})
-	for _, finding := range r.Problems {
-		lead := fmt.Sprintf("  %-7s 0x%06x  ", finding.Severity, finding.Offset)
-		p.hanging(span{choose(finding.Severity == inspect.Error, danger, caution), lead}, span{plain, finding.Message})
+	return strings.Join(details, "; ")
+}
+
+func countSeverity(findings []finding.Finding, severity finding.Severity) int {
+	count := 0
+	for _, f := range findings {
+		if f.Severity == severity {
+			count++
+		}
 	}
+	return count
+}
+
+func toneOfSeverity(severity finding.Severity) tone {
+	return choose(severity == finding.Error, danger, caution)
 }
 
 func choose[T any](condition bool, yes, no T) T {

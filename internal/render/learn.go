@@ -1,14 +1,10 @@
 package render
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
-	"fwkit/inicfg"
 	"fwkit/internal/build/references"
-	"fwkit/internal/inspect"
 	"fwkit/internal/prose"
 	"fwkit/profiles/fieldmap"
 )
@@ -16,73 +12,92 @@ import (
 // few is how many of a kind a report shows unless all are asked for.
 const few = 6
 
+// shownOf returns how many of n items to show.
+func shownOf(n int, all bool) int { return choose(all, n, min(n, few)) }
+
+func (p *Printer) countHidden(n int, all bool) {
+	if hidden := n - shownOf(n, all); hidden > 0 {
+		p.line(span{faint, fmt.Sprintf("  %d more; --all lists them.", hidden)})
+	}
+}
+
 // Study prints what was learnt from one build.
 func (p *Printer) Study(s references.Study, all bool) {
-	limit := func(n int) int { return choose(all, n, min(n, few)) }
-	more := func(n int) {
-		if n > limit(n) {
-			p.line(span{faint, fmt.Sprintf("  %d more; --all lists them.", n-limit(n))})
-		}
-	}
-	p.line(span{strong, fmt.Sprintf("%s, firmware %s", s.Chip, s.Firmware)}, span{plain, fmt.Sprintf(", build %.12s, %s", s.Build, prose.Plural(len(s.Images), "image"))})
-	c := s.Coverage
-	p.field(labelWidth, "Located", fmt.Sprintf("%d of %d settings%s", c.Located, c.Keys, evidenceCounts(s.Fields)))
-	p.field(labelWidth, "Ambiguous", choose(c.Grouped > 0, fmt.Sprintf("%s, in %s", prose.Plural(c.Grouped, "key"), prose.Plural(len(s.Groups), "group")), ""))
-	p.field(labelWidth, "No effect", choose(len(c.Idle) > 0, "no bit varies with "+prose.Some(c.Idle, limit(len(c.Idle))), ""))
-	p.field(labelWidth, "Unknown", choose(c.Constant > 0, prose.Plural(c.Constant, "key")+" never vary; images of other boards would show more", ""))
-	p.field(labelWidth, "Self-test", selfTestPhrase(s.SelfTest))
-
-	learnt := slices.DeleteFunc(slices.Clone(s.Fields), func(f fieldmap.Field) bool {
-		return f.Evidence != fieldmap.ByValue && f.Evidence != fieldmap.ByVariation
-	})
-	if len(learnt) > 0 {
-		p.heading(good, "LEARNT", prose.Plural(len(learnt), "place"))
-		for _, field := range learnt[:limit(len(learnt))] {
-			p.line(span{plain, "  " + pad(field.Key, 34) + pad(field.String(), 30)}, span{faint, string(field.Evidence)})
-		}
-		more(len(learnt))
-	}
-	if len(s.Groups) > 0 {
-		p.heading(caution, "AMBIGUOUS", "bits that any key of a group could own")
-		for _, group := range s.Groups[:limit(len(s.Groups))] {
-			p.hanging(span{plain, "  - "}, span{plain, prose.Some(group.Keys, limit(len(group.Keys)))})
-			p.hanging(span{faint, "    at: "}, span{faint, placesPhrase(group.Places, choose(all, len(group.Places), 2))})
-			p.hanging(span{faint, "    to settle: "}, span{faint, group.Settle})
-		}
-		more(len(s.Groups))
-	}
+	title := fmt.Sprintf("%s, firmware %s", s.Chip, s.Firmware)
+	p.line(span{strong, title}, span{plain, fmt.Sprintf(", build %.12s, %s", s.Build, prose.Plural(len(s.Images), "image"))})
+	p.coverage(s, all)
+	p.learntPlaces(s.Fields, all)
+	p.ambiguousGroups(s.Groups, all)
 	if len(s.Unexplained) > 0 {
 		p.heading(caution, "UNEXPLAINED", "bits that vary and follow no single key; they are never written")
 		p.hanging(span{plain, "  "}, span{plain, placesPhrase(s.Unexplained, len(s.Unexplained))})
 	}
 }
 
-func placesPhrase(places []fieldmap.Place, limit int) string {
-	texts := make([]string, 0, limit+1)
-	for _, place := range places[:min(limit, len(places))] {
-		texts = append(texts, place.String())
+func (p *Printer) coverage(s references.Study, all bool) {
+	c := s.Coverage
+	p.field(labelWidth, "Located", fmt.Sprintf("%d of %d settings%s", c.Located, c.Keys, learntCounts(s.Fields)))
+	if c.Grouped > 0 {
+		p.field(labelWidth, "Ambiguous", prose.Plural(c.Grouped, "key")+", in "+prose.Plural(len(s.Groups), "group"))
 	}
-	if len(places) > limit {
-		texts = append(texts, fmt.Sprintf("%d more", len(places)-limit))
+	if len(c.Idle) > 0 {
+		p.field(labelWidth, "No effect", "no bit varies with "+prose.Some(c.Idle, shownOf(len(c.Idle), all)))
 	}
-	return strings.Join(texts, "; ")
+	if c.Constant > 0 {
+		p.field(labelWidth, "Unknown", prose.Plural(c.Constant, "key")+" never vary; images of other boards would show more")
+	}
+	p.field(labelWidth, "Self-test", selfTestPhrase(s.SelfTest))
 }
 
-func evidenceCounts(fields []fieldmap.Field) string {
-	counts, seen := map[string]int{}, map[string]bool{}
+func (p *Printer) learntPlaces(fields []fieldmap.Field, all bool) {
+	learnt := slices.DeleteFunc(slices.Clone(fields), func(f fieldmap.Field) bool {
+		return f.Evidence != fieldmap.ByValue && f.Evidence != fieldmap.ByVariation
+	})
+	if len(learnt) == 0 {
+		return
+	}
+	p.heading(good, "LEARNT", prose.Plural(len(learnt), "place"))
+	for _, field := range learnt[:shownOf(len(learnt), all)] {
+		p.line(span{plain, "  " + pad(field.Key, 34) + pad(field.String(), 30)}, span{faint, string(field.Evidence)})
+	}
+	p.countHidden(len(learnt), all)
+}
+
+func (p *Printer) ambiguousGroups(groups []fieldmap.Group, all bool) {
+	if len(groups) == 0 {
+		return
+	}
+	p.heading(caution, "AMBIGUOUS", "bits that any key of a group could own")
+	for _, group := range groups[:shownOf(len(groups), all)] {
+		p.hanging(span{plain, "  - "}, span{plain, prose.Some(group.Keys, shownOf(len(group.Keys), all))})
+		p.hanging(span{faint, "    at: "}, span{faint, placesPhrase(group.Places, choose(all, len(group.Places), 2))})
+		p.hanging(span{faint, "    to settle: "}, span{faint, group.Settle})
+	}
+	p.countHidden(len(groups), all)
+}
+
+func placesPhrase(places []fieldmap.Place, limit int) string {
+	text := prose.Join(places[:min(limit, len(places))], "; ")
+	if len(places) > limit {
+		text += fmt.Sprintf("; %d more", len(places)-limit)
+	}
+	return text
+}
+
+// learntCounts says how many of the located keys were not known before.
+func learntCounts(fields []fieldmap.Field) string {
+	counts := map[fieldmap.Evidence]int{}
+	seen := map[string]bool{}
 	for _, field := range fields {
 		if !seen[field.Key] {
-			counts[cmp.Or(map[fieldmap.Evidence]string{fieldmap.ByValue: "by value", fieldmap.ByVariation: "by variation"}[field.Evidence], "known before")]++
+			counts[field.Evidence]++
 		}
 		seen[field.Key] = true
 	}
-	var parts []string
-	for _, kind := range []string{"known before", "by value", "by variation"} {
-		if counts[kind] > 0 {
-			parts = append(parts, fmt.Sprint(counts[kind], " ", kind))
-		}
+	if counts[fieldmap.ByValue]+counts[fieldmap.ByVariation] == 0 {
+		return ""
 	}
-	return choose(parts == nil, "", ": "+strings.Join(parts, ", "))
+	return fmt.Sprintf("; %d learnt by value and %d by variation", counts[fieldmap.ByValue], counts[fieldmap.ByVariation])
 }
 
 func selfTestPhrase(trials []references.Trial) string {
@@ -92,55 +107,17 @@ func selfTestPhrase(trials []references.Trial) string {
 	var sum fieldmap.Prediction
 	var missed []string
 	for _, trial := range trials {
-		sum.Right, sum.Wrong, sum.Unknown = sum.Right+trial.Right, sum.Wrong+trial.Wrong, sum.Unknown+trial.Unknown
+		sum.Right += trial.Right
+		sum.Wrong += trial.Wrong
+		sum.Unknown += trial.Unknown
 		if trial.Wrong > 0 {
 			missed = append(missed, trial.Image)
 		}
 	}
-	text := fmt.Sprintf("each image, predicted from others: %d bits right, %d wrong, %d not decided", sum.Right, sum.Wrong, sum.Unknown)
+	text := fmt.Sprintf("each image, predicted from others: %d bits right, %d wrong, %d not decided",
+		sum.Right, sum.Wrong, sum.Unknown)
 	if missed != nil {
 		text += ". The wrong ones are in " + prose.Some(missed, 3) + ": some bits depend on several keys, or an image was edited"
 	}
 	return text
-}
-
-// Key prints what is known about a key.
-func (p *Printer) Key(d inspect.Key) {
-	const width = 11
-	p.line(span{strong, choose(d.Section == "", "", "["+d.Section+"] ") + d.Key})
-	p.field(width, "Meaning", d.Meaning)
-	p.field(width, "How sure", map[inicfg.Certainty]string{
-		inicfg.Reported:     "public reports or real files bear it out; there is no vendor manual",
-		inicfg.FromName:     "read from the key's name; there is no vendor manual",
-		inicfg.Undocumented: "undocumented",
-	}[d.Certainty])
-	p.field(width, "Category", fmt.Sprintf("%s: %s", d.Category, categoryPhrase(d.Category)))
-	p.field(width, "Type", string(d.Type)+choose(d.Bits > 0, ", "+prose.Plural(d.Bits, "bit"), ""))
-	p.field(width, "Port", choose(d.Port > 0, fmt.Sprintf("%d; the other port has %s", d.Port, d.Sibling), ""))
-	if len(d.Places) == 0 {
-		p.field(width, "Place", "unknown, so an edit is text-only; `fwkit learn` may find it in vendor images")
-	}
-	for i, place := range d.Places[:min(len(d.Places), few)] {
-		p.field(width, choose(i == 0, "Place", ""), fmt.Sprintf("%s (%s)", place.Place, place.Chip))
-		p.hanging(span{plain, pad("", width)}, span{faint, evidencePhrase(place)})
-	}
-	p.field(width, "", choose(len(d.Places) > few, fmt.Sprintf("%d more; --format json lists them", len(d.Places)-few), ""))
-	for i, board := range d.Boards {
-		p.hanging(span{strong, pad(choose(i == 0, "Boards", ""), width)}, span{plain, pad(board.Board, 14) + shown(board.Value)})
-	}
-	p.field(width, "Patches", strings.Join(d.Patches, ", "))
-}
-
-func evidencePhrase(place inspect.KeyPlace) string {
-	if len(place.Others) > 0 {
-		return "ambiguous: these bits may as well belong to " + prose.Some(place.Others, 2)
-	}
-	return string(place.Evidence) + ": " + map[fieldmap.Evidence]string{
-		fieldmap.Hardware:    "others burnt an edit of it and reported that it works",
-		fieldmap.Vendor:      "named in the vendor's symbol table",
-		fieldmap.Observed:    "a vendor image's value stands there",
-		fieldmap.ByValue:     "the references' values stand there; the field may be wider",
-		fieldmap.ByVariation: "among the references these bits follow no other key",
-		fieldmap.Inferred:    "follows from the layout; written only where an image confirms it",
-	}[place.Evidence]
 }

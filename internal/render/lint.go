@@ -2,16 +2,18 @@ package render
 
 import (
 	"fmt"
+	"slices"
 
-	"fwkit/internal/inspect"
+	"fwkit/internal/finding"
 	"fwkit/internal/inspect/lint"
 	"fwkit/internal/prose"
 )
 
 // Lint prints findings as compilers do, and counts them.
-func (p *Printer) Lint(findings []lint.Finding, sources int) {
+func (p *Printer) Lint(findings lint.Findings, sources int) {
 	for _, f := range findings {
-		p.line(span{strong, fmt.Sprintf("%s:%d: ", f.File, f.Line)}, span{choose(f.Severity == inspect.Error, danger, caution), string(f.Severity)}, span{plain, ": " + string(f.Rule)})
+		where := span{strong, fmt.Sprintf("%s:%d: ", f.Where.File, f.Where.Line)}
+		p.line(where, span{toneOfSeverity(f.Severity), string(f.Severity)}, span{plain, ": " + string(f.Check)})
 		p.hanging(span{plain, "    "}, span{plain, f.Message})
 	}
 	if sources > 0 {
@@ -19,40 +21,43 @@ func (p *Printer) Lint(findings []lint.Finding, sources int) {
 	}
 }
 
-func lintPhrase(findings []lint.Finding, sources int) string {
-	counts, inImage := map[inspect.Severity]int{}, false
-	for _, f := range findings {
-		counts[f.Severity]++
-		inImage = inImage || f.InImage
-	}
+func lintPhrase(findings lint.Findings, sources int) string {
 	if len(findings) == 0 {
 		return "No finding in " + prose.Plural(sources, "source") + "."
 	}
-	return fmt.Sprintf("%s and %s in %s.", prose.Plural(counts[inspect.Error], "error"), prose.Plural(counts[inspect.Warning], "warning"), prose.Plural(sources, "source")) +
-		choose(inImage, " An image's lines are those that fwkit ini prints.", "")
+	errors := prose.Plural(countSeverity(findings, finding.Error), "error")
+	warnings := prose.Plural(countSeverity(findings, finding.Warning), "warning")
+	text := fmt.Sprintf("%s and %s in %s.", errors, warnings, prose.Plural(sources, "source"))
+	if slices.ContainsFunc(findings, func(f finding.Finding) bool { return f.Where.InImage }) {
+		text += " An image's lines are those that fwkit ini prints."
+	}
+	return text
 }
 
 // LintMarkdown prints findings as a comment.
-func (p *Printer) LintMarkdown(findings []lint.Finding, sources int) {
+func (p *Printer) LintMarkdown(findings lint.Findings, sources int) {
 	p.comment(func(m *markdown) {
 		m.block("### " + lintPhrase(findings, sources))
 		if len(findings) == 0 {
 			return
 		}
-		m.group("Lint", prose.Plural(len(findings), "finding"), len(findings) <= 4*openRows, []string{"File", "Line", "Rule", "Finding"}, len(findings), func(i int) []string {
+		header := []string{"File", "Line", "Rule", "Finding"}
+		open := len(findings) <= 4*openRows
+		m.group("Lint", prose.Plural(len(findings), "finding"), open, header, len(findings), func(i int) []string {
 			f := findings[i]
-			return []string{code(f.File), fmt.Sprint(f.Line), code(string(f.Rule)), string(f.Severity) + ": " + sentence(f.Message)}
+			message := string(f.Severity) + ": " + sentence(f.Message)
+			return []string{code(f.Where.File), fmt.Sprint(f.Where.Line), code(string(f.Check)), message}
 		})
 	})
 }
 
 // LintGitHub annotates each finding's line. An image has no lines to point at.
-func (p *Printer) LintGitHub(findings []lint.Finding) {
+func (p *Printer) LintGitHub(findings lint.Findings) {
 	var all []annotation
 	for _, f := range findings {
-		a := annotation{level: level(f.Severity), file: f.File, title: string(f.Rule), message: f.Message}
-		if !f.InImage {
-			a.line = f.Line
+		a := annotation{level: level(f.Severity), file: f.Where.File, title: string(f.Check), message: f.Message}
+		if !f.Where.InImage {
+			a.line = f.Where.Line
 		}
 		all = append(all, a)
 	}

@@ -4,14 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"math/bits"
-	"slices"
 	"strings"
 
 	"fwkit/inicfg"
 	"fwkit/internal/compare"
 	"fwkit/internal/prose"
 	"fwkit/internal/source"
-	"fwkit/profiles"
+	"fwkit/profiles/fieldmap"
 )
 
 // This file words results for every output format.
@@ -20,130 +19,6 @@ const unknown = "unknown"
 
 // sampleNote is said of an image that is made for demonstration.
 const sampleNote = "a sample, with no firmware code; it cannot be burnt"
-
-func portsPhrase(t profiles.Traits) string {
-	switch {
-	case t.Ports == 0:
-		return cmp.Or(t.Connector, unknown)
-	case t.Connector == "":
-		return fmt.Sprint(t.Ports)
-	}
-	return fmt.Sprintf("%d x %s", t.Ports, t.Connector)
-}
-
-func infiniBandPhrase(side source.Summary) string {
-	switch {
-	case !side.HasText:
-		return "unknown: no INI text"
-	case side.InfiniBand && side.StaleSize:
-		return "unknown: the text was edited"
-	case side.InfiniBand:
-		return cmp.Or(strings.Join(side.InfiniBandSpeeds, ", "), "yes")
-	case slices.ContainsFunc(side.TextOnly, inicfg.IsInfiniBandKey):
-		return "no: its keys are text-only"
-	}
-	return "no InfiniBand keys"
-}
-
-func ethernetPhrase(t profiles.Traits) string {
-	return cmp.Or(strings.ReplaceAll(strings.Join(t.EthernetSpeeds, ", "), "GbE,", ","), "speeds not stated")
-}
-
-// comparedEthernetPhrase marks a text beside an image, which also shows the speeds
-// that are on by default.
-func comparedEthernetPhrase(r *compare.Report, side source.Summary) string {
-	besideImage := side.Kind != source.Image && (r.A.Kind == source.Image || r.B.Kind == source.Image)
-	if besideImage && len(side.EthernetSpeeds) > 0 && !slices.Equal(r.A.EthernetSpeeds, r.B.EthernetSpeeds) {
-		return ethernetPhrase(side.Traits) + " (by its text)"
-	}
-	return ethernetPhrase(side.Traits)
-}
-
-// answer is one of the questions that a comparison opens with.
-type answer struct {
-	question string
-	span
-}
-
-func answers(r *compare.Report) []answer {
-	all := []answer{{"Same chip?", chipAnswer(r)}, {"Same board?", boardAnswer(r)}}
-	if r.Images != nil {
-		all = append(all, answer{"Same code?", codeAnswer(r.Images)})
-	}
-	return append(all, answer{"INI keys", span{plain, keysPhrase(r)}})
-}
-
-func chipAnswer(r *compare.Report) span {
-	switch r.SameChip {
-	case compare.Yes:
-		return span{good, fmt.Sprintf("Yes: %s.", r.A.Chip)}
-	case compare.No:
-		return span{danger, fmt.Sprintf("No: %s and %s. The other chip's firmware can kill a card.", r.A.Chip, r.B.Chip)}
-	}
-	return span{caution, "Unknown: one side does not name a known chip."}
-}
-
-func boardAnswer(r *compare.Report) span {
-	var counts []string
-	wiring := compare.Of(r.Circuit, inicfg.Wiring)
-	for _, category := range []inicfg.Category{inicfg.Wiring, inicfg.Clock} {
-		if n := len(compare.Of(r.Circuit, category)); n > 0 {
-			counts = append(counts, prose.Plural(n, string(category)+" key"))
-		}
-	}
-	keys := strings.Join(counts, " and ")
-	switch {
-	case r.SameBoard == compare.Yes && slices.ContainsFunc(r.Changes, profiles.IsInfiniBandWiring):
-		return span{good, "Yes, but for the InfiniBand lane polarities, which only one side states."}
-	case r.SameBoard == compare.Yes:
-		return span{good, "Yes, as far as the wiring and clock keys tell."}
-	case r.SameBoard == compare.No && len(wiring) > 0:
-		return span{danger, "No: wired differently. One's firmware may not link on the other's circuit board."}
-	case r.SameBoard == compare.No && keys != "":
-		return span{danger, "No: they differ in " + keys + ". One's firmware may not boot on the other's circuit board."}
-	case r.SameBoard == compare.No:
-		return span{danger, "No: the chip or the number of ports differs."}
-	case keys != "":
-		return span{caution, "Unknown: only one side states " + keys + ", and the vendor's defaults are not known."}
-	case r.Images != nil && r.Images.Unprompted:
-		return span{caution, "Unknown: compiled bits differ that no key accounts for."}
-	}
-	return span{caution, "Unknown: there are no wiring keys to rely on."}
-}
-
-func codeAnswer(images *compare.Images) span {
-	var same, different []string
-	for _, part := range []struct {
-		name string
-		same bool
-	}{{"firmware code", images.SameCode}, {"boot blocks", images.SameBoot}, {"ROM", images.SameROM}} {
-		if part.same {
-			same = append(same, part.name)
-		} else {
-			different = append(different, part.name)
-		}
-	}
-	if different == nil {
-		return span{good, "Yes: firmware code, boot blocks and ROM are identical."}
-	}
-	text := "No. Different: " + strings.Join(different, ", ") + "."
-	if same != nil {
-		text += " Identical: " + strings.Join(same, ", ") + "."
-	}
-	return span{caution, text}
-}
-
-func keysPhrase(r *compare.Report) string {
-	switch {
-	case !r.A.HasText || !r.B.HasText:
-		return "Not compared: an image has no INI text."
-	case r.Cosmetic:
-		return "No difference. The texts differ in order, spacing, comments or spelling only."
-	case len(r.Changes) == 0:
-		return "No difference."
-	}
-	return countsPhrase(r.Changes) + "."
-}
 
 func countsPhrase(changes []inicfg.Change) string {
 	added, removed, changed := compare.Count(changes)
@@ -157,7 +32,7 @@ func caveats(label string, side source.Summary) []string {
 		all = append(all, fmt.Sprintf("%s: %s.", label, side.Damage))
 	}
 	if len(side.TextOnly) > 0 {
-		all = append(all, fmt.Sprintf("%s has %s, on which a card will not act: %s.",
+		all = append(all, fmt.Sprintf("%s has %s, which a card will ignore: %s.",
 			label, prose.Plural(len(side.TextOnly), "text-only key"), prose.Some(side.TextOnly, 2)))
 	}
 	for _, drift := range side.Drift[:min(len(side.Drift), 5)] {
@@ -167,7 +42,7 @@ func caveats(label string, side source.Summary) []string {
 		all = append(all, fmt.Sprintf("%s has drift in %d more; `fwkit verify` lists them.", label, more))
 	}
 	if side.StaleSize {
-		all = append(all, label+" has a stale size word, as after an edit of the text alone, on which a card does not act.")
+		all = append(all, label+" has a stale size word, as after an edit of the text alone. A card ignores such an edit.")
 	}
 	if side.Sample {
 		all = append(all, label+" is "+sampleNote+".")
@@ -212,7 +87,17 @@ func valuesPhrase(c inicfg.Change) string {
 	return mark(c.Old, c.OldTextOnly) + " -> " + mark(c.New, c.NewTextOnly)
 }
 
-const factsRemark = "what differs beside the settings"
+const unstatedRemark = "the cards differ in these keys, though the texts do not show it"
+
+func unstatedTitle(differences []fieldmap.Difference) string {
+	return "COMPILED VALUES, " + prose.Plural(len(differences), "key")
+}
+
+func unstatedPhrase(d fieldmap.Difference) string {
+	return fmt.Sprintf("%s -> %s (%s)", d.Old, d.New, inicfg.Describe("", d.Key).Category)
+}
+
+const factsRemark = "what differs apart from the settings"
 
 func factSides(fact compare.Fact) (before, after string) {
 	return cmp.Or(fact.Old, "none"), cmp.Or(fact.New, "none")
@@ -254,9 +139,11 @@ func bitsPhrase(mask uint32) string {
 	for mask != 0 {
 		low := bits.TrailingZeros32(mask)
 		length := bits.TrailingZeros32(^(mask >> low))
-		if runs = append(runs, fmt.Sprint(low)); length > 1 {
-			runs[len(runs)-1] += fmt.Sprint("-", low+length-1)
+		run := fmt.Sprint(low)
+		if length > 1 {
+			run += fmt.Sprint("-", low+length-1)
 		}
+		runs = append(runs, run)
 		mask &^= uint32(uint64(1)<<(low+length) - 1)
 	}
 	return noun + strings.Join(runs, ", ")

@@ -5,7 +5,7 @@ import (
 
 	"al.essio.dev/pkg/shellescape"
 
-	"fwkit/internal/compare"
+	"fwkit/internal/offer"
 	"fwkit/internal/prose"
 	"fwkit/internal/review"
 	"fwkit/internal/source"
@@ -39,7 +39,7 @@ func fileAnswers(file review.File) []answer {
 	if !describesCards(file) {
 		return facts
 	}
-	if file.Diff.SameChip == compare.No {
+	if file.Diff.SameChip == offer.No {
 		facts = append(facts, answer{"Same chip?", chipAnswer(file.Diff)})
 	}
 	for _, row := range sideRows(file.Diff) {

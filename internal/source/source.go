@@ -13,6 +13,7 @@ import (
 	"fwkit/fwimage"
 	"fwkit/inicfg"
 	"fwkit/internal/offer"
+	"fwkit/internal/prose"
 	"fwkit/profiles"
 	"fwkit/profiles/fieldmap"
 	"fwkit/psid"
@@ -150,6 +151,9 @@ func OfImage(name string, image *fwimage.Image, maps ...*fieldmap.Map) *Source {
 		Name: name, Kind: Image, Image: image, View: layers.View,
 		Text: layers.Text, Config: layers.Config, ConfigErr: layers.ConfigErr,
 	}
+	if dropped := s.View.Dropped(); len(dropped) > 0 {
+		s.Notes = append(s.Notes, droppedNote(dropped))
+	}
 	for _, m := range maps {
 		if !slices.Contains(s.View.Maps(), m) {
 			note := fmt.Sprintf("the map %q is not used: the image is of another build, and does not confirm it", m.Name())
@@ -157,6 +161,15 @@ func OfImage(name string, image *fwimage.Image, maps ...*fieldmap.Map) *Source {
 		}
 	}
 	return s
+}
+
+func droppedNote(dropped []fieldmap.Drift) string {
+	keys := make([]string, len(dropped))
+	for i, drift := range dropped {
+		keys[i] = drift.Key
+	}
+	return fmt.Sprintf("this image contradicts the place that fwkit assumed for %s, so that place is not used. "+
+		"Our map is probably wrong; please send us the output of `fwkit report`", prose.Some(keys, 3))
 }
 
 // Counterpart returns the built-in board to compare a lone source with, and why.

@@ -1,8 +1,6 @@
 package source
 
 import (
-	"slices"
-
 	"fwkit/internal/offer"
 	"fwkit/profiles"
 	"fwkit/profiles/fieldmap"
@@ -42,9 +40,7 @@ func (s *Source) Summary() Summary {
 		return summary
 	}
 	summary.Sample = s.Image.Info().Sample()
-	summary.StaleSize = slices.ContainsFunc(s.Doctored(), func(sign fieldmap.Sign) bool {
-		return sign.Kind == fieldmap.StaleSize
-	})
+	summary.StaleSize = s.Layers().WasStale()
 	if err := s.Image.Damage(); err != nil {
 		summary.Damage = err.Error()
 	}

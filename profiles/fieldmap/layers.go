@@ -66,7 +66,7 @@ func (l Layers) Doctored() []Sign {
 		message := "it has text-only keys: " + prose.Some(marked, few)
 		signs = append(signs, Sign{Kind: TextOnlyKeys, Keys: marked, Message: message})
 	}
-	if l.Image != nil && hasStaleSize(l.Image, l.Config) {
+	if l.WasStale() {
 		message := "its size word is or was stale, as after an edit of the text alone"
 		signs = append(signs, Sign{Kind: StaleSize, Keys: []string{}, Message: message})
 	}
@@ -86,6 +86,9 @@ func (l Layers) provenDrift() []Drift {
 
 // Edited reports whether the text says that fwkit has changed the settings.
 func (l Layers) Edited() bool { return stamp.Read(l.Text).Edited }
+
+// WasStale reports whether the size word is stale, or was before fwkit wrote the image.
+func (l Layers) WasStale() bool { return l.Image != nil && hasStaleSize(l.Image, l.Config) }
 
 func hasStaleSize(image *fwimage.Image, text *inicfg.Document) bool {
 	return image.Has(fwimage.StaleSize) || stamp.Read(text.Bytes()).WasStale

@@ -1,49 +1,31 @@
 package lint
 
 import (
-	"fmt"
-
 	"fwkit/fwimage"
-	"fwkit/inicfg"
-	"fwkit/internal/inspect"
 	"fwkit/psid"
 )
 
-// This file has the rules that look at several keys, the image and the catalog.
+// This file has the rules that hold keys against each other, the image and the catalog.
 
-func (l *linter) laneMaps() {
-	const lanes = 8
-	for _, direction := range []string{"tx", "rx"} {
-		users := map[uint64]inicfg.Setting{}
-		for lane := range lanes {
-			s, _ := l.Config.Lookup(fmt.Sprintf("%s_logic_%d_serdes", direction, lane))
-			serdes, isNumber := s.Value.Number()
-			if first, taken := users[serdes]; isNumber && taken {
-				l.report(inspect.Error, LaneMap, s, "the lane map is no permutation: %s and %s (line %d) both use SerDes %d", s.Key, first.Key, first.Line, serdes)
-			} else if isNumber {
-				users[serdes] = s
-			}
-		}
-	}
-}
-
-// deviceIDs holds each id against the best witness of the chip.
+// deviceIDs holds each id against the best source for the chip.
 func (l *linter) deviceIDs() {
-	chip, witness := fwimage.UnknownChip, ""
-	if entry, _ := psid.Lookup(l.PSID()); l.Image != nil {
-		chip, witness = l.Image.Info().Chip(), "the image"
+	chip, origin := fwimage.UnknownChip, ""
+	entry, _ := psid.Lookup(l.PSID())
+	if l.Image != nil {
+		chip, origin = l.Image.Info().Chip(), "the image"
 	} else if entry.Chip != "" {
-		chip, witness = fwimage.Chip(entry.Chip), "the catalog's "+entry.PSID
+		chip, origin = fwimage.Chip(entry.Chip), "the catalog's "+entry.PSID
 	}
 	for _, key := range []string{"adapter_dev_id", "hca_header_device_id"} {
 		s, _ := l.Config.Lookup(key)
 		id, isNumber := s.Value.Number()
-		switch named := fwimage.ChipOf(uint16(id)); {
+		named := fwimage.ChipOf(uint16(id))
+		switch {
 		case !isNumber || id > 0xffff:
-		case witness == "":
-			chip, witness = named, key
+		case origin == "":
+			chip, origin = named, key
 		case named != chip:
-			l.report(inspect.Error, DeviceIDMismatch, s, "%s = %s (%s) is at odds with %s (%s)", key, s.Value, named, witness, chip)
+			l.fail(DeviceIDMismatch, s, "%s = %s (%s) does not match %s (%s); correct the id", key, s.Value, named, origin, chip)
 		}
 	}
 }
@@ -56,28 +38,44 @@ func (l *linter) psid() {
 	entry, _ := psid.Lookup(string(s.Value))
 	switch {
 	case l.Image != nil && l.Image.Info().PSID != string(s.Value):
-		l.report(inspect.Error, PSIDMismatch, s, "the text says %.40s and Image Info says %s; `fwkit patch --set-psid` sets both", s.Value, l.Image.Info().PSID)
+		l.fail(PSIDMismatch, s, "the text says %.40s and Image Info says %s; `fwkit patch --set-psid` sets both",
+			s.Value, l.Image.Info().PSID)
 	case l.Image != nil && entry.Chip != "" && fwimage.Chip(entry.Chip) != l.Image.Info().Chip():
-		l.report(inspect.Error, PSIDMismatch, s, "in the catalog %s has a %s, and the image is for %s", s.Value, entry.Chip, l.Image.Info().Chip())
+		l.fail(PSIDMismatch, s, "in the catalog %s has a %s, and the image is for %s; check the PSID",
+			s.Value, entry.Chip, l.Image.Info().Chip())
 	case entry.Ports != 0 && entry.Ports != l.ports:
-		l.report(inspect.Error, PSIDMismatch, s, "the number of ports is %d in the catalog's %s and %d by num_of_ports", entry.Ports, s.Value, l.ports)
+		l.fail(PSIDMismatch, s, "the number of ports is %d in the catalog's %s and %d by num_of_ports; correct one of them",
+			entry.Ports, s.Value, l.ports)
 	}
 }
 
 func (l *linter) virtualFunctions() {
-	const mostVFs, addressSpace, usualBAR = 126, 512, 3
+	const (
+		mostVFs      = 126
+		addressSpace = 512 // MB, the most that mstconfig accepts
+		usualLog2BAR = 3
+		barKey       = "log2_uar_bar_megabytes"
+	)
 	s, _ := l.Config.Lookup("total_vfs")
 	vfs, isNumber := s.Value.Number()
-	if enabled, stated := l.Config.Lookup("sriov_en"); !isNumber || (stated && !enabled.Value.IsTrue()) {
+	enabled, stated := l.Config.Lookup("sriov_en")
+	if !isNumber || (stated && !enabled.Value.IsTrue()) {
 		return
 	}
-	log2, stated := l.Config.Value("log2_uar_bar_megabytes").Number()
-	origin := ""
-	if !stated {
-		log2, origin = usualBAR, ", the usual size, as log2_uar_bar_megabytes is not set"
+	if vfs > mostVFs {
+		l.fail(TooManyVFs, s, "%d VFs are too many; choose at most %d", vfs, mostVFs)
+		return
 	}
+	value, _ := l.valueOf(barKey)
+	log2, known := value.Number()
+	assumed := ""
+	if !known {
+		log2, assumed = usualLog2BAR, " (the usual size, as "+barKey+" is not set)"
+	}
+	// This is only a warning, because some cards leave the factory with more.
 	bar := uint64(1) << min(log2, 32)
-	if room := min(max(addressSpace/bar, 1)-1, mostVFs); vfs > room {
-		l.report(inspect.Error, TooManyVFs, s, "%d VFs are too many, and the host may not boot: at most %d fit with a BAR of %d MB%s", vfs, room, bar, origin)
+	if room := max(addressSpace/bar, 1) - 1; vfs > room {
+		l.warn(TooManyVFs, s, "%d VFs with a BAR of %d MB%s need more than %d MB, and some hosts then do not boot; "+
+			"choose at most %d, or a smaller BAR", vfs, bar, assumed, addressSpace, room)
 	}
 }

@@ -1,80 +1,113 @@
 // Package lint finds mistakes in a configuration. Check takes a source, and File
-// loads one first; each finding names its Rule and line.
+// loads one first; each finding names its rule and line.
 package lint
 
 import (
+	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
 
 	"fwkit/inicfg"
-	"fwkit/internal/inspect"
+	"fwkit/internal/finding"
+	"fwkit/internal/offer"
 	"fwkit/internal/source"
 )
 
-// Rule is a check's stable name.
-type Rule string
-
 // The rules.
 const (
-	Syntax               Rule = "syntax"
-	DuplicateKey         Rule = "duplicate-key"
-	NearMiss             Rule = "near-miss"
-	WrongSection         Rule = "wrong-section"
-	WrongType            Rule = "wrong-type"
-	TooWide              Rule = "too-wide"
-	LaneMap              Rule = "lane-map"
-	OnePortOnly          Rule = "one-port-only"
-	EnableWithoutAbility Rule = "enable-without-ability"
-	NoSuchPort           Rule = "no-such-port"
-	DeviceIDMismatch     Rule = "device-id-mismatch"
-	PSIDMismatch         Rule = "psid-mismatch"
-	TooManyVFs           Rule = "too-many-vfs"
+	Syntax               finding.Check = "syntax"
+	DuplicateKey         finding.Check = "duplicate-key"
+	NearMiss             finding.Check = "near-miss"
+	WrongSection         finding.Check = "wrong-section"
+	WrongType            finding.Check = "wrong-type"
+	TooWide              finding.Check = "too-wide"
+	LaneMap              finding.Check = "lane-map"
+	OnePortOnly          finding.Check = "one-port-only"
+	EnableWithoutAbility finding.Check = "enable-without-ability"
+	NoSuchPort           finding.Check = "no-such-port"
+	DeviceIDMismatch     finding.Check = "device-id-mismatch"
+	PSIDMismatch         finding.Check = "psid-mismatch"
+	TooManyVFs           finding.Check = "too-many-vfs"
+	VoltagePin           finding.Check = "voltage-pin"
+	CagePin              finding.Check = "cage-pin"
+	NoProtocol           finding.Check = "no-protocol"
+	InfiniBandNotOffered finding.Check = "ib-not-offered"
+	InfiniBandPolarity   finding.Check = "ib-polarity"
+	FDRTuning            finding.Check = "fdr-tuning"
 )
 
 // Waivable lists the rules that can be switched off.
-func Waivable() []Rule {
-	return []Rule{
+func Waivable() []finding.Check {
+	return []finding.Check{
 		DuplicateKey, NearMiss, WrongSection, WrongType, TooWide, LaneMap, OnePortOnly,
 		EnableWithoutAbility, NoSuchPort, DeviceIDMismatch, PSIDMismatch, TooManyVFs,
+		VoltagePin, CagePin, NoProtocol, InfiniBandNotOffered, InfiniBandPolarity, FDRTuning,
 	}
 }
 
-// Finding is one mistake. A warning is one that could be meant.
-type Finding struct {
-	File     string           `json:"file"`
-	Line     int              `json:"line"`
-	Rule     Rule             `json:"rule"`
-	Severity inspect.Severity `json:"severity"`
-	Section  string           `json:"section"`
-	Key      string           `json:"key"`
-	Category inicfg.Category  `json:"category"`
-	Message  string           `json:"message"`
-	// InImage says that Line counts in the text that `fwkit ini` prints.
-	InImage bool `json:"in_image"`
+// Findings is a list of mistakes. A warning is one that could be meant.
+type Findings []finding.Finding
+
+// MarshalJSON gives the fields that lint has promised.
+func (all Findings) MarshalJSON() ([]byte, error) {
+	type mistake struct {
+		File     string           `json:"file"`
+		Line     int              `json:"line"`
+		Rule     finding.Check    `json:"rule"`
+		Severity finding.Severity `json:"severity"`
+		Section  string           `json:"section"`
+		Key      string           `json:"key"`
+		Category inicfg.Category  `json:"category"`
+		Message  string           `json:"message"`
+		InImage  bool             `json:"in_image"`
+	}
+	list := make([]mistake, len(all))
+	for i, f := range all {
+		list[i] = mistake{
+			File: f.Where.File, Line: f.Where.Line, Rule: f.Check, Severity: f.Severity, Section: f.Where.Section,
+			Key: f.Where.Key, Category: f.Where.Category, Message: f.Message, InImage: f.Where.InImage,
+		}
+	}
+	return json.Marshal(list)
 }
 
 // File loads and checks a source. A line that cannot be parsed is a finding.
-func File(loader source.Loader, name string, pick source.Pick) ([]Finding, error) {
+func File(loader source.Loader, name string, pick source.Pick) (Findings, error) {
 	s, err := loader.Load(name, pick)
-	if err == nil && s.Config == nil {
-		err = s.NeedConfig()
-	}
-	if syntax, ok := errors.AsType[*inicfg.SyntaxError](err); ok {
-		return []Finding{{File: name, Line: syntax.Line, Rule: Syntax, Severity: inspect.Error, Category: inicfg.Other, Message: syntax.Reason, InImage: s != nil}}, nil
-	}
 	if err != nil {
-		return nil, err
+		return syntaxFinding(finding.Where{File: name}, err)
+	}
+	return Source(s)
+}
+
+// Source checks a source that may have no text, or may be damaged.
+func Source(s *source.Source) (Findings, error) {
+	if s.Config == nil {
+		return syntaxFinding(finding.Where{File: s.Name, InImage: true}, s.NeedConfig())
 	}
 	if s.Image != nil && s.Image.Damage() != nil {
-		return nil, fmt.Errorf("%s: %w; `fwkit verify` tells more", name, s.Image.Damage())
+		return nil, fmt.Errorf("%s: %w; `fwkit verify` tells more", s.Name, s.Image.Damage())
 	}
 	return Check(s), nil
 }
 
+// syntaxFinding passes on any error that is not one of syntax.
+func syntaxFinding(where finding.Where, err error) (Findings, error) {
+	syntax, isSyntax := errors.AsType[*inicfg.SyntaxError](err)
+	if !isSyntax {
+		return nil, err
+	}
+	where.Line, where.Category = syntax.Line, inicfg.Other
+	return Findings{{Check: Syntax, Severity: finding.Error, Where: where, Message: syntax.Reason}}, nil
+}
+
 // Check returns the mistakes in a source's text, by line.
-func Check(s *source.Source) []Finding {
-	l := &linter{Source: s, ports: s.Traits().Ports}
+func Check(s *source.Source) Findings {
+	l := &linter{Source: s, written: withoutMarks(s.Config)}
+	l.card = offer.Of(l.written, s.View)
+	l.ports = cmp.Or(l.card.PortCount, s.Traits().Ports)
 	l.duplicates()
 	for _, setting := range s.Config.Settings() {
 		info := inicfg.Describe(setting.Section, setting.Key)
@@ -87,24 +120,50 @@ func Check(s *source.Source) []Finding {
 		l.port(setting, info)
 		l.ability(setting)
 	}
-	l.laneMaps()
 	l.deviceIDs()
 	l.psid()
 	l.virtualFunctions()
-	slices.SortStableFunc(l.found, func(a, b Finding) int { return a.Line - b.Line })
+	l.firmwareTraps()
+	slices.SortStableFunc(l.found, func(a, b finding.Finding) int { return cmp.Compare(a.Where.Line, b.Where.Line) })
 	return l.found
+}
+
+// withoutMarks returns the text as it reads. A mistake in a text-only key is one all the
+// same, as the key may be compiled later.
+func withoutMarks(config *inicfg.Document) *inicfg.Document {
+	var edits []inicfg.Edit
+	for _, mark := range config.Marks() {
+		setting, stated := config.LookupIn(mark.Section, mark.Key)
+		edits = append(edits, inicfg.Edit{Section: mark.Section, Key: mark.Key, Value: setting.Value, Unset: !stated})
+	}
+	unmarked, err := config.Apply(edits)
+	if err != nil {
+		return config // another rule reports the line that is in the way
+	}
+	return unmarked
 }
 
 type linter struct {
 	*source.Source
+	written *inicfg.Document
+	card    offer.Card
 	ports   int
 	unknown int
-	found   []Finding
+	found   Findings
 }
 
-func (l *linter) report(severity inspect.Severity, rule Rule, at inicfg.Setting, format string, values ...any) {
-	l.found = append(l.found, Finding{
-		File: l.Name, Line: at.Line, Rule: rule, Severity: severity, Section: at.Section, Key: at.Key,
-		Category: inicfg.Describe(at.Section, at.Key).Category, Message: fmt.Sprintf(format, values...), InImage: l.Image != nil,
-	})
+func (l *linter) fail(rule finding.Check, at inicfg.Setting, format string, values ...any) {
+	l.report(finding.Error, rule, at, fmt.Sprintf(format, values...))
+}
+
+func (l *linter) warn(rule finding.Check, at inicfg.Setting, format string, values ...any) {
+	l.report(finding.Warning, rule, at, fmt.Sprintf(format, values...))
+}
+
+func (l *linter) report(severity finding.Severity, rule finding.Check, at inicfg.Setting, message string) {
+	where := finding.Where{
+		File: l.Name, Line: at.Line, InImage: l.Image != nil,
+		Section: at.Section, Key: at.Key, Category: inicfg.Describe(at.Section, at.Key).Category,
+	}
+	l.found = append(l.found, finding.Finding{Check: rule, Severity: severity, Where: where, Message: message})
 }

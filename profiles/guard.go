@@ -30,11 +30,11 @@ func (e *GuardError) Error() string {
 	return fmt.Sprintf("this would change %s%s; %s", strings.Join(e.Keys, ", "), cause, strings.Join(risks, "; "))
 }
 
-func (j *job) checkAllowed(keys []KeyResult) error {
+func (j *job) checkAllowed(keys []KeyResult, after *inicfg.Document) error {
 	var refused GuardError
 	for _, key := range keys {
 		category := inicfg.Describe(key.Section, key.Key).Category
-		allowed := !category.Guarded() || slices.Contains(j.request.Allow, category) || j.isUnguarded(key)
+		allowed := !category.Guarded() || slices.Contains(j.request.Allow, category) || j.isUnguarded(key, after)
 		if key.Effect == Unchanged || allowed {
 			continue
 		}
@@ -48,7 +48,13 @@ func (j *job) checkAllowed(keys []KeyResult) error {
 	return &refused
 }
 
-func (j *job) isUnguarded(key KeyResult) bool {
+// isUnguarded reports a key that comes from Request.Wiring, or a new InfiniBand polarity
+// that copies the board's own Ethernet one.
+func (j *job) isUnguarded(key KeyResult, after *inicfg.Document) bool {
+	_, wasStated := j.input.Config.Compiled().Lookup(key.Key)
+	if !wasStated && offer.FollowsEthernet(key.Key, after, j.view) {
+		return true
+	}
 	edit, listed := j.unguarded[key.Key]
 	return listed && inicfg.Equal(key.Key, edit.Value, key.New)
 }

@@ -86,5 +86,4 @@ func (j *job) copyPolarity(u *unit, side int, final map[string]inicfg.Edit) {
 		return // the default is right already
 	}
 	u.wishes = append(u.wishes, fieldmap.Wish{Edit: edit})
-	j.unguarded[key] = edit
 }

@@ -16,8 +16,7 @@ type job struct {
 	before  offer.Card
 	view    *fieldmap.View
 	wishes  []fieldmap.Wish
-	// unguarded holds the wiring keys that need no Allow, because they take the value
-	// of Request.Wiring, or of the board's own Ethernet key.
+	// unguarded holds the wiring keys that come from Request.Wiring, and so need no Allow.
 	unguarded   map[string]inicfg.Edit
 	unknownKeys int
 
@@ -50,7 +49,7 @@ func (j *job) run() (*Result, error) {
 		return nil, err
 	}
 	keys := j.keyResults(config)
-	if err := j.checkAllowed(keys); err != nil {
+	if err := j.checkAllowed(keys, config); err != nil {
 		return nil, err
 	}
 	if err := j.checkBoardRules(config); err != nil {

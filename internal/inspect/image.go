@@ -30,10 +30,12 @@ type Image struct {
 	Catalog     *psid.Entry          `json:"catalog"`
 	// Wiring holds the compiled value of each wiring key that is located, and of the
 	// voltage pin, whether or not the text states the key.
-	Wiring   map[string]inicfg.Value `json:"wiring"`
-	Keys     int                     `json:"keys"`
-	Located  int                     `json:"located_keys"`
-	Problems Problems                `json:"problems"`
+	Wiring map[string]inicfg.Value `json:"wiring"`
+	// TextUnreadable tells a text that cannot be read from one that is not there.
+	TextUnreadable bool     `json:"text_unreadable,omitempty"`
+	Keys           int      `json:"keys"`
+	Located        int      `json:"located_keys"`
+	Problems       Problems `json:"problems"`
 }
 
 // summary puts source.Summary one level deeper, so that its fields yield to those of the
@@ -44,21 +46,22 @@ type summary struct{ source.Summary }
 func OfImage(s *source.Source) Image {
 	image := s.Image
 	d := Image{
-		Info:        image.Info(),
-		summary:     summary{s.Summary()},
-		Identity:    image.Identity(),
-		Format:      "FS2",
-		Size:        image.Size(),
-		SHA256:      fmt.Sprintf("%x", sha256.Sum256(image.Bytes())),
-		Failsafe:    image.Failsafe(),
-		Sample:      image.Info().Sample(),
-		Description: string(s.Config.Value("Description")),
-		HasROM:      image.ROM() != nil,
-		ROMs:        fwimage.ROMVersions(image.ROM()),
-		Wiring:      compiledWiring(s),
-		Keys:        len(s.Config.Settings()),
-		Located:     s.View.Located(),
-		Problems:    Check(s),
+		Info:           image.Info(),
+		summary:        summary{s.Summary()},
+		Identity:       image.Identity(),
+		Format:         "FS2",
+		Size:           image.Size(),
+		SHA256:         fmt.Sprintf("%x", sha256.Sum256(image.Bytes())),
+		Failsafe:       image.Failsafe(),
+		Sample:         image.Info().Sample(),
+		Description:    string(s.Config.Value("Description")),
+		HasROM:         image.ROM() != nil,
+		ROMs:           fwimage.ROMVersions(image.ROM()),
+		Wiring:         compiledWiring(s),
+		TextUnreadable: s.Config == nil && s.ConfigErr != nil,
+		Keys:           len(s.Config.Settings()),
+		Located:        s.View.Located(),
+		Problems:       Check(s),
 	}
 	if entry, listed := psid.Lookup(d.PSID); listed {
 		d.Catalog = &entry

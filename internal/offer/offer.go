@@ -80,8 +80,22 @@ type Port struct {
 // never count. Either argument may be nil.
 func Of(config *inicfg.Document, view *fieldmap.View) Card {
 	s := newSettings(config, view)
+	return s.card(s.portCount())
+}
+
+// OfLayers is Of for a source of any kind. If another tool may have edited an image's
+// text alone, that text tells the number of ports and nothing more.
+func OfLayers(layers fieldmap.Layers) Card {
+	if !layers.WasStale() {
+		return Of(layers.Config, layers.View)
+	}
+	ports := newSettings(layers.Config, layers.View).portCount()
+	return newSettings(nil, layers.View).card(ports)
+}
+
+func (s settings) card(ports int) Card {
 	card := Card{
-		PortCount:  s.portCount(),
+		PortCount:  ports,
 		SRIOV:      s.answer("sriov_en"),
 		FDRTuning:  s.fdrTuning(),
 		Voltage:    s.voltage(),

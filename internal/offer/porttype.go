@@ -66,12 +66,13 @@ func (c Card) UsesStored() Answer { return c.usesStored }
 // on. A port that is not given is Auto. Where it is not known whether the firmware reads
 // stored settings, it is taken to: mstconfig shows them only where it does.
 func (c Card) WithStored(types ...PortType) Card {
-	stored := make([]PortType, len(c.Ports))
+	var stored [2]PortType
 	if c.usesStored != No {
-		copy(stored, types)
+		copy(stored[:], types)
 	}
-	// An Ethernet card starts InfiniBand only if no port is left as Ethernet.
-	mixed := slices.ContainsFunc(stored, func(t PortType) bool { return t != InfiniBand })
+	// An Ethernet card starts InfiniBand only if that is stored for both ports, even when
+	// the card has only one.
+	mixed := stored != [2]PortType{InfiniBand, InfiniBand}
 	c.Ports = slices.Clone(c.Ports)
 	for i := range c.Ports {
 		port := &c.Ports[i]

@@ -68,7 +68,7 @@ func (p *Printer) infoOfFile(d inspect.Image) {
 	if d.AccessKey != nil {
 		p.infoRow("HW access key", choose(*d.AccessKey, "enabled", "disabled"))
 	}
-	p.infoRow("INI text", choose(d.HasText, locatedPhrase(d.Keys, d.Located), "none"))
+	p.infoRow("INI text", textPhrase(d))
 	p.infoRow("Edited", choose(d.Edited, "fwkit has changed its settings", ""))
 	p.infoRow("Text-only", prose.Some(d.TextOnly, 20))
 }
@@ -97,8 +97,14 @@ func macsPhrase(identity fwimage.Identity) string {
 	return fmt.Sprintf("%s port 1, %s port 2", identity.MACs[0], identity.MACs[1])
 }
 
-func locatedPhrase(keys, located int) string {
-	return fmt.Sprintf("%s, %d located in the compiled settings", prose.Plural(keys, "key"), located)
+func textPhrase(d inspect.Image) string {
+	switch {
+	case d.TextUnreadable:
+		return "cannot be read"
+	case !d.HasText:
+		return "none"
+	}
+	return fmt.Sprintf("%s, %d located in the compiled settings", prose.Plural(d.Keys, "key"), d.Located)
 }
 
 // Verdict prints the outcome of verifying one image.

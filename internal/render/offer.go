@@ -32,13 +32,23 @@ func infiniBandPhrase(side source.Summary) string {
 	case side.InfiniBand:
 		return card.Describe(infiniBandSpeedsPhrase)
 	case card.Any(func(p offer.Port) bool { return p.InfiniBand == offer.Unknown }):
-		return choose(side.HasText, unknown, "unknown: no INI text")
+		return unknown + whyUnknownPhrase(side)
 	case card.Any(func(p offer.Port) bool { return p.EthernetBoard == offer.Yes }):
 		return "no: the board type is HAWK3"
 	case slices.ContainsFunc(side.TextOnly, inicfg.IsInfiniBandKey):
 		return "no: its keys are text-only"
 	}
 	return "no: Ethernet class code"
+}
+
+func whyUnknownPhrase(side source.Summary) string {
+	switch {
+	case !side.HasText:
+		return ": no INI text"
+	case side.StaleSize:
+		return ": the text was edited"
+	}
+	return ""
 }
 
 func infiniBandSpeedsPhrase(port offer.Port) string {

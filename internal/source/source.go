@@ -80,6 +80,9 @@ func (s *Source) Traits() profiles.Traits {
 	traits := profiles.TraitsOf(s.Config, s.View)
 	if s.Image != nil {
 		entry, _ := psid.Lookup(s.PSID())
+		if s.Layers().WasStale() && !s.Offer().Any(offer.Port.OffersInfiniBand) {
+			traits.InfiniBand, traits.InfiniBandSpeeds = false, []string{}
+		}
 		traits.Chip = s.Image.Info().Chip()
 		traits.Ports = cmp.Or(traits.Ports, entry.Ports)
 		traits.Connector = cmp.Or(traits.Connector, entry.Connector)
@@ -88,7 +91,7 @@ func (s *Source) Traits() profiles.Traits {
 }
 
 // Offer returns what the source makes a card offer, with nothing stored by mstconfig.
-func (s *Source) Offer() offer.Card { return offer.Of(s.Config, s.View) }
+func (s *Source) Offer() offer.Card { return offer.OfLayers(s.Layers()) }
 
 // Layers returns the source's image, text and view, for the public packages.
 func (s *Source) Layers() fieldmap.Layers {

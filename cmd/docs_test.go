@@ -103,6 +103,8 @@ func (r *rig) shell(line string) {
 		allowed = stated[1]
 	} else if regexp.MustCompile(`fwkit (diff|review|doctor) `).MatchString(line + " ") {
 		allowed = "01"
+	} else if strings.Contains(line, "fwkit simulate ") && strings.Contains(string(output), "it runs only") {
+		allowed = "2" // these images have no code; simulate_test.go has the real one
 	}
 	if code := command.ProcessState.ExitCode(); !strings.ContainsRune(allowed, rune('0'+code)) {
 		r.Errorf("%s: exit %d:\n%s", line, code, output)

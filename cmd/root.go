@@ -137,8 +137,9 @@ Guide: README.md`,
 			root.AddCommand(command)
 		}
 	}
-	group("Look at firmware:", a.infoCommand(), a.verifyCommand(), a.iniCommand(), a.diffCommand())
-	group("Audit it:", a.lintCommand(), a.reviewCommand())
+	group("Look at firmware:", a.infoCommand(), a.verifyCommand(), a.iniCommand(), a.diffCommand(),
+		a.simulateCommand())
+	group("Audit it:", a.lintCommand(), a.reviewCommand(), a.reportCommand())
 	group("Change it:", a.fetchCommand(), a.patchCommand(), a.learnCommand(), a.unpackCommand())
 	group("Work on a card:", a.devicesCommand(), a.doctorCommand(),
 		a.configCommand(), a.backupCommand(), a.flashCommand(), a.restoreCommand())

@@ -19,8 +19,8 @@ type Fact struct {
 func (a *Answer) Facts() []Fact {
 	return []Fact{
 		{"Ports", fmt.Sprint(a.NumPorts)},
-		{"Mixed ports offered", yesOrNo(a.DPDP)},
-		{"Mixed ports accepted", yesOrNo(a.AcceptsIBWithEth)},
+		{"Offers mixed protocols", yesOrNo(a.DPDP)},
+		{"Accepts mixed protocols", yesOrNo(a.AcceptsIBWithEth)},
 		{"GUIDs made from MAC", yesOrNo(a.GUIDsFromMAC)},
 	}
 }
@@ -32,7 +32,7 @@ func (p Port) Facts() []Fact {
 		{"Accepts", cmp.Or(protocolNames(p.Accepts), "nothing")},
 		{"Suggests", p.SuggestedType.Name()},
 		{"Senses the protocol", yesOrNo(p.DefaultSense)},
-		{"InfiniBand speeds", cmp.Or(strings.Join(prose.Words(p.IBSpeeds), ", "), "unknown")},
+		{"InfiniBand speeds", p.speedsPhrase()},
 		{"Module power", p.ModuleWatts.String()},
 	}
 	for _, protocol := range Protocols() {
@@ -44,6 +44,14 @@ func (p Port) Facts() []Fact {
 		facts = append(facts, Fact{protocol.Name() + " TX lanes", transmit}, Fact{protocol.Name() + " RX lanes", receive})
 	}
 	return facts
+}
+
+func (p Port) speedsPhrase() string {
+	speeds := cmp.Or(strings.Join(prose.Words(p.IBSpeeds), ", "), "unknown")
+	if !p.InfiniBand {
+		return speeds + " (not offered)"
+	}
+	return speeds
 }
 
 func lanesPhrase(serdes, polarity Lanes) string {

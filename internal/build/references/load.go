@@ -1,6 +1,7 @@
 package references
 
 import (
+	"fmt"
 	"runtime"
 	"slices"
 	"strings"
@@ -12,6 +13,14 @@ import (
 	"fwkit/internal/source"
 	"fwkit/profiles/fieldmap"
 )
+
+// maxImages is many times the number of boards in one release.
+const maxImages = 2000
+
+func tooMany() error {
+	return fmt.Errorf("there are more than the limit of %d images to learn from; "+
+		"give a folder that has only the vendor's images", maxImages)
+}
 
 // candidate is an image that was read, or the reason why it cannot be a reference.
 type candidate struct {
@@ -26,11 +35,7 @@ type candidate struct {
 // Load reads the named images, and all images in the named folders and archives, on all cores.
 // It keeps only their settings, so memory does not grow with the size of their code.
 func Load(loader source.Loader, paths []string) (*Set, error) {
-	tree := loader.Files
-	if tree == nil {
-		tree = disk{}
-	}
-	files, err := listFiles(tree, paths)
+	files, err := loader.ListFiles(paths)
 	if err != nil {
 		return nil, err
 	}

@@ -25,6 +25,7 @@ type Build struct {
 	digest string
 
 	boot, links, ports, queues processor
+	unusedCode                 []uint32
 
 	finishInfiniBand, finishEthernet call
 	serdesOfLane, moduleTask         uint32
@@ -38,7 +39,7 @@ type Build struct {
 
 	// All images of a build have the same code, so it is unpacked only once.
 	unpackOnce sync.Once
-	code       []segment
+	code       *memory
 	codeErr    error
 }
 
@@ -105,6 +106,7 @@ func parseBuild(text []byte) (*Build, error) {
 		links:            r.processor("links"),
 		ports:            r.processor("ports"),
 		queues:           r.processor("queues"),
+		unusedCode:       r.numbers("unused", "code"),
 		finishInfiniBand: r.call("finish_infiniband"),
 		finishEthernet:   r.call("finish_ethernet"),
 		serdesOfLane:     r.number("routines", "serdes_of_lane"),

@@ -18,14 +18,6 @@ type bus struct {
 	module    module
 }
 
-func (b *bus) load(code []segment) {
-	b.code = new(memory)
-	for _, segment := range code {
-		b.code.writeBytes(segment.address, segment.data)
-		b.memory.writeBytes(segment.address, segment.data)
-	}
-}
-
 // Fetch gives only the build's own code. Settings could otherwise bring in
 // other code, for example by putting a processor's stack on top of it.
 func (b *bus) Fetch(address uint32) (uint32, error) {
@@ -33,7 +25,7 @@ func (b *bus) Fetch(address uint32) (uint32, error) {
 		return 0, outsideModel(address)
 	}
 	word := b.memory.read(address)
-	if word != b.code.read(address) {
+	if !b.code.holds(address) || word != b.code.read(address) {
 		return 0, errForeignCode
 	}
 	return word, nil

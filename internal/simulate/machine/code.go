@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/ulikunitz/xz/lzma"
 	"golang.org/x/sync/errgroup"
@@ -27,17 +28,19 @@ const (
 // A boot block starts with its address and its length.
 const bootBlockHeaderSize = 8
 
-// codeOf returns the unpacked code of an image that has this build's digest.
-func (b *Build) codeOf(image *fwimage.Image) ([]segment, error) {
+// codeOf returns a memory with the code of an image that has this build's digest. It must not be written.
+func (b *Build) codeOf(image *fwimage.Image) (*memory, error) {
 	b.unpackOnce.Do(func() {
-		b.code, b.codeErr = readCode(image)
+		b.code, b.codeErr = b.loadCode(image)
 	})
 	return b.code, b.codeErr
 }
 
-// readCode unpacks the sections side by side, because that is the slowest part of a run.
-func readCode(image *fwimage.Image) ([]segment, error) {
-	sections := image.Sections()
+// loadCode unpacks the sections side by side, because that is the slowest part of a run.
+func (b *Build) loadCode(image *fwimage.Image) (*memory, error) {
+	sections := slices.DeleteFunc(image.Sections(), func(section fwimage.Section) bool {
+		return slices.Contains(b.unusedCode, section.Param&sectionAddressMask)
+	})
 	segments := make([]segment, len(sections))
 	var group errgroup.Group
 	for i, section := range sections {
@@ -46,7 +49,14 @@ func readCode(image *fwimage.Image) ([]segment, error) {
 			return err
 		})
 	}
-	return segments, group.Wait()
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	code := new(memory)
+	for _, segment := range segments {
+		code.writeBytes(segment.address, segment.data)
+	}
+	return code, nil
 }
 
 // segmentOf returns an empty segment for a section that holds no code.

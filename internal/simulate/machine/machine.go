@@ -48,8 +48,7 @@ func Boot(image *fwimage.Image, linkTypes [MaxPorts]LinkType) (*Machine, error) 
 	}
 
 	m := &Machine{build: build, flash: image.Bytes(), linkTypes: linkTypes}
-	m.bus.readyBits = build.readyBits
-	m.bus.load(code)
+	m.bus = bus{memory: code.clone(), code: code, readyBits: build.readyBits}
 	m.bus.memory.write(build.nextSection, firstSectionOffset(image))
 
 	// On a card the processors run side by side. Here each finishes before the next starts.
@@ -87,11 +86,12 @@ func (m *Machine) start(p processor) *irisc.CPU {
 // Err returns the first error since Boot.
 func (m *Machine) Err() error { return m.err }
 
-// Try runs an experiment, and then puts the memory and the registers back. Experiments do not nest.
+// Try runs an experiment, and then puts the memory and the registers back.
 func (m *Machine) Try(experiment func()) {
-	m.bus.memory.save()
-	defer m.bus.memory.restore()
+	before := m.bus.memory
+	m.bus.memory = before.clone()
 	experiment()
+	m.bus.memory = before
 }
 
 func (m *Machine) call(cpu *irisc.CPU, routine uint32, arguments ...uint32) uint32 {

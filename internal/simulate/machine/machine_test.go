@@ -54,15 +54,18 @@ func TestBusRefusesWhatTheModelLacks(t *testing.T) {
 	}
 }
 
-func TestOverwrittenCodeIsNotFetched(t *testing.T) {
-	b := new(bus)
-	b.load([]segment{{ramStart, []byte{1, 2, 3, 4}}})
+func TestOnlyTheLoadedCodeIsFetched(t *testing.T) {
+	code := new(memory)
+	code.write(ramStart, 0x01020304)
+	b := &bus{memory: code.clone(), code: code}
 	if word, err := b.Fetch(ramStart); word != 0x01020304 || err != nil {
 		t.Errorf("got %#x, %v", word, err)
 	}
 	storeWord(t, b, ramStart, 5)
-	if _, err := b.Fetch(ramStart); !errors.Is(err, errForeignCode) {
-		t.Errorf("got %v", err)
+	for _, address := range []uint32{ramStart, ramStart + pageBytes} {
+		if _, err := b.Fetch(address); !errors.Is(err, errForeignCode) {
+			t.Errorf("at %#x: got %v", address, err)
+		}
 	}
 }
 

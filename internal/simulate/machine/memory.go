@@ -11,6 +11,7 @@ const (
 	memorySize = 0x600000
 	wordBytes  = 4
 	pageBytes  = 4096
+	pageCount  = memorySize / pageBytes
 	pageWords  = pageBytes / wordBytes
 )
 
@@ -19,20 +20,35 @@ type page [pageWords]uint32
 // memory holds the registers and the RAM, which all start as zero. Its methods
 // take addresses below memorySize, and ignore the lowest two bits.
 type memory struct {
-	pages [memorySize / pageBytes]page
-	// saved holds the old content of each page that was written since save. It is nil at other times.
-	saved map[uint32]*page
+	// A page is nil until it is written.
+	pages [pageCount]*page
+	// A page that is not owned may be shared with a clone, so write copies it first.
+	owned [pageCount]bool
 }
 
+// clone is cheap, because it copies no page. While the clone is in use, m must not be written.
+func (m *memory) clone() memory { return memory{pages: m.pages} }
+
+// holds reports whether anything was ever written near an address.
+func (m *memory) holds(address uint32) bool { return m.pages[address/pageBytes] != nil }
+
 func (m *memory) read(address uint32) uint32 {
-	return m.pages[address/pageBytes][address%pageBytes/wordBytes]
+	words := m.pages[address/pageBytes]
+	if words == nil {
+		return 0
+	}
+	return words[address%pageBytes/wordBytes]
 }
 
 func (m *memory) write(address, word uint32) {
 	number := address / pageBytes
-	if m.saved != nil && m.saved[number] == nil {
-		old := m.pages[number]
-		m.saved[number] = &old
+	if !m.owned[number] {
+		own := new(page)
+		if shared := m.pages[number]; shared != nil {
+			*own = *shared
+		}
+		m.pages[number] = own
+		m.owned[number] = true
 	}
 	m.pages[number][address%pageBytes/wordBytes] = word
 }
@@ -47,16 +63,6 @@ func (m *memory) writeBytes(address uint32, data []byte) {
 	for offset := 0; offset+wordBytes <= len(data); offset += wordBytes {
 		m.write(address+uint32(offset), binary.BigEndian.Uint32(data[offset:]))
 	}
-}
-
-// save marks the state to which restore goes back.
-func (m *memory) save() { m.saved = map[uint32]*page{} }
-
-func (m *memory) restore() {
-	for number, old := range m.saved {
-		m.pages[number] = *old
-	}
-	m.saved = nil
 }
 
 func outsideModel(address uint32) error {

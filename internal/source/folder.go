@@ -1,4 +1,4 @@
-package references
+package source
 
 import (
 	"errors"
@@ -7,17 +7,10 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-
-	"fwkit/internal/source"
 )
 
-// maxImages is many times the number of boards in one release. It bounds the files too.
-const maxImages = 2000
-
-func tooMany() error {
-	return fmt.Errorf("there are more than the limit of %d files or images to learn from; "+
-		"give a folder that has only the vendor's images", maxImages)
-}
+// maxListedFiles is many times the number of boards in one release.
+const maxListedFiles = 2000
 
 // disk opens any path of this machine.
 type disk struct{}
@@ -25,8 +18,12 @@ type disk struct{}
 func (disk) Open(name string) (fs.File, error)     { return os.Open(name) }
 func (disk) Stat(name string) (fs.FileInfo, error) { return os.Stat(name) }
 
-// listFiles replaces each folder with its files. A path that matches nothing is an error.
-func listFiles(tree fs.FS, paths []string) ([]string, error) {
+// ListFiles replaces each folder with its files. A path that matches nothing is an error.
+func (l Loader) ListFiles(paths []string) ([]string, error) {
+	tree := l.Files
+	if tree == nil {
+		tree = disk{}
+	}
 	var files []string
 	for _, path := range paths {
 		found, err := filesAt(tree, path)
@@ -34,15 +31,16 @@ func listFiles(tree fs.FS, paths []string) ([]string, error) {
 			return nil, err
 		}
 		files = append(files, found...)
-		if len(files) > maxImages {
-			return nil, tooMany()
+		if len(files) > maxListedFiles {
+			return nil, fmt.Errorf("%s: there are more than the limit of %d files; give a folder that has only images",
+				path, maxListedFiles)
 		}
 	}
 	return files, nil
 }
 
 func filesAt(tree fs.FS, path string) ([]string, error) {
-	if _, isStock := source.StockBoard(path); isStock {
+	if _, isStock := StockBoard(path); isStock {
 		return []string{path}, nil
 	}
 	info, err := fs.Stat(tree, path)
@@ -59,7 +57,7 @@ func filesAt(tree fs.FS, path string) ([]string, error) {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	if len(files) == 0 {
-		return nil, fmt.Errorf("%s: this folder has no files to learn from; put the vendor's images into it", path)
+		return nil, fmt.Errorf("%s: this folder has no files; put the images into it", path)
 	}
 	return files, nil
 }
@@ -78,7 +76,7 @@ func filesInFolder(tree fs.FS, folder string) ([]string, error) {
 		if !isHidden && isFileOrBrokenLink(tree, name) {
 			files = append(files, filepath.Clean(name))
 		}
-		if len(files) > maxImages {
+		if len(files) > maxListedFiles {
 			return fs.SkipAll
 		}
 		return nil

@@ -1,0 +1,128 @@
+package cmd
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"fwkit/internal/card"
+	"fwkit/internal/card/config"
+	"fwkit/internal/render"
+	"fwkit/internal/simulate"
+	"fwkit/internal/source"
+)
+
+func (a *app) simulateCommand() *cobra.Command {
+	var device cardOptions
+	var portTypes []simulate.PortType
+	command := &cobra.Command{
+		Use:   "simulate IMAGE",
+		Short: "Ask an image's own code what the card will offer",
+		Long: `Boot an image in a model of the card, and show what its code tells the driver:
+the ports, their protocols and speeds, the module power, the lane wiring and the
+GUIDs. It is a model, and it cannot show that a link comes up.
+
+The model runs only builds that it knows; any other build exits 2. If the
+firmware stops, or the model cannot answer, the exit code is 1. With -d, the
+port types that mstconfig has stored on the card count too.
+
+Guide: docs/model.md`,
+		Example: `  fwkit simulate stock.bin
+  fwkit simulate --port-type ib,eth stock.bin
+  sudo fwkit simulate -d 04:00.0`,
+		Args: device.orOperand(cobra.ExactArgs(1)),
+		RunE: func(_ *cobra.Command, args []string) error {
+			if device.given() {
+				return a.simulateCard(device, portTypes)
+			}
+			image, err := a.loader.LoadImage(args[0], a.pick)
+			if err != nil {
+				return err
+			}
+			a.notes(image)
+			return a.simulate(image, portTypes)
+		},
+	}
+	choicesFlag(command, &portTypes, "port-type", "the stored `type`: ib, eth or auto, or one for each port",
+		simulate.IB, simulate.Eth, simulate.Auto)
+	device.operandFlags(command)
+	a.psidFlag(command)
+	a.formatFlag(command)
+	return command
+}
+
+func (a *app) simulateCard(device cardOptions, portTypes []simulate.PortType) error {
+	c, err := a.readCard(device)
+	if err != nil {
+		return err
+	}
+	if portTypes == nil {
+		portTypes = storedPortTypes(c)
+	}
+	if portTypes == nil && simulate.Knows(c.Image.Image) {
+		a.errOut.Warning("mstconfig does not show which port types the card has stored, so the model assumes none. " +
+			"If you know them, give them with --port-type")
+	}
+	return a.simulate(c.Image, portTypes)
+}
+
+// storedPortTypes returns nil if they are unknown. It always gives two, because
+// the firmware looks at the second even on a card with one port.
+func storedPortTypes(c *card.Card) []simulate.PortType {
+	stored, known := config.StoredPortTypes(c.Settings)
+	if !known {
+		return nil
+	}
+	types := []simulate.PortType{simulate.Auto, simulate.Auto}
+	for i := range min(len(stored), len(types)) {
+		types[i] = simulate.PortType(config.TypeWord(stored[i]))
+	}
+	return types
+}
+
+func (a *app) simulate(image *source.Source, stored []simulate.PortType) error {
+	answer, err := simulate.Ask(image.Image, stored...)
+	if silence, ok := errors.AsType[*simulate.NoAnswerError](err); ok {
+		return a.reportNoAnswer(image, silence)
+	}
+	if errors.Is(err, simulate.ErrUnknownBuild) {
+		return fmt.Errorf("%s: %w. %s. `fwkit info` shows what the image's settings say it offers",
+			image.Name, err, otherBuildSentence(image))
+	}
+	if err != nil {
+		return fmt.Errorf("--port-type: %w", err)
+	}
+	if err := report(a, answer, func() { a.out.Simulation(image.Name, answer, stored) }); err != nil {
+		return err
+	}
+	if a.format == formatJSON {
+		a.errOut.Note(render.ModelCaveat)
+	}
+	if damage := image.Image.Damage(); damage != nil {
+		a.errOut.Warning(fmt.Sprintf("%s: %v. Do not burn it; `fwkit verify` lists its problems", image.Name, damage))
+	}
+	return nil
+}
+
+func otherBuildSentence(image *source.Source) string {
+	info := image.Image.Info()
+	if info.Sample() {
+		return "This image is a sample, which has no code"
+	}
+	return fmt.Sprintf("This image says that it is %s %s, and its code is different", info.Chip(), info.Version)
+}
+
+func (a *app) reportNoAnswer(image *source.Source, silence *simulate.NoAnswerError) error {
+	result := struct {
+		NoAnswer *simulate.NoAnswerError `json:"no_answer"`
+	}{silence}
+	if err := report(a, result, func() {}); err != nil {
+		return err
+	}
+	advice := "This does not show whether a card would work. Please send us the output of `fwkit report`"
+	if silence.Cause == simulate.FirmwareStopped {
+		advice = "A card would probably do the same, so do not burn this image. Check it with `fwkit verify`"
+	}
+	return exitError{code: exitFindings, cause: fmt.Errorf("%s: %w. %s", image.Name, silence, advice)}
+}

@@ -1,0 +1,47 @@
+package render
+
+import (
+	"fmt"
+	"strings"
+
+	"fwkit/internal/prose"
+	"fwkit/internal/simulate"
+)
+
+// ModelCaveat goes with every answer of the model.
+const ModelCaveat = "These are the answers of a model, which cannot show that a link comes up."
+
+// Simulation prints what an image's code answers when mstconfig has stored some port types.
+func (p *Printer) Simulation(name string, answer *simulate.Answer, stored []simulate.PortType) {
+	const width = 25
+	p.line(span{strong, name})
+	p.line(span{caution, ModelCaveat})
+	p.Blank()
+	p.field(width, "Stored port types", storedPhrase(stored))
+	for _, fact := range answer.Facts() {
+		p.field(width, fact.Name, fact.Value)
+	}
+	p.field(width, "Node GUID", answer.NodeGUID.String())
+
+	for _, port := range answer.Ports {
+		p.Blank()
+		p.line(span{strong, fmt.Sprint("Port ", port.Number)})
+		if len(port.Offers()) == 0 {
+			p.line(span{danger, "  This port will not work, because it offers the driver no protocol."})
+		} else if !port.Usable() {
+			p.line(span{danger, "  This port will not work, because it refuses to start with what it offers."})
+		}
+		for _, fact := range port.Facts() {
+			p.field(width, "  "+fact.Name, fact.Value)
+		}
+		p.field(width, "  GUID", port.GUID.String())
+		p.field(width, "  MAC", port.MAC.String())
+	}
+}
+
+func storedPhrase(stored []simulate.PortType) string {
+	if len(stored) == 0 {
+		return "none"
+	}
+	return strings.Join(prose.Words(stored), ", ")
+}

@@ -30,7 +30,7 @@ func (l *learner) adopt(known []*Map) {
 	}
 	l.m.overruled = slices.Sorted(maps.Keys(a.contradicted))
 	for _, field := range slices.SortedFunc(maps.Keys(a.usable), compareFields) {
-		word := l.byID[field.word()]
+		word := l.wordByID[field.word()]
 		if a.contradicted[field.Key] || word.taken&field.Bits() != 0 {
 			continue
 		}

@@ -114,7 +114,7 @@ func (b *binder) useOwnBuild() {
 }
 
 func (b *binder) hasGroupsOf(m *Map) bool {
-	lacking := func(r run) bool { return b.word(r.Place) == nil }
+	lacking := func(r bitRun) bool { return b.word(r.Place) == nil }
 	return !slices.ContainsFunc(m.groups, func(g *group) bool { return slices.ContainsFunc(g.runs, lacking) })
 }
 

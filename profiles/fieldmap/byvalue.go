@@ -1,156 +1,208 @@
 package fieldmap
 
 import (
+	"math"
 	"math/bits"
 	"slices"
 )
 
-// tellingEvidence is how many bits of a match must be beyond chance. A real
-// image has about 2^14 places at which a long value could start.
-const tellingEvidence = 26
+// This file finds a key's place by searching the compiled words for its value.
+//
+// If the text says gpio_mode0 = 0x0580401e and exactly one word holds 0x0580401e, that
+// word is the key's place. This works only for a distinctive value: one that is too long
+// and too irregular to be there by chance. A value such as 1 or 0xff is found everywhere.
+// family.go handles some of the keys with small values.
 
-// numbers is a key whose values are all numbers that fit a word.
-type numbers struct {
+// distinctiveEvidence is the evidence, in bits, that makes a key's values distinctive.
+// A real image has about 2^14 places at which a long value could start.
+const distinctiveEvidence = 26
+
+// numericKey is a key whose values are all numbers that fit a word.
+type numericKey struct {
 	*column
-	stated   []int // the references that state it
-	values   []uint32
-	distinct []uint32
-	all      uint32 // every bit that some value has
+	statedIn []int    // the references that state the key
+	numbers  []uint32 // by reference; 0 where the key is left out
+	distinct []uint32 // each different value once
+	usedBits uint32   // every bit that is set in some value
 }
 
-func numbersOf(c *column) (*numbers, bool) {
-	n := &numbers{column: c, values: make([]uint32, len(c.cells))}
-	for r, value := range c.cells {
-		if !value.stated {
+// asNumeric reads a column's values as numbers, if they all are.
+func asNumeric(c *column) (*numericKey, bool) {
+	k := &numericKey{column: c, numbers: make([]uint32, len(c.values))}
+	for reference, text := range c.values {
+		if !text.stated {
 			continue
 		}
-		number, ok := value.value.Number()
-		if !ok || number>>32 != 0 {
+		parsed, ok := text.value.Number()
+		if !ok || parsed > math.MaxUint32 {
 			return nil, false
 		}
-		n.stated, n.values[r], n.all = append(n.stated, r), uint32(number), n.all|uint32(number)
-		if c.like[r] == r {
-			n.distinct = append(n.distinct, uint32(number))
+		number := uint32(parsed)
+		k.statedIn = append(k.statedIn, reference)
+		k.numbers[reference] = number
+		k.usedBits |= number
+		if c.firstAlike[reference] == reference {
+			k.distinct = append(k.distinct, number)
 		}
 	}
-	return n, true
+	return k, true
 }
 
-func (n *numbers) width() int { return bits.Len32(n.all) }
+// width returns how many bits the largest value needs.
+func (k *numericKey) width() int { return bits.Len32(k.usedBits) }
 
-// evidence estimates the bits of a match that chance would not give. Tables are
-// full of zeros and runs of ones, so such values count for nothing.
-func (n *numbers) evidence() int {
-	var varying uint32
-	irregular := 0
-	for _, value := range n.distinct {
-		varying |= value ^ n.distinct[0]
-		if ones := bits.OnesCount32(value); ones >= 2 && bits.Len32(value)-ones >= 2 {
-			irregular = max(irregular, bits.Len32(value))
+// evidence estimates how many bits of a match would not agree by chance. The longest
+// irregular value counts in full, and each further value adds the bits that vary.
+func (k *numericKey) evidence() int {
+	var varyingBits uint32
+	longestIrregular := 0
+	for _, number := range k.distinct {
+		varyingBits |= number ^ k.distinct[0]
+		if isIrregular(number) {
+			longestIrregular = max(longestIrregular, bits.Len32(number))
 		}
 	}
-	return irregular + bits.OnesCount32(varying)*(len(n.distinct)-1)
+	furtherValues := len(k.distinct) - 1
+	return longestIrregular + furtherValues*bits.OnesCount32(varyingBits)
 }
 
-// standsAt reports whether the key's values, XORed with flip, stand at a place,
-// and one default stands there wherever the key is left out.
-func (n *numbers) standsAt(word *series, bit, width int, flip uint32) bool {
-	field := uint32(uint64(1)<<width - 1)
-	for _, r := range n.stated {
-		if (word.values[r]>>bit^flip)&field != n.values[r] {
+// isIrregular reports whether a number mixes ones and zeros. The tables are full of
+// zeros and of runs of ones, so finding such a value proves nothing.
+func isIrregular(number uint32) bool {
+	ones := bits.OnesCount32(number)
+	zeros := bits.Len32(number) - ones
+	return ones >= 2 && zeros >= 2
+}
+
+// isAt reports whether some bits of a word hold the key's value in each reference that
+// states the key, and one and the same default in all the others.
+func (k *numericKey) isAt(word *wordValues, bit, width int) bool {
+	return k.isEncodedAt(word, bit, width, 0)
+}
+
+// isInvertedAt is isAt for a field that holds the value with every bit inverted.
+func (k *numericKey) isInvertedAt(word *wordValues, bit, width int) bool {
+	return k.isEncodedAt(word, bit, width, math.MaxUint32)
+}
+
+func (k *numericKey) isEncodedAt(word *wordValues, bit, width int, invertedBits uint32) bool {
+	valueMask := lowBits(width)
+	for _, reference := range k.statedIn {
+		shifted := word.values[reference] >> bit
+		decoded := (shifted ^ invertedBits) & valueMask
+		if decoded != k.numbers[reference] {
 			return false
 		}
 	}
-	return word.Mask>>bit&field == field && n.explains(word.values, field<<bit) == field<<bit
+	fieldBits := valueMask << bit
+	insideMask := word.Mask&fieldBits == fieldBits
+	return insideMask && k.explains(word.values, fieldBits) == fieldBits
 }
 
-// claim is a place that a key's values suggest.
-type claim struct {
-	key *numbers
+// candidate is a place that a key's values suggest.
+type candidate struct {
+	key *numericKey
 	Place
-	// sole says that any other copy of the value would have been found too.
-	sole bool
+	// distinctive says that the value was searched for everywhere, so that any other
+	// copy of it would have been found too.
+	distinctive bool
 }
 
-// placeByValue places the keys whose claims nothing disputes.
+// placeByValue places each key whose candidates could not belong to another key.
 func (l *learner) placeByValue() {
-	var keys []*numbers
-	var claims []claim
-	claimed := map[string]bool{}
+	var keys []*numericKey
 	for _, c := range l.columns {
-		if n, ok := numbersOf(c); ok {
-			keys = append(keys, n)
-			for _, found := range l.tellingClaims(n) {
-				claims, claimed[c.key] = append(claims, found), true
-			}
+		if k, ok := asNumeric(c); ok {
+			keys = append(keys, k)
 		}
 	}
-	for _, found := range familyClaims(keys, l.words) {
-		if !claimed[found.key.key] && !l.settled[found.key.key] {
-			claims = append(claims, found)
+	candidates := l.findCandidates(keys)
+	ambiguous := l.ambiguousKeys(candidates, keys)
+	for _, c := range candidates {
+		name := c.key.key
+		if ambiguous[name] {
+			continue
 		}
-	}
-	disputed := l.disputes(claims, keys)
-	for _, c := range claims {
-		if !disputed[c.key.key] {
-			l.place(Field{c.key.key, c.Place, ByValue})
-			// A default may be wider than the stated values, and reach past the field.
-			whole := c.Width == 32 || len(c.key.stated) == len(l.references)
-			l.settled[c.key.key] = l.settled[c.key.key] || (c.sole && whole)
+		l.place(Field{Key: name, Place: c.Place, Evidence: ByValue})
+		// A default may be wider than the stated values, and reach past the field.
+		coversAllValues := c.Width == wordBits || len(c.key.statedIn) == len(l.references)
+		if c.distinctive && coversAllValues {
+			l.settled[name] = true
 		}
 	}
 }
 
-// tellingClaims returns every place that holds a telling value, or none if the
-// places are not all certain to be the key's.
-func (l *learner) tellingClaims(n *numbers) []claim {
-	if n.evidence() < tellingEvidence {
+// findCandidates searches for distinctive values, and then for the families of the
+// keys that are still without a place.
+func (l *learner) findCandidates(keys []*numericKey) []candidate {
+	var candidates []candidate
+	found := map[*numericKey]bool{}
+	for _, k := range keys {
+		places := l.distinctiveCandidates(k)
+		candidates = append(candidates, places...)
+		found[k] = len(places) > 0
+	}
+	for _, c := range familyCandidates(keys, l.words) {
+		if !found[c.key] && !l.settled[c.key.key] {
+			candidates = append(candidates, c)
+		}
+	}
+	return candidates
+}
+
+// distinctiveCandidates returns every place that holds a key's distinctive values. It
+// returns none unless all of those places are certain to be the key's.
+func (l *learner) distinctiveCandidates(k *numericKey) []candidate {
+	if k.evidence() < distinctiveEvidence {
 		return nil
 	}
-	var claims []claim
-	width, matches := n.width(), 0
+	var candidates []candidate
+	width := k.width()
+	matches := 0
 	for _, word := range l.words {
-		for bit := 0; bit+width <= 32; bit++ {
-			if n.standsAt(word, bit, width, ^uint32(0)) {
-				return nil // an inverted copy, which only variation can follow
+		for bit := 0; bit+width <= wordBits; bit++ {
+			if k.isInvertedAt(word, bit, width) {
+				return nil // Only learning by variation can follow an inverted copy.
 			}
-			if !n.standsAt(word, bit, width, 0) {
+			if !k.isAt(word, bit, width) {
 				continue
 			}
 			matches++
 			place := word.at(bit, width)
-			if width >= tellingEvidence && n.standsAt(word, 0, 32, 0) {
-				place = word.Place
+			if width >= distinctiveEvidence && k.isAt(word, 0, wordBits) {
+				place = word.Place // A long value with only zeros around it fills the word.
 			}
-			if !l.settled[n.key] || word.taken&place.Bits() == 0 {
-				claims = append(claims, claim{n, place, true})
+			alreadyPlaced := l.settled[k.key] && word.isTaken(place)
+			if !alreadyPlaced {
+				candidates = append(candidates, candidate{key: k, Place: place, distinctive: true})
 			}
 		}
 	}
-	if matches > 1 && len(n.distinct) == 1 {
-		return nil // one of them may be a constant
+	if matches > 1 && len(k.distinct) == 1 {
+		return nil // The value never changes, so one of the matches may be a constant.
 	}
-	return claims
+	return candidates
 }
 
-// disputes returns the keys that claim a place which is, or could be, another's.
-func (l *learner) disputes(claims []claim, keys []*numbers) map[string]bool {
-	disputed := map[string]bool{}
-	byWord := map[wordID][]claim{}
-	for _, c := range claims {
-		word := l.byID[c.word()]
-		rival := func(other *numbers) bool {
-			return other != c.key && other.all != 0 && other.standsAt(word, c.Bit, c.Width, 0)
+// ambiguousKeys returns the keys with a candidate that is, or could be, another key's place.
+func (l *learner) ambiguousKeys(candidates []candidate, keys []*numericKey) map[string]bool {
+	ambiguous := map[string]bool{}
+	earlierInWord := map[wordID][]candidate{}
+	for _, c := range candidates {
+		word := l.wordByID[c.word()]
+		fitsToo := func(other *numericKey) bool {
+			return other != c.key && other.usedBits != 0 && other.isAt(word, c.Bit, c.Width)
 		}
-		if word.taken&c.Bits() != 0 || (c.sole && slices.ContainsFunc(keys, rival)) {
-			disputed[c.key.key] = true
+		if word.isTaken(c.Place) || (c.distinctive && slices.ContainsFunc(keys, fitsToo)) {
+			ambiguous[c.key.key] = true
 		}
-		for _, other := range byWord[c.word()] {
-			if other.Bits()&c.Bits() != 0 {
-				disputed[c.key.key], disputed[other.key.key] = true, true
+		for _, earlier := range earlierInWord[c.word()] {
+			if earlier.overlaps(c.Place) {
+				ambiguous[c.key.key] = true
+				ambiguous[earlier.key.key] = true
 			}
 		}
-		byWord[c.word()] = append(byWord[c.word()], c)
+		earlierInWord[c.word()] = append(earlierInWord[c.word()], c)
 	}
-	return disputed
+	return ambiguous
 }

@@ -16,7 +16,7 @@ type Wish struct {
 	DefaultWillDo bool
 }
 
-func (w Wish) grantedBy(c cell) bool {
+func (w Wish) grantedBy(c textValue) bool {
 	if !c.stated {
 		return w.Unset || w.DefaultWillDo
 	}
@@ -69,13 +69,13 @@ func (v *View) leavesAtDefault(wish Wish) bool {
 	if !wish.DefaultWillDo || !v.hasText {
 		return false
 	}
-	now, references := cellOf(v.text, wish.Key), v.columns[wish.Key]
+	now, references := textValueOf(v.text, wish.Key), v.columns[wish.Key]
 	if !now.stated {
 		// Where the default can be read, it will do only if it is the wished value.
 		return v.fields[wish.Key] == nil || references != nil || v.Holds(wish.Key, wish.Value)
 	}
-	_, valueSeen := references.find(cell{wish.Value, true})
-	_, defaultSeen := references.find(cell{})
+	_, valueSeen := references.referenceWith(textValue{wish.Value, true})
+	_, defaultSeen := references.referenceWith(textValue{})
 	return !wish.grantedBy(now) && !valueSeen && defaultSeen
 }
 
@@ -156,7 +156,7 @@ func (d *draft) block(key, reason string) {
 // add takes in one edit, or says why it cannot.
 func (d *draft) add(e inicfg.Edit) string {
 	v := d.from
-	now := cellOf(v.text, e.Key)
+	now := textValueOf(v.text, e.Key)
 	sameText := v.hasText && Wish{Edit: e}.grantedBy(now)
 	located := v.fields[e.Key] != nil
 	switch {
@@ -232,7 +232,7 @@ func (d *draft) writeFields(e inicfg.Edit) string {
 
 // holdsItsValue reports whether a field holds what the text says, or the default.
 func (v *View) holdsItsValue(field Field) bool {
-	if text := cellOf(v.text, field.Key); text.stated {
+	if text := textValueOf(v.text, field.Key); text.stated {
 		return v.judge(field, v.remarks[field.Key], text).Outcome == Agrees
 	}
 	byDefault, known := v.defaults[field.Key]
@@ -243,7 +243,7 @@ func (v *View) holdsItsValue(field Field) bool {
 // not as well be a neighbour's. A zero or a single bit agrees too easily.
 func (v *View) confirmsInferred(field Field) bool {
 	held := v.read(field.Place)
-	if !cellOf(v.text, field.Key).stated || !v.holdsItsValue(field) || held == 0 || field.Width == 1 {
+	if !textValueOf(v.text, field.Key).stated || !v.holdsItsValue(field) || held == 0 || field.Width == 1 {
 		return false
 	}
 	for other := range v.Fields() {

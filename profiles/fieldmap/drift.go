@@ -57,7 +57,7 @@ func (v *View) groupDrift() []Drift {
 	var drift []Drift
 	for _, g := range v.groups {
 		for _, r := range g.runs {
-			if len(g.keys) == 0 || v.vote(g, r, nil).orphans == 0 {
+			if len(g.keys) == 0 || v.propose(g, r, nil).contradicted == 0 {
 				continue
 			}
 			field := Field{Key: g.keys[0], Place: r.Place, Evidence: ByVariation}
@@ -89,7 +89,7 @@ func (v *View) Contradicts(key string) bool {
 		return false
 	}
 	key = inicfg.KeyName(key)
-	if text := cellOf(v.text, key); text.stated && v.fields[key] != nil {
+	if text := textValueOf(v.text, key); text.stated && v.fields[key] != nil {
 		disagrees := func(f Field) bool { return v.judge(f, v.remarks[key], text).Outcome == Disagrees }
 		return slices.ContainsFunc(v.fields[key], disagrees)
 	}
@@ -108,7 +108,7 @@ func (v *View) Expected(key string) []Reading {
 		return nil
 	}
 	key = inicfg.KeyName(key)
-	reference, seen := v.columns[key].find(cellOf(v.text, key))
+	reference, seen := v.columns[key].referenceWith(textValueOf(v.text, key))
 	if !seen {
 		return nil
 	}

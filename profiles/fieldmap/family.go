@@ -2,263 +2,194 @@ package fieldmap
 
 import (
 	"maps"
-	"math/bits"
 	"slices"
 	"strings"
 )
 
-// A family is keys such as aba_tx8_ob_bias and force_tx7_ob_bias: elements (up to
-// the index) that have the same members (after it). No one of their small values
-// is telling, but one layout that puts several members of every element into one
-// word each is.
+// This file places keys whose values are too small to be found one by one.
+//
+// Many keys form a family, like an array of structs. In force_tx7_ob_bias, "force_tx7" is
+// the element and "_ob_bias" is the member. All elements have the same layout:
+//
+//	element     _ob_bias   _preemp   a word in the tables
+//	force_tx0   0xa        0x5       0x....5..a
+//	force_tx1   0x7        0xc       0x....c..7
+//
+// The value 0xa alone is found in hundreds of words. But it is hardly chance if each
+// element has a word with _ob_bias at bit 0 and _preemp at bit 12. This file gathers the
+// families, and family_layout.go searches for such layouts.
+
 const (
-	// A member counts with at least this width, and is placed with this evidence.
-	narrowestMember = 3
-	memberEvidence  = 16
-	// layoutEvidence is what a layout must have left after its freedom is paid for.
-	layoutEvidence = 12
-	// A layout within this many bits of the best one is its rival.
-	rivalMargin = 8
-	// searchSteps ends a search that is too open to settle anything.
-	searchSteps = 200_000
-	maxMembers  = 12
+	// minMemberWidth leaves out members so narrow that they match almost any word.
+	minMemberWidth = 3
+	// minMemberEvidence is the evidence, in bits, that a member needs to be placed.
+	minMemberEvidence = 16
+	// maxMembers keeps the search short.
+	maxMembers = 12
 )
 
+// family is the members that some elements have in common.
+type family []*member
+
+// member is one member of a family, such as _ob_bias, in all its elements.
 type member struct {
-	name  string
 	width int
-	keys  []*numbers // by element
-	// matches[bit][element] holds the words that have the element's value there.
+	keys  []*numericKey // by element
+	// matches[bit][element] holds the words that have the element's value at that bit.
+	// matches[bit] is nil if some element has no such word.
 	matches [][]wordSet
 }
 
-type wordSet []uint64
+// element holds the keys of one element, by the member's name.
+type element map[string]*numericKey
 
-// layout gives each member a bit, or -1, and each element the words that fit.
-type layout struct {
-	bits  []int
-	words []wordSet
-	score int
+// familyCandidates returns the places that the layouts of all families suggest.
+func familyCandidates(keys []*numericKey, words []*wordValues) []candidate {
+	var candidates []candidate
+	for _, f := range findFamilies(keys) {
+		candidates = append(candidates, f.candidates(words)...)
+	}
+	return candidates
 }
 
-func familyClaims(keys []*numbers, words []*series) []claim {
-	var claims []claim
-	for _, members := range families(keys) {
-		for _, m := range members {
-			m.match(words)
-		}
-		for len(members) >= 2 {
-			found := searchLayouts(members, len(words))
-			if len(found) == 0 {
-				break
-			}
-			best := slices.MaxFunc(found, func(a, b layout) int { return a.score - b.score })
-			claims = append(claims, best.claims(members, found, words)...)
-			var rest []*member
-			for i, m := range members {
-				if best.bits[i] < 0 {
-					rest = append(rest, m)
-				}
-			}
-			members = rest
-		}
+// candidates takes the best layout, and searches again with the members that it leaves
+// out, because an element may fill several words.
+func (f family) candidates(words []*wordValues) []candidate {
+	for _, m := range f {
+		m.findMatches(words)
 	}
-	return claims
+	var candidates []candidate
+	remaining := f
+	for len(remaining) >= 2 {
+		layouts := searchLayouts(remaining, len(words))
+		if len(layouts) == 0 {
+			break
+		}
+		best := slices.MaxFunc(layouts, func(a, b layout) int { return a.score - b.score })
+		candidates = append(candidates, best.candidates(remaining, layouts, words)...)
+		remaining = best.leftOut(remaining)
+	}
+	return candidates
 }
 
-// families gathers the elements that have the same members.
-func families(keys []*numbers) [][]*member {
-	elements := map[string]map[string]*numbers{}
-	for _, n := range keys {
-		digit := strings.IndexAny(n.key, "0123456789")
-		end := digit + strings.Index(n.key[max(digit, 0):], "_")
-		if digit < 0 || end < digit {
-			continue
-		}
-		if elements[n.key[:end]] == nil {
-			elements[n.key[:end]] = map[string]*numbers{}
-		}
-		elements[n.key[:end]][n.key[end:]] = n
-	}
-	width := map[string]int{}
-	for _, element := range elements {
-		for name, n := range element {
-			width[name] = max(width[name], n.width())
-		}
-	}
-	byMembers := map[string][]*member{}
-	for _, prefix := range slices.Sorted(maps.Keys(elements)) {
-		names := slices.DeleteFunc(slices.Sorted(maps.Keys(elements[prefix])), func(name string) bool { return width[name] < narrowestMember })
+// findFamilies gathers the elements that have the same members. A family needs at least
+// two elements and two members.
+func findFamilies(keys []*numericKey) []family {
+	elements := findElements(keys)
+	widest := widestValues(elements)
+	isNarrow := func(name string) bool { return widest[name] < minMemberWidth }
+
+	byMemberNames := map[string]family{}
+	for _, elementName := range slices.Sorted(maps.Keys(elements)) {
+		e := elements[elementName]
+		names := slices.DeleteFunc(slices.Sorted(maps.Keys(e)), isNarrow)
 		if len(names) < 2 || len(names) > maxMembers {
 			continue
 		}
 		id := strings.Join(names, " ")
-		for i, name := range names {
-			if len(byMembers[id]) == i {
-				byMembers[id] = append(byMembers[id], &member{name: name})
-			}
-			m, n := byMembers[id][i], elements[prefix][name]
-			m.keys, m.width = append(m.keys, n), max(m.width, n.width())
+		byMemberNames[id] = byMemberNames[id].withElement(e, names)
+	}
+
+	var families []family
+	for _, id := range slices.Sorted(maps.Keys(byMemberNames)) {
+		// A member that is wide in another family may still be narrow in this one.
+		f := slices.DeleteFunc(byMemberNames[id], func(m *member) bool { return m.width < minMemberWidth })
+		if len(f) >= 2 && f.elementCount() >= 2 {
+			families = append(families, f)
 		}
 	}
-	var all [][]*member
-	for _, id := range slices.Sorted(maps.Keys(byMembers)) {
-		if members := slices.DeleteFunc(byMembers[id], func(m *member) bool { return m.width < narrowestMember }); len(members) >= 2 && len(members[0].keys) >= 2 {
-			all = append(all, members)
-		}
-	}
-	return all
+	return families
 }
 
-func (m *member) match(words []*series) {
-	size := (len(words) + 63) / 64
-	m.matches = make([][]wordSet, 33-m.width)
-	for bit := range m.matches {
-		sets := make([]uint64, size*len(m.keys))
-		for e, n := range m.keys {
-			set := wordSet(sets[e*size : (e+1)*size])
-			for w, word := range words {
-				if n.standsAt(word, bit, m.width, 0) {
-					set[w/64] |= 1 << (w % 64)
-				}
-			}
-			if m.matches[bit] = append(m.matches[bit], set); set.count() == 0 {
-				m.matches[bit] = nil // every element must fit
-				break
-			}
-		}
-	}
-}
-
-// evidence counts each different value once. A zero matches too easily.
-func (m *member) evidence() int {
-	seen := map[uint32]bool{0: true}
-	for _, n := range m.keys {
-		for _, value := range n.distinct {
-			seen[value] = true
-		}
-	}
-	return (len(seen) - 1) * m.width
-}
-
-func (s wordSet) count() (n int) {
-	for _, chunk := range s {
-		n += bits.OnesCount64(chunk)
-	}
-	return n
-}
-
-func (s wordSet) first() int {
-	chunk := slices.IndexFunc(s, func(c uint64) bool { return c != 0 })
-	return chunk*64 + bits.TrailingZeros64(s[chunk])
-}
-
-// intersect returns the words of each element that both have, or nil if an
-// element is left with none.
-func intersect(a, b []wordSet) []wordSet {
-	if a == nil {
-		return b
-	}
-	for e := range a {
-		common := uint64(0)
-		for i := range a[e] {
-			common |= a[e][i] & b[e][i]
-		}
-		if common == 0 {
-			return nil
-		}
-	}
-	both := make([]wordSet, len(a))
-	for e := range a {
-		both[e] = slices.Clone(a[e])
-		for i := range both[e] {
-			both[e][i] &= b[e][i]
-		}
-	}
-	return both
-}
-
-// searchLayouts returns every layout that is beyond chance, or none if there are
-// too many ways to look through.
-func searchLayouts(members []*member, words int) []layout {
-	var found []layout
-	steps, chosen := 0, make([]int, len(members))
-	var search func(i int, used uint32, fits []wordSet)
-	search = func(i int, used uint32, fits []wordSet) {
-		if steps++; steps > searchSteps {
-			return
-		}
-		if i == len(members) {
-			if score := scoreLayout(members, chosen, words); score >= layoutEvidence {
-				found = append(found, layout{slices.Clone(chosen), fits, score})
-			}
-			return
-		}
-		for bit, matches := range members[i].matches {
-			if place := (Place{Bit: bit, Width: members[i].width}); matches != nil && used&place.Bits() == 0 {
-				if both := intersect(fits, matches); both != nil {
-					chosen[i] = bit
-					search(i+1, used|place.Bits(), both)
-				}
-			}
-		}
-		chosen[i] = -1
-		search(i+1, used, fits)
-	}
-	if search(0, 0, nil); steps > searchSteps {
-		return nil
-	}
-	return found
-}
-
-// scoreLayout is the bits that match, less the freedom to choose a word for each
-// different element and a bit for each member.
-func scoreLayout(members []*member, chosen []int, words int) int {
-	const bitChoice = 5
-	score, used := 0, 0
-	different := map[uint64]int{} // an element's values, to the bits that they show
-	for e := range members[0].keys {
-		var values uint64
-		shown := 0
-		for i, m := range members {
-			if n := m.keys[e]; chosen[i] >= 0 {
-				values = values<<m.width | uint64(n.distinct[0])
-				shown += min(bits.OnesCount32(n.all), 1) * m.width
-			}
-		}
-		different[values] = shown
-	}
-	for _, shown := range different {
-		score += shown - bits.Len(uint(words))
-	}
-	for _, bit := range chosen {
-		if bit >= 0 {
-			used++
-		}
-	}
-	if used < 2 || len(different) < 2 {
-		return 0
-	}
-	return score - used*bitChoice
-}
-
-// claims places the members that have evidence of their own and no rival place,
-// for the elements that fit one word only.
-func (best layout) claims(members []*member, all []layout, words []*series) []claim {
-	var claims []claim
-	for i, m := range members {
-		if best.bits[i] < 0 || m.evidence() < memberEvidence {
+func findElements(keys []*numericKey) map[string]element {
+	elements := map[string]element{}
+	for _, k := range keys {
+		elementName, memberName, ok := splitFamilyKey(k.key)
+		if !ok {
 			continue
 		}
-		for e, n := range m.keys {
-			rival := func(other layout) bool {
-				return other.bits[i] >= 0 && other.score > best.score-rivalMargin &&
-					(other.bits[i] != best.bits[i] || !slices.Equal(other.words[e], best.words[e]))
-			}
-			if best.words[e].count() == 1 && !slices.ContainsFunc(all, rival) {
-				claims = append(claims, claim{key: n, Place: words[best.words[e].first()].at(best.bits[i], m.width)})
-			}
+		if elements[elementName] == nil {
+			elements[elementName] = element{}
+		}
+		elements[elementName][memberName] = k
+	}
+	return elements
+}
+
+// splitFamilyKey cuts a key at the first underscore after a digit.
+func splitFamilyKey(key string) (elementName, memberName string, ok bool) {
+	digit := strings.IndexAny(key, "0123456789")
+	if digit < 0 {
+		return "", "", false
+	}
+	underscore := strings.Index(key[digit:], "_")
+	if underscore < 0 {
+		return "", "", false
+	}
+	cut := digit + underscore
+	return key[:cut], key[cut:], true
+}
+
+// widestValues returns, for each member's name, the width of its largest value in any element.
+func widestValues(elements map[string]element) map[string]int {
+	widest := map[string]int{}
+	for _, e := range elements {
+		for name, k := range e {
+			widest[name] = max(widest[name], k.width())
 		}
 	}
-	return claims
+	return widest
+}
+
+// withElement adds the named keys of an element to a family, which may still be empty.
+func (f family) withElement(e element, names []string) family {
+	for len(f) < len(names) {
+		f = append(f, &member{})
+	}
+	for i, name := range names {
+		f[i].keys = append(f[i].keys, e[name])
+		f[i].width = max(f[i].width, e[name].width())
+	}
+	return f
+}
+
+func (f family) elementCount() int { return len(f[0].keys) }
+
+func (m *member) findMatches(words []*wordValues) {
+	lastBit := wordBits - m.width
+	m.matches = make([][]wordSet, lastBit+1)
+	for bit := range m.matches {
+		m.matches[bit] = m.matchesAt(bit, words)
+	}
+}
+
+// matchesAt returns, for each element, the words that hold its value at a bit. It returns
+// nil if some element has none.
+func (m *member) matchesAt(bit int, words []*wordValues) []wordSet {
+	var byElement []wordSet
+	for _, k := range m.keys {
+		matching := newWordSet(len(words))
+		for index, word := range words {
+			if k.isAt(word, bit, m.width) {
+				matching.add(index)
+			}
+		}
+		if matching.count() == 0 {
+			return nil
+		}
+		byElement = append(byElement, matching)
+	}
+	return byElement
+}
+
+// evidence counts the bits of each different value once. Zero matches too easily to count.
+func (m *member) evidence() int {
+	different := map[uint32]bool{}
+	for _, k := range m.keys {
+		for _, number := range k.distinct {
+			different[number] = true
+		}
+	}
+	delete(different, 0)
+	return len(different) * m.width
 }

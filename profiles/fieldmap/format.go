@@ -96,11 +96,11 @@ func (w *mapWriter) references(m *Map) {
 	w.line("\n# Keys that vary. A reference that is not listed leaves the key out.")
 	for _, key := range slices.Sorted(maps.Keys(m.columns)) {
 		c := m.columns[key]
-		cells := formatCells(len(c.cells), func(r int) (string, bool) {
-			return url.PathEscape(string(c.cells[c.like[r]].value)), c.cells[r].stated
+		values := formatValues(len(c.values), func(r int) (string, bool) {
+			return url.PathEscape(string(c.values[c.firstAlike[r]].value)), c.values[r].stated
 		})
-		w.line("values %s %-36s%s", c.section, key, cells)
-		if c.beyond {
+		w.line("values %s %-36s%s", c.section, key, values)
+		if c.outsideTables {
 			w.line("beyond %s  # it may also set header words or Image Info", key)
 		}
 	}
@@ -118,10 +118,10 @@ func (w *mapWriter) groups(m *Map) {
 			w.line("  key %s", key)
 		}
 		for _, r := range g.runs {
-			cells := formatCells(len(r.values), func(i int) (string, bool) {
+			values := formatValues(len(r.values), func(i int) (string, bool) {
 				return fmt.Sprintf("%#x", r.values[i]), r.values[i] != 0
 			})
-			w.line("  bits %s%s", formatPlace(r.Place), cells)
+			w.line("  bits %s%s", formatPlace(r.Place), values)
 		}
 	}
 }
@@ -130,8 +130,8 @@ func formatPlace(p Place) string {
 	return fmt.Sprintf("%d %#x 0x%08x %-2d %-2d", p.Table, p.Address, p.Mask, p.Bit, p.Width)
 }
 
-// formatCells lists each value once, with the references that have it.
-func formatCells(references int, value func(int) (text string, listed bool)) string {
+// formatValues lists each value once, with the references that have it.
+func formatValues(references int, value func(int) (text string, listed bool)) string {
 	var order []string
 	holders := map[string][]string{}
 	for r := range references {

@@ -4,212 +4,179 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"math/bits"
 	"slices"
-	"strings"
 
 	"fwkit/inicfg"
 )
+
+// This file sets up learning and runs its steps.
+//
+// A reference is a vendor's image, which has both the INI text and what the vendor's
+// compiler made of it. The learner lays the references side by side:
+//
+//	reference   do_sense   gpio_mode0   word 0x40000   word 0x40004
+//	A           true       0x0580401e   0x0580401e     0x11
+//	B           false      0x0580401e   0x0580401e     0x10
+//
+// It finds gpio_mode0 because its value is in the first word (byvalue.go), and do_sense
+// because bit 0 of the second word changes with it (byvariation.go).
 
 // Learn derives a map from references of one build. It takes over the fields of
 // those known maps that the references confirm, places more keys by their values,
 // and gives each remaining bit that varies to all the keys that could own it.
 func Learn(references []*Reference, known ...*Map) (*Map, error) {
 	if len(references) == 0 {
-		return nil, errors.New("there is no reference to learn from")
+		return nil, errors.New("there is no reference to learn from; give at least one image from the vendor")
 	}
 	first := references[0]
-	if slices.ContainsFunc(references, func(r *Reference) bool { return r.build != first.build || r.chip != first.chip }) {
-		return nil, errors.New("the references are of different builds")
+	isOtherBuild := func(r *Reference) bool { return r.build != first.build || r.chip != first.chip }
+	if slices.ContainsFunc(references, isOtherBuild) {
+		return nil, errors.New("the references are of different builds; learn from one build at a time")
 	}
 	l := newLearner(references)
-	l.m.name, l.m.chip, l.m.build = "learnt from firmware "+first.version.String(), first.chip, first.build
 	l.adopt(known)
 	l.placeByValue()
-	l.noteDefaults()
+	l.recordDefaults()
 	l.groupByVariation()
 	slices.SortStableFunc(l.m.fields, compareFields)
 	l.m.byKey = byKey(l.m.fields)
 	return l.m, nil
 }
 
+// learner holds the references side by side, and the map that is being learnt.
 type learner struct {
 	references []*Reference
 	m          *Map
-	columns    []*column // by key
-	words      []*series
-	byID       map[wordID]*series
-	// settled holds the keys that own no bit beyond their fields.
+	columns    []*column // sorted by key
+	words      []*wordValues
+	wordByID   map[wordID]*wordValues
+	// settled holds the keys that are taken to own no bits except those of their fields.
 	settled map[string]bool
-	// readFromCode holds those of them whose place was read from the firmware's code.
+	// readFromCode holds the settled keys whose place was read from the firmware's code.
 	readFromCode map[string]bool
 }
 
-// series is one word in each reference.
-type series struct {
-	Place  // the whole word
-	values []uint32
-	taken  uint32
-}
-
-func (s *series) at(bit, width int) Place {
-	place := s.Place
-	place.Bit, place.Width = bit, width
-	return place
-}
-
 func newLearner(references []*Reference) *learner {
-	l := &learner{references: references, m: newMap(), byID: map[wordID]*series{}, settled: map[string]bool{}}
-	l.readFromCode = map[string]bool{}
-	cells, sections, psids := map[string][]cell{}, map[string]string{}, map[string]int{}
-	for r, reference := range references {
-		name := reference.psid
-		if psids[name]++; psids[name] > 1 {
-			name = fmt.Sprintf("%s(%d)", name, psids[name])
-		}
-		l.m.references = append(l.m.references, name)
-		for _, s := range slices.Backward(reference.text.Settings()) { // a key's first statement counts
-			if cells[s.Key] == nil {
-				cells[s.Key], sections[s.Key] = make([]cell, len(references)), s.Section
-			}
-			cells[s.Key][r] = cell{s.Value, true}
-		}
+	first := references[0]
+	m := newMap()
+	m.name = "learnt from firmware " + first.version.String()
+	m.chip = first.chip
+	m.build = first.build
+	m.references = referenceNames(references)
+
+	l := &learner{
+		references:   references,
+		m:            m,
+		columns:      columnsOf(references),
+		words:        wordsOf(references),
+		wordByID:     map[wordID]*wordValues{},
+		settled:      map[string]bool{},
+		readFromCode: map[string]bool{},
 	}
-	for _, key := range slices.Sorted(maps.Keys(cells)) {
-		// A board's names differ everywhere, and would seem to explain any bit.
-		if inicfg.Describe("", key).Type != inicfg.Text {
-			l.columns = append(l.columns, newColumn(sections[key], key, cells[key]))
-		}
-	}
-	for t, table := range references[0].tables {
-		for i, word := range table {
-			s := &series{Place: Place{Table: t + 1, Address: word.Address, Mask: word.Mask, Width: 32}, values: make([]uint32, len(references))}
-			for r, reference := range references {
-				s.values[r] = reference.tables[t][i].Value
-			}
-			l.words, l.byID[s.word()] = append(l.words, s), s
-		}
+	for _, word := range l.words {
+		l.wordByID[word.word()] = word
 	}
 	return l
 }
 
-func (l *learner) place(field Field) {
-	l.m.fields = append(l.m.fields, field)
-	l.byID[field.word()].taken |= field.Bits()
+// referenceNames names each reference by its PSID. A repeated one becomes "PSID(2)".
+func referenceNames(references []*Reference) []string {
+	var names []string
+	timesSeen := map[string]int{}
+	for _, reference := range references {
+		name := reference.psid
+		timesSeen[name]++
+		if timesSeen[name] > 1 {
+			name = fmt.Sprintf("%s(%d)", name, timesSeen[name])
+		}
+		names = append(names, name)
+	}
+	return names
 }
 
-// noteDefaults records what a field holds where its key is left out, if that is
-// the same in all those references and in all the key's fields.
-func (l *learner) noteDefaults() {
-	unsteady := map[string]bool{}
+// columnsOf returns a column for each key that some reference states, sorted by key.
+func columnsOf(references []*Reference) []*column {
+	values := map[string][]textValue{}
+	sections := map[string]string{}
+	for index, reference := range references {
+		// Going backward lets the first line win if a text repeats a key.
+		for _, setting := range slices.Backward(reference.text.Settings()) {
+			if values[setting.Key] == nil {
+				values[setting.Key] = make([]textValue, len(references))
+				sections[setting.Key] = setting.Section
+			}
+			values[setting.Key][index] = textValue{setting.Value, true}
+		}
+	}
+	var columns []*column
+	for _, key := range slices.Sorted(maps.Keys(values)) {
+		// A board's names differ in every reference, so they would seem to explain any bit.
+		if inicfg.Describe("", key).Type != inicfg.Text {
+			columns = append(columns, newColumn(sections[key], key, values[key]))
+		}
+	}
+	return columns
+}
+
+// wordValues is one compiled word, with the value that it has in each reference.
+type wordValues struct {
+	Place  // the whole word
+	values []uint32
+	taken  uint32 // the bits that already belong to a field
+}
+
+// wordsOf returns all compiled words. The references are of one build, so their tables
+// have the same words in the same order.
+func wordsOf(references []*Reference) []*wordValues {
+	var words []*wordValues
+	for t, table := range references[0].tables {
+		for w, word := range table {
+			values := make([]uint32, len(references))
+			for index, reference := range references {
+				values[index] = reference.tables[t][w].Value
+			}
+			place := Place{Table: t + 1, Address: word.Address, Mask: word.Mask, Width: wordBits}
+			words = append(words, &wordValues{Place: place, values: values})
+		}
+	}
+	return words
+}
+
+// at returns the place of some of the word's bits.
+func (w *wordValues) at(bit, width int) Place {
+	place := w.Place
+	place.Bit = bit
+	place.Width = width
+	return place
+}
+
+// isTaken reports whether any bit of a place in this word already belongs to a field.
+func (w *wordValues) isTaken(place Place) bool { return w.taken&place.Bits() != 0 }
+
+// place adds a field to the map.
+func (l *learner) place(field Field) {
+	l.m.fields = append(l.m.fields, field)
+	l.wordByID[field.word()].taken |= field.Bits()
+}
+
+// recordDefaults notes what a field holds where its key is left out. That is the key's
+// default only if it is the same in all those references, and in all the key's fields.
+func (l *learner) recordDefaults() {
+	inconsistent := map[string]bool{}
 	for _, field := range l.m.fields {
-		for r, reference := range l.references {
-			if cellOf(reference.text, field.Key).stated {
+		word := l.wordByID[field.word()]
+		for index, reference := range l.references {
+			if textValueOf(reference.text, field.Key).stated {
 				continue
 			}
-			held := l.byID[field.word()].values[r] >> field.Bit & field.largest()
+			held := field.valueIn(word.values[index])
 			if earlier, seen := l.m.defaults[field.Key]; seen && earlier != held {
-				unsteady[field.Key] = true
+				inconsistent[field.Key] = true
 			}
 			l.m.defaults[field.Key] = held
 		}
 	}
-	maps.DeleteFunc(l.m.defaults, func(key string, _ uint32) bool { return unsteady[key] })
-}
-
-func (l *learner) groupByVariation() {
-	varying := slices.DeleteFunc(slices.Clone(l.columns), func(c *column) bool { return len(c.first) == 1 || l.settled[c.key] })
-	first := l.references[0]
-	headers := slices.ContainsFunc(l.references, func(r *Reference) bool { return r.header != first.header })
-	flashes := slices.ContainsFunc(l.references, func(r *Reference) bool { return r.flash != first.flash })
-	for _, c := range varying {
-		c.beyond = (headers && c.section == "PLL") || (flashes && inicfg.Describe(c.section, c.key).Category == inicfg.Flash)
-		l.m.columns[c.key] = c
+	for key := range inconsistent {
+		delete(l.m.defaults, key)
 	}
-	groups := map[string]*group{}
-	for _, word := range l.words {
-		open := uint32(0)
-		for _, value := range word.values {
-			open |= (value ^ word.values[0]) & word.Mask &^ word.taken
-		}
-		owners := ownersByBit(word, open, varying)
-		l.addLocatedOwners(&owners, word, open)
-		for open != 0 {
-			bit, width := bits.TrailingZeros32(open), 1
-			for open>>(bit+width)&1 != 0 && slices.Equal(owners[bit+width], owners[bit]) {
-				width++
-			}
-			name := strings.Join(owners[bit], " ")
-			if groups[name] == nil {
-				groups[name] = &group{keys: owners[bit]}
-			}
-			r := word.run(bit, width)
-			groups[name].runs = append(groups[name].runs, r)
-			open &^= r.Bits()
-		}
-	}
-	l.m.groups = slices.SortedFunc(maps.Values(groups), compareGroups)
-	for _, g := range l.m.groups {
-		for _, key := range g.keys {
-			l.m.columns[key].groups = append(l.m.columns[key].groups, g)
-		}
-	}
-}
-
-// addLocatedOwners gives the bits that no other key explains to the keys whose place
-// was read from the code. The code cannot show what else the compiler derives from them.
-func (l *learner) addLocatedOwners(owners *[32][]string, word *series, open uint32) {
-	for bit, keys := range owners {
-		if keys != nil {
-			open &^= 1 << bit
-		}
-	}
-	if open == 0 {
-		return
-	}
-	var located []*column
-	for _, c := range l.columns {
-		if l.readFromCode[c.key] && len(c.first) > 1 {
-			located = append(located, c)
-		}
-	}
-	for bit, keys := range ownersByBit(word, open, located) {
-		if keys != nil {
-			owners[bit] = keys
-		}
-	}
-	for _, c := range located {
-		if slices.ContainsFunc(owners[:], func(keys []string) bool { return slices.Contains(keys, c.key) }) {
-			l.m.columns[c.key] = c
-		}
-	}
-}
-
-func ownersByBit(word *series, open uint32, columns []*column) (owners [32][]string) {
-	if open == 0 {
-		return owners
-	}
-	for _, c := range columns {
-		explained := c.explains(word.values, open)
-		// A switch has two values, so its default is one of them: a bit that is
-		// the same for on and off is not the switch's.
-		on, onSeen := c.first[cell{"1", true}]
-		off, offSeen := c.first[cell{"0", true}]
-		if onSeen && offSeen && c.cells[on].value == "true" {
-			explained &= word.values[on] ^ word.values[off]
-		}
-		for ; explained != 0; explained &= explained - 1 {
-			bit := bits.TrailingZeros32(explained)
-			owners[bit] = append(owners[bit], c.key)
-		}
-	}
-	return owners
-}
-
-func (s *series) run(bit, width int) run {
-	r := run{s.at(bit, width), make([]uint32, len(s.values))}
-	for i, value := range s.values {
-		r.values[i] = value >> bit & r.largest()
-	}
-	return r
 }

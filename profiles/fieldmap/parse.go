@@ -20,8 +20,8 @@ const (
 	// MaxSize is the longest map file that Parse takes, in bytes.
 	MaxSize   = 16 << 20
 	maxFields = 100_000
-	// maxCells bounds references times rows, which a short file can make huge.
-	maxCells = 16 << 20
+	// maxValues bounds references times rows, which a short file can make huge.
+	maxValues = 16 << 20
 	// usualFields makes room for the built-in map, which most commands read.
 	usualFields = 1024
 )
@@ -59,7 +59,7 @@ type mapParser struct {
 	layouts map[string][]Field // members, with Address as the offset in an element
 	notes   map[string]string
 	taken   map[wordID]uint32
-	cells   int
+	values  int      // how many have been counted towards maxValues
 	words   []string // the current line's, kept to spare an allocation for each
 }
 

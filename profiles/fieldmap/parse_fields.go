@@ -140,13 +140,13 @@ func (p *mapParser) add(field Field, args *arguments) {
 	if len(p.m.fields) == maxFields {
 		args.fail("the map has more than %d fields", maxFields)
 	}
-	p.claim(field.Place, args)
+	p.markTaken(field.Place, args)
 	if args.err == nil {
 		p.m.fields = append(p.m.fields, field)
 	}
 }
 
-func (p *mapParser) claim(place Place, args *arguments) {
+func (p *mapParser) markTaken(place Place, args *arguments) {
 	taken := p.taken[place.word()]
 	if taken&place.Bits() != 0 {
 		args.fail("%s overlaps an earlier place", place)

@@ -1,106 +1,157 @@
 package fieldmap
 
 import (
-	"net/url"
 	"strconv"
 	"strings"
 
 	"fwkit/inicfg"
 )
 
-// variationStatement reads what Format writes of a learnt map's references.
+// This file reads the lines of a map file that describe its references. In this example,
+// bit 0 of one word is set in reference 2 only, and do_sense is the one key that could own it:
+//
+//	reference 1 A
+//	reference 2 B
+//	values IB do_sense false@1 true@2
+//	group
+//	  key do_sense
+//	  bits 1 0x40010 0xffffffff 0 1 0x1@2
+
+// Each line counts towards maxValues once for each reference, and more if it costs more.
+const (
+	// valuesLineCost is high because a column needs much more memory than a run of bits.
+	valuesLineCost = 8
+	// A bits line is checked against each key of its group. So many keys add one to its cost.
+	keysPerCost = 16
+)
+
 func (p *mapParser) variationStatement(keyword string, args *arguments) {
-	m := p.m
 	switch keyword {
 	case "reference":
-		if int(args.number()) != len(m.references)+1 || p.cells > 0 {
-			args.fail("references are numbered from 1, and come before values and groups")
-		}
-		m.references = append(m.references, args.unescape(args.word()))
+		p.readReference(args)
 	case "values":
-		section, key := strings.ToUpper(args.word()), inicfg.KeyName(args.word())
-		if m.columns[key] != nil {
-			args.fail("%s has two values lines", key)
-		}
-		m.columns[key] = newColumn(section, key, p.readCells(args, 8))
+		p.readColumn(args)
 	case "beyond":
-		p.column(args).beyond = true
+		p.namedColumn(args).outsideTables = true
 	case "group":
-		m.groups = append(m.groups, &group{})
+		p.m.groups = append(p.m.groups, &group{})
 	case "key":
-		c, g := p.column(args), p.group(args)
-		if len(g.runs) > 0 {
-			args.fail("a group's keys come before its bits")
-		}
-		c.groups, g.keys = append(c.groups, g), append(g.keys, c.key)
+		p.readGroupKey(args)
 	case "bits":
-		p.readBits(p.group(args), args)
+		p.readBits(args)
 	default:
-		args.fail("unknown statement %.30q", keyword)
+		args.fail("a line of a map cannot start with %.30q", keyword)
 	}
 }
 
-func (p *mapParser) readBits(g *group, args *arguments) {
-	r := run{Place: args.place(args.number())}
-	p.claim(r.Place, args)
-	for _, c := range p.readCells(args, 1+len(g.keys)/16) {
-		n, ok := c.value.Number()
-		if c.stated && (!ok || n > uint64(r.largest())) {
-			args.fail("%.30q does not fit %s", c.value, r.Place)
-		}
-		r.values = append(r.values, uint32(n))
+// readReference reads NUMBER NAME.
+func (p *mapParser) readReference(args *arguments) {
+	number := int(args.number())
+	if number != len(p.m.references)+1 || p.values > 0 {
+		args.fail("references must be numbered from 1, and must come before values and groups")
 	}
+	name := args.unescape(args.word())
+	p.m.references = append(p.m.references, name)
+}
+
+// readColumn reads SECTION KEY VALUE@1,3...
+func (p *mapParser) readColumn(args *arguments) {
+	section := strings.ToUpper(args.word())
+	key := inicfg.KeyName(args.word())
+	if p.m.columns[key] != nil {
+		args.fail(`%s has two "values" lines`, key)
+	}
+	p.m.columns[key] = newColumn(section, key, p.readValues(args, valuesLineCost))
+}
+
+// readGroupKey reads KEY, and adds it to the current group.
+func (p *mapParser) readGroupKey(args *arguments) {
+	c := p.namedColumn(args)
+	g := p.currentGroup(args)
+	if len(g.runs) > 0 {
+		args.fail("a group's keys must come before its bits")
+	}
+	c.groups = append(c.groups, g)
+	g.keys = append(g.keys, c.key)
+}
+
+// readBits reads TABLE ADDRESS MASK BIT WIDTH VALUE@1,3..., and adds it to the current group.
+func (p *mapParser) readBits(args *arguments) {
+	g := p.currentGroup(args)
+	table := args.number()
+	run := bitRun{Place: args.place(table)}
+	p.markTaken(run.Place, args)
+
+	cost := 1 + len(g.keys)/keysPerCost
+	for _, text := range p.readValues(args, cost) {
+		number, isNumber := text.value.Number()
+		if text.stated && (!isNumber || number > uint64(run.largest())) {
+			args.fail("%.30q does not fit %s", text.value, run.Place)
+		}
+		run.values = append(run.values, uint32(number))
+	}
+	allBits := run.largest()
 	for _, key := range g.keys {
-		if args.err == nil && p.m.columns[key].explains(r.values, r.largest()) != r.largest() {
+		if args.err == nil && p.m.columns[key].explains(run.values, allBits) != allBits {
 			args.fail("these bits do not follow the values of %s", key)
 		}
 	}
-	g.runs = append(g.runs, r)
+	g.runs = append(g.runs, run)
 }
 
-// readCells reads the VALUE@1,3 lists that end a line.
-func (p *mapParser) readCells(args *arguments, weight int) []cell {
-	if p.cells += weight * len(p.m.references); p.cells > maxCells || p.cells == 0 {
-		args.fail("the map has no references, or too many for its size")
+// readValues reads the VALUE@1,3 words that end a line, and returns a value for each reference.
+func (p *mapParser) readValues(args *arguments, cost int) []textValue {
+	p.values += cost * len(p.m.references)
+	switch {
+	case p.values == 0:
+		args.fail(`a "reference" line must come before this line`)
+		return nil
+	case p.values > maxValues:
+		args.fail("the map has too many references and values; learn it again from fewer images")
 		return nil
 	}
-	cells := make([]cell, len(p.m.references))
+	values := make([]textValue, len(p.m.references))
 	for len(args.words) > 0 {
-		word := args.word()
-		at := strings.LastIndex(word, "@")
-		value := inicfg.Value(args.unescape(word[:max(at, 0)]))
-		for number := range strings.SplitSeq(word[at+1:], ",") {
-			if r, err := strconv.Atoi(number); at < 0 || err != nil || r < 1 || r > len(cells) {
-				args.fail("%.30q is no VALUE@REFERENCE,...", word)
-			} else {
-				cells[r-1] = cell{value, true}
-			}
-		}
+		readValueInto(values, args)
 	}
-	return cells
+	return values
 }
 
-func (p *mapParser) column(args *arguments) *column {
+// readValueInto reads one VALUE@1,3 word, and stores the value for the references that it lists.
+func readValueInto(values []textValue, args *arguments) {
+	const malformed = "%.30q is not a value followed by @ and the numbers of references, such as true@1,3"
+	word := args.word()
+	at := strings.LastIndex(word, "@")
+	if at < 0 {
+		args.fail(malformed, word)
+		return
+	}
+	value := inicfg.Value(args.unescape(word[:at]))
+	for listed := range strings.SplitSeq(word[at+1:], ",") {
+		number, err := strconv.Atoi(listed)
+		if err != nil || number < 1 || number > len(values) {
+			args.fail(malformed, word)
+			return
+		}
+		values[number-1] = textValue{value, true}
+	}
+}
+
+// namedColumn reads a key and returns its column. After an error, it returns an unused one.
+func (p *mapParser) namedColumn(args *arguments) *column {
 	key := inicfg.KeyName(args.word())
 	if p.m.columns[key] == nil {
-		args.fail("%.40s has no values line above", key)
+		args.fail(`a "values" line for %.40s must come before this line`, key)
 		return &column{}
 	}
 	return p.m.columns[key]
 }
 
-func (p *mapParser) group(args *arguments) *group {
+// currentGroup returns the group that was started last. After an error, it returns an unused one.
+func (p *mapParser) currentGroup(args *arguments) *group {
 	if len(p.m.groups) == 0 {
-		args.fail("a group line must come first")
+		args.fail(`a "group" line must come before this line`)
 		return &group{}
 	}
 	return p.m.groups[len(p.m.groups)-1]
-}
-
-func (a *arguments) unescape(word string) string {
-	text, err := url.PathUnescape(word)
-	if err != nil {
-		a.fail("%.30q has a broken %% escape", word)
-	}
-	return text
 }

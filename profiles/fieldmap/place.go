@@ -42,7 +42,14 @@ type Place struct {
 // Bits returns the place's bits within its word.
 func (p Place) Bits() uint32 { return p.largest() << p.Bit }
 
-func (p Place) largest() uint32 { return uint32(uint64(1)<<p.Width - 1) }
+// largest returns the largest value that the place can hold.
+func (p Place) largest() uint32 { return lowBits(p.Width) }
+
+// wordBits is the width of a compiled word.
+const wordBits = 32
+
+// lowBits returns a word in which the lowest count bits are set.
+func lowBits(count int) uint32 { return uint32((uint64(1) << count) - 1) }
 
 // valueIn returns what the place holds in a whole word.
 func (p Place) valueIn(word uint32) uint32 { return (word >> p.Bit) & p.largest() }
@@ -78,7 +85,7 @@ type Field struct {
 }
 
 // mayBeWider reports a learnt field whose upper end has not been seen.
-func (f Field) mayBeWider() bool { return f.Evidence == ByValue && f.Width < 32 }
+func (f Field) mayBeWider() bool { return f.Evidence == ByValue && f.Width < wordBits }
 
 // outgrownBy reports a value about which a learnt field says nothing.
 func (f Field) outgrownBy(value uint64) bool { return f.mayBeWider() && value > uint64(f.largest()) }

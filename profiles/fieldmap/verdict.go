@@ -32,7 +32,7 @@ func (v *View) Verdicts(m *Map) []Verdict {
 	}
 	verdicts := make([]Verdict, len(m.fields))
 	for i, field := range m.fields {
-		verdicts[i] = v.judge(field, m.remarks[field.Key], cellOf(v.text, field.Key))
+		verdicts[i] = v.judge(field, m.remarks[field.Key], textValueOf(v.text, field.Key))
 	}
 	return verdicts
 }
@@ -43,7 +43,7 @@ func (v *View) statedVerdicts(fields map[string][]Field, remarks map[string]*Rem
 	verdicts := make([]Verdict, 0, min(len(settings), len(fields)))
 	for _, setting := range settings {
 		for _, field := range fields[setting.Key] {
-			verdict := v.judge(field, remarks[setting.Key], cell{setting.Value, true})
+			verdict := v.judge(field, remarks[setting.Key], textValue{setting.Value, true})
 			if verdict.Outcome == Agrees || verdict.Outcome == Disagrees {
 				verdicts = append(verdicts, verdict)
 			}
@@ -52,7 +52,7 @@ func (v *View) statedVerdicts(fields map[string][]Field, remarks map[string]*Rem
 	return verdicts
 }
 
-func (v *View) judge(field Field, remarks *Remarks, text cell) Verdict {
+func (v *View) judge(field Field, remarks *Remarks, text textValue) Verdict {
 	verdict := Verdict{Reading: Reading{Field: field}, Outcome: NoWord, Text: text.value}
 	word := v.word(field.Place)
 	if word == nil {

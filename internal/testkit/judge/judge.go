@@ -1,7 +1,10 @@
-// Package judge gives tests the things that we did not write: the real
-// mstflint, other installed programs, and vendor files kept outside the
-// repository. Program, Mstflint, Data and RealImage skip the test when the
-// thing is absent, and fail it in CI.
+// Package judge gives tests the things that we did not write: the real mstflint, other
+// installed programs, and vendor files that are kept outside the repository. They judge
+// our code independently of it:
+//
+//	output, code := judge.Mstflint(t, patched, "verify")
+//
+// If the thing that a test asks for is absent, the test is skipped. In CI, it fails.
 package judge
 
 import (
@@ -31,9 +34,11 @@ func Mstflint(t testing.TB, image []byte, args ...string) (output string, code i
 	if err := os.WriteFile(path, image, 0o600); err != nil {
 		t.Fatal(err)
 	}
-	command := exec.Command(Program(t, "mstflint"), append([]string{"-i", path}, args...)...)
+	allArgs := append([]string{"-i", path}, args...)
+	command := exec.Command(Program(t, "mstflint"), allArgs...)
 	out, err := command.CombinedOutput()
-	if exit := new(exec.ExitError); err != nil && !errors.As(err, &exit) {
+	var exitError *exec.ExitError
+	if err != nil && !errors.As(err, &exitError) {
 		t.Fatal(err)
 	}
 	return string(out), command.ProcessState.ExitCode()
@@ -46,7 +51,7 @@ func Data(t testing.TB, pattern string) string {
 	dir := dataDir()
 	matches, err := filepath.Glob(filepath.Join(dir, pattern))
 	if err != nil || len(matches) == 0 {
-		absent(t, "no vendor file "+pattern+" in "+dir)
+		absent(t, "the vendor file "+pattern+" is not in "+dir)
 	}
 	return matches[0]
 }
@@ -80,6 +85,7 @@ func Root() string {
 	return filepath.Join(filepath.Dir(file), "..", "..", "..")
 }
 
+// absent skips the test, or fails it in CI.
 func absent(t testing.TB, reason string) {
 	t.Helper()
 	if os.Getenv("CI") != "" {

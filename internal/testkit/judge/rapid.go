@@ -8,18 +8,20 @@ import (
 	"pgregory.net/rapid"
 )
 
-// Property checks a property on so many seeded cases. The flags -rapid.seed and
-// -rapid.checks, when given, explore further.
+// Property checks a property on the given number of random cases, which are the same in
+// every run. To try others, pass the flag -rapid.seed or -rapid.checks to go test.
 func Property(t *testing.T, cases int, property func(*rapid.T)) {
 	t.Helper()
 	given := map[string]bool{}
 	flag.Visit(func(f *flag.Flag) { given[f.Name] = true })
-	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": strconv.Itoa(cases), "rapid.nofailfile": "true"} {
-		if !given[name] {
-			// Setting the Value itself does not count as giving the flag.
-			if err := flag.Lookup(name).Value.Set(value); err != nil {
-				t.Fatal(err)
-			}
+	defaults := map[string]string{"rapid.seed": "1", "rapid.checks": strconv.Itoa(cases), "rapid.nofailfile": "true"}
+	for name, value := range defaults {
+		if given[name] {
+			continue
+		}
+		// Unlike flag.Set, this does not make the flag look given to the next test.
+		if err := flag.Lookup(name).Value.Set(value); err != nil {
+			t.Fatal(err)
 		}
 	}
 	rapid.Check(t, property)

@@ -69,6 +69,8 @@ func (j *job) acceptUnknown(e inicfg.Edit, anyKey bool) error {
 }
 
 // CheckValue reports a value that is of the wrong type for its key, or too wide.
+//
+// Deprecated: This is plumbing for the fwkit command. Apply and ApplyToText check every value themselves.
 func CheckValue(key string, value inicfg.Value) error {
 	const psidSize = 16
 	info := inicfg.Describe("", key)

@@ -62,6 +62,8 @@ func connectorOf(config *inicfg.Document) string {
 
 // IsInfiniBandWiring reports an InfiniBand lane polarity that one side leaves out. Only
 // VPI boards state those keys, so their absence says nothing about the circuit board.
+//
+// Deprecated: This is plumbing for the fwkit command. Use the Category and Kind of the change instead.
 func IsInfiniBandWiring(change inicfg.Change) bool {
 	_, isPolarity := offer.EthernetTwin(change.Key)
 	return isPolarity && change.Kind != inicfg.Changed

@@ -13,6 +13,8 @@ type Wish struct {
 	inicfg.Edit
 	// DefaultWillDo accepts the key's absence, and so the vendor's default, in
 	// place of the value.
+	//
+	// Deprecated: This is plumbing for the fwkit command. Give profiles.Apply a Patch that lists the key instead.
 	DefaultWillDo bool
 }
 

@@ -103,6 +103,8 @@ func (v *View) Contradicts(key string) bool {
 
 // Expected returns the places that change with a key among a learnt map's
 // references, and what they hold in those that share this image's value of it.
+//
+// Deprecated: This is plumbing for the fwkit command. Drift and Contradicts say where an image disagrees.
 func (v *View) Expected(key string) []Reading {
 	if v == nil {
 		return nil

@@ -134,6 +134,8 @@ func (m *Map) showsOtherPlace(key string) bool {
 func (r *Reference) Build() string { return r.build }
 
 // Repeats reports whether two references would teach the same.
+//
+// Deprecated: This is plumbing for the fwkit command. Learn accepts references that repeat each other.
 func (r *Reference) Repeats(other *Reference) bool {
 	return r.build == other.build && slices.EqualFunc(r.tables, other.tables, slices.Equal) &&
 		bytes.Equal(r.text.Bytes(), other.text.Bytes())

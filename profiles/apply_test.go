@@ -14,6 +14,7 @@ import (
 	"fwkit/profiles"
 )
 
+// boardSpec describes an image of a built-in board, of a build that the map knows.
 func boardSpec(name string) testimage.Spec {
 	board, _ := profiles.LookupBoard(name)
 	return testimage.OfINI(board.Config.Bytes())
@@ -25,7 +26,9 @@ func otherBuild(spec testimage.Spec) testimage.Spec {
 	return spec
 }
 
-func patches(names ...string) (request profiles.Request) {
+// patches asks for built-in patches.
+func patches(names ...string) profiles.Request {
+	var request profiles.Request
 	for _, name := range names {
 		patch, _ := profiles.LookupPatch(name)
 		request.Patches = append(request.Patches, patch)
@@ -33,12 +36,23 @@ func patches(names ...string) (request profiles.Request) {
 	return request
 }
 
+// setting asks for one value.
 func setting(key string, value inicfg.Value) profiles.Request {
 	return profiles.Request{Edits: []inicfg.Edit{{Key: key, Value: value}}}
 }
 
+// word returns the word at an address. The first table has the number 1.
 func word(tables []fwimage.Table, table int, address uint32) *fwimage.Word {
-	return &tables[table-1][slices.IndexFunc(tables[table-1], func(w fwimage.Word) bool { return w.Address == address })]
+	words := tables[table-1]
+	index := slices.IndexFunc(words, func(w fwimage.Word) bool { return w.Address == address })
+	return &words[index]
+}
+
+func checkCount(t *testing.T, result *profiles.Result, effect profiles.Effect, want int) {
+	t.Helper()
+	if got := result.Count(effect); got != want {
+		t.Errorf("%d keys are %s, want %d: %+v", got, effect, want, result.Keys)
+	}
 }
 
 func sameTables(a, b *fwimage.Image) bool {
@@ -48,127 +62,184 @@ func sameTables(a, b *fwimage.Image) bool {
 func TestBoardsHoldThePublishedSettings(t *testing.T) {
 	for _, board := range profiles.Boards() {
 		published := judge.Must(inicfg.Parse(judge.Read(t, "ini/"+board.Name+".ini")))
-		if changes := inicfg.Diff(published, board.Config); len(changes) > 0 || board.Firmware.Major != 2 {
-			t.Errorf("%s, firmware %q: %v", board.Name, board.Firmware, changes)
+		if changes := inicfg.Diff(published, board.Config); len(changes) > 0 {
+			t.Errorf("%s differs from the published settings: %v", board.Name, changes)
+		}
+		if board.Firmware.Major != 2 {
+			t.Errorf("%s has the firmware %q, want 2.x", board.Name, board.Firmware)
 		}
 	}
 }
 
 func Test56GbEGivesTheWordThatOthersBurnt(t *testing.T) {
-	spec := boardSpec("dell-mcx384a")
-	for _, address := range []uint32{0x1f99c, 0x1f9ac} {
-		word(spec.Tables, 2, address).Value = 0x1d03b900
+	withSpeedWords := func(value uint32) *fwimage.Image {
+		spec := boardSpec("dell-mcx384a")
+		word(spec.Tables, 2, 0x1f99c).Value = value // port 1
+		word(spec.Tables, 2, 0x1f9ac).Value = value // port 2
+		return spec.Image()
 	}
-	result := judge.Must(profiles.Apply(spec.Image(), patches("56gbe")))
-	for _, address := range []uint32{0x1f99c, 0x1f9ac} {
-		word(spec.Tables, 2, address).Value = 0x1f83f900
+	result := judge.Must(profiles.Apply(withSpeedWords(0x1d03b900), patches("56gbe")))
+	if !sameTables(result.Image, withSpeedWords(0x1f83f900)) {
+		t.Errorf("the tables are wrong; port 1 has %#x", word(result.Image.Tables(), 2, 0x1f99c).Value)
 	}
-	if !sameTables(result.Image, spec.Image()) || result.Count(profiles.Compiled) != 8 || result.Count(profiles.Unchanged) != 4 {
-		t.Errorf("%#x, %+v", word(result.Image.Tables(), 2, 0x1f99c).Value, result.Keys)
-	}
+	checkCount(t, result, profiles.Compiled, 8)
+	checkCount(t, result, profiles.Unchanged, 4)
 }
 
-func TestCuratedPatches(t *testing.T) {
+func TestCuratedPatchesAreDescribedAndSetKnownKeys(t *testing.T) {
 	for _, patch := range profiles.Patches() {
 		if patch.Purpose == "" || patch.Evidence == "" {
 			t.Errorf("%s lacks its purpose or evidence", patch.Name)
 		}
 		for _, s := range patch.Settings {
-			if info := inicfg.Describe(s.Section, s.Key); !info.Known || (info.Category.Guarded() && patch.Base == "") {
-				t.Errorf("%s sets %s: %+v", patch.Name, s.Key, info)
+			info := inicfg.Describe(s.Section, s.Key)
+			if !info.Known {
+				t.Errorf("%s sets the unknown key %s", patch.Name, s.Key)
+			}
+			if info.Category.Guarded() && patch.Base == "" {
+				t.Errorf("%s is for any board, but sets the guarded key %s", patch.Name, s.Key)
 			}
 		}
+	}
+}
+
+func TestCuratedPatchesChangeNothingTheSecondTime(t *testing.T) {
+	for _, patch := range profiles.Patches() {
+		if patch.Base != "" {
+			continue // It is for one board only.
+		}
 		for _, board := range profiles.Boards() {
-			if patch.Base != "" {
-				continue
-			}
-			once := judge.Must(profiles.Apply(boardSpec(board.Name).Image(), patches(patch.Name)))
-			twice := judge.Must(profiles.Apply(once.Image, patches(patch.Name)))
-			if !bytes.Equal(once.Image.Bytes(), twice.Image.Bytes()) || twice.Count(profiles.Compiled) > 0 ||
-				twice.Count(profiles.TextOnly) != once.Count(profiles.TextOnly) {
-				t.Errorf("%s twice on %s: %+v", patch.Name, board.Name, twice.Keys)
-			}
+			t.Run(patch.Name+" on "+board.Name, func(t *testing.T) {
+				once := judge.Must(profiles.Apply(boardSpec(board.Name).Image(), patches(patch.Name)))
+				twice := judge.Must(profiles.Apply(once.Image, patches(patch.Name)))
+				if !bytes.Equal(once.Image.Bytes(), twice.Image.Bytes()) {
+					t.Error("the image changed again")
+				}
+				checkCount(t, twice, profiles.Compiled, 0)
+				checkCount(t, twice, profiles.TextOnly, once.Count(profiles.TextOnly))
+			})
 		}
 	}
 }
 
 func TestPatchIsCompiledWholeOrNotAtAll(t *testing.T) {
 	image := otherBuild(boardSpec("dell-mcx384a")).Image()
-	result := judge.Must(profiles.Apply(image, patches("vpi")))
-	if !sameTables(image, result.Image) || result.Count(profiles.TextOnly) != 16 || profiles.TraitsOf(result.Config, nil).InfiniBand {
-		t.Errorf("%+v", result.Keys)
+	whole := judge.Must(profiles.Apply(image, patches("vpi")))
+	checkCount(t, whole, profiles.TextOnly, 16)
+	if !sameTables(image, whole.Image) {
+		t.Error("a part of the patch was compiled")
 	}
-	alone := judge.Must(profiles.Apply(result.Image, setting("hca_header_class_code", "0x028000")))
-	if alone.Keys[0].Effect != profiles.Compiled || word(alone.Image.Tables(), 1, 0x1fd08).Value != 0x02800000 || len(alone.Config.Marks()) != 15 {
-		t.Errorf("the class code on its own: %+v", alone.Keys)
+	if profiles.TraitsOf(whole.Config, nil).InfiniBand {
+		t.Error("text-only keys count as InfiniBand")
+	}
+
+	// One key of the patch can be compiled when it is asked for alone.
+	alone := judge.Must(profiles.Apply(whole.Image, setting("hca_header_class_code", "0x028000")))
+	checkCount(t, alone, profiles.Compiled, 1)
+	if got := word(alone.Image.Tables(), 1, 0x1fd08).Value; got != 0x02800000 {
+		t.Errorf("the class code's word is %#x, want 0x02800000", got)
+	}
+	if marks := alone.Config.Marks(); len(marks) != 15 {
+		t.Errorf("%d keys are still marked as text-only, want 15", len(marks))
 	}
 }
 
 func TestPatchFitsThePorts(t *testing.T) {
-	result := judge.Must(profiles.Apply(boardSpec("mcx353a-fcc").Image(), patches("vpi", "56gbe")))
-	if slices.ContainsFunc(result.Keys, func(k profiles.KeyResult) bool {
-		return strings.HasPrefix(k.Key, "port2") || strings.HasSuffix(k.Key, "support_port1")
-	}) || result.Count(profiles.TextOnly) > 0 {
-		t.Errorf("%+v", result.Keys)
+	singlePort := boardSpec("mcx353a-fcc").Image()
+	result := judge.Must(profiles.Apply(singlePort, patches("vpi", "56gbe")))
+	checkCount(t, result, profiles.TextOnly, 0)
+	for _, k := range result.Keys {
+		// The Ethernet keys count ports from 1, and the InfiniBand keys from 0.
+		if strings.HasPrefix(k.Key, "port2") || strings.HasSuffix(k.Key, "support_port1") {
+			t.Errorf("%s is for a port that the board does not have", k.Key)
+		}
 	}
 }
 
 func TestVPIBoardNeedsNoVPIPatch(t *testing.T) {
 	image := boardSpec("mcx354a-fcc").Image()
-	if result := judge.Must(profiles.Apply(image, patches("vpi"))); result.Image != image || result.Count(profiles.Unchanged) != 14 {
-		t.Errorf("%+v", result.Keys)
+	result := judge.Must(profiles.Apply(image, patches("vpi")))
+	checkCount(t, result, profiles.Unchanged, 14)
+	if result.Image != image {
+		t.Error("a new image was made")
 	}
 }
 
 func TestDriftingKeyIsNotUnchanged(t *testing.T) {
+	const cr4EnableBit = 1 << 24
 	spec := boardSpec("dell-mcx384a")
-	word(spec.Tables, 2, 0x1f99c).Value &^= 1 << 24
+	word(spec.Tables, 2, 0x1f99c).Value &^= cr4EnableBit
 	result := judge.Must(profiles.Apply(spec.Image(), setting("port1_802_3ap_cr4_enable", "true")))
-	if result.Keys[0].Effect != profiles.Compiled || !sameTables(result.Image, boardSpec("dell-mcx384a").Image()) {
-		t.Errorf("%+v", result.Keys)
+	checkCount(t, result, profiles.Compiled, 1)
+	if !sameTables(result.Image, boardSpec("dell-mcx384a").Image()) {
+		t.Error("the bit was not set again")
 	}
 }
 
 func TestCompiledEditIsNeverMarked(t *testing.T) {
 	request := setting("port1_802_3ap_cr4_enable", "false")
 	request.Edits[0].TextOnly = true
-	if result := judge.Must(profiles.Apply(boardSpec("dell-mcx384a").Image(), request)); result.Keys[0].Effect != profiles.Compiled || len(result.Config.Marks()) > 0 {
-		t.Errorf("%+v", result.Keys)
+	result := judge.Must(profiles.Apply(boardSpec("dell-mcx384a").Image(), request))
+	checkCount(t, result, profiles.Compiled, 1)
+	if marks := result.Config.Marks(); len(marks) > 0 {
+		t.Errorf("the text has the marks %v", marks)
 	}
 }
 
 func TestKeyInTwoSectionsIsRefused(t *testing.T) {
 	spec := boardSpec("dell-mcx384a")
 	spec.INI = append(spec.INI, "[HCA]\nport1_802_3ap_cr4_enable = true\n"...)
-	if _, err := profiles.Apply(spec.Image(), setting("port1_802_3ap_cr4_enable", "false")); err == nil || !strings.Contains(err.Error(), "both [IB] and [HCA]") {
-		t.Error(err)
+	_, err := profiles.Apply(spec.Image(), setting("port1_802_3ap_cr4_enable", "false"))
+	if err == nil || !strings.Contains(err.Error(), "both [IB] and [HCA]") {
+		t.Errorf("the error is %v, want one that names both sections", err)
 	}
 }
 
 func TestNoTextIsAnEmptyText(t *testing.T) {
-	if result := judge.Must(profiles.ApplyToText(nil, setting("do_sense", "true"))); result.Config.Value("do_sense") != "true" {
-		t.Errorf("%q", result.Config.Bytes())
+	result := judge.Must(profiles.ApplyToText(nil, setting("do_sense", "true")))
+	if result.Config.Value("do_sense") != "true" {
+		t.Errorf("the key is not set in %q", result.Config.Bytes())
 	}
 }
 
 func TestBadEditsAreRefused(t *testing.T) {
 	image := boardSpec("dell-mcx384a").Image()
-	for edit, want := range map[inicfg.Edit]string{
-		{Key: "do_senss", Value: "1"}: "did you mean do_sense", {Key: "banana", Value: "1"}: "give its section",
-		{Key: "do_sense", Value: "maybe"}: "true or false", {Key: "force_tx7_ob_bias", Value: "16"}: "4-bit",
-		{Section: "HCA", Key: "do_sense", Value: "1"}: "belongs in [IB]", {Key: "banana", Unset: true}: "unknown key",
-	} {
-		if _, err := profiles.Apply(image, profiles.Request{Edits: []inicfg.Edit{edit}}); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("%+v: %v", edit, err)
+	cases := []struct {
+		edit inicfg.Edit
+		want string
+	}{
+		{inicfg.Edit{Key: "do_senss", Value: "1"}, "did you mean do_sense"},
+		{inicfg.Edit{Key: "banana", Value: "1"}, "give its section"},
+		{inicfg.Edit{Key: "do_sense", Value: "maybe"}, "true or false"},
+		{inicfg.Edit{Key: "force_tx7_ob_bias", Value: "16"}, "4-bit"},
+		{inicfg.Edit{Section: "HCA", Key: "do_sense", Value: "1"}, "belongs in [IB]"},
+		{inicfg.Edit{Key: "banana", Unset: true}, "unknown key"},
+	}
+	for _, c := range cases {
+		_, err := profiles.Apply(image, profiles.Request{Edits: []inicfg.Edit{c.edit}})
+		if err == nil || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%+v gives the error %v, want one with %q", c.edit, err, c.want)
 		}
 	}
-	for key, category := range map[string]inicfg.Category{"gpio_mode0": inicfg.Wiring, "core_f": inicfg.Clock, "nv_config_sectors": inicfg.Flash} {
+}
+
+func TestGuardedKeyNeedsItsOwnCategoryAllowed(t *testing.T) {
+	image := boardSpec("dell-mcx384a").Image()
+	categoryOf := map[string]inicfg.Category{
+		"gpio_mode0":        inicfg.Wiring,
+		"core_f":            inicfg.Clock,
+		"nv_config_sectors": inicfg.Flash,
+	}
+	for key, category := range categoryOf {
 		request := setting(key, "0x11")
 		request.Allow = slices.DeleteFunc(inicfg.Categories(), func(c inicfg.Category) bool { return c == category })
-		if _, err := profiles.Apply(image, request); !errors.As(err, new(*profiles.GuardError)) {
-			t.Errorf("%s: %v", key, err)
+		var guardError *profiles.GuardError
+		if _, err := profiles.Apply(image, request); !errors.As(err, &guardError) {
+			t.Errorf("%s with every other category allowed gives %v, want a GuardError", key, err)
 		}
 		request.Allow = []inicfg.Category{category}
-		judge.Must(profiles.Apply(image, request))
+		if _, err := profiles.Apply(image, request); err != nil {
+			t.Errorf("%s with its category allowed gives %v", key, err)
+		}
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"fwkit/profiles"
 )
 
+// FuzzPatch checks that no patch file causes a panic, and that applying one twice changes nothing more.
 func FuzzPatch(f *testing.F) {
 	f.Add([]byte("[PATCH]\nformat = 1\ninclude = ib\ndefault_will_do = do_sense\n[IB]\ndo_sense = true\n"))
 	f.Add([]byte("[ADAPTER]\ngpio_mode0 = 0x10\n[IB]\nport1_802_3ap_kr4_enable = 1\n"))
@@ -26,8 +27,11 @@ func FuzzPatch(f *testing.F) {
 			return
 		}
 		twice, err := profiles.Apply(once.Image, request)
-		if err != nil || !bytes.Equal(twice.Image.Bytes(), once.Image.Bytes()) {
-			t.Fatalf("applying it twice changes the image, or gives %v", err)
+		if err != nil {
+			t.Fatalf("the patch cannot be applied a second time: %v", err)
+		}
+		if !bytes.Equal(twice.Image.Bytes(), once.Image.Bytes()) {
+			t.Fatal("applying the patch a second time changes the image")
 		}
 	})
 }

@@ -8,19 +8,23 @@ import (
 	"fwkit/internal/prose"
 )
 
-// tagItems lists Image Info for the inventory. A tag whose usual form is already
-// listed by name appears only in the digest of what is unusual.
+// tagItems lists the values of the Image Info section, such as the release date, so that
+// two images can be compared item by item. Whatever has no item of its own goes into one
+// digest, so that no difference in the section is hidden.
 func tagItems(image *fwimage.Image) []Item {
 	info := image.Info()
-	items := []Item{
-		{Identity, "VSD", info.VSD},
-		{Labels, "release date", info.ReleaseDate},
-		{Labels, "product version", info.ProductVersion},
-		{Labels, "PRS name", info.PRSName},
-		{Labels, "MIC version", info.MICVersion},
-		{Header, "silicon", prose.Join(info.Hardware, ", ")},
-		{Header, "settings area", fmt.Sprintf("%d sectors of %d bytes, pad %d", info.ConfigSectors, info.ConfigSectorSize, info.ConfigPad)},
+	settingsArea := fmt.Sprintf("%d sectors of %d bytes, pad %d",
+		info.ConfigSectors, info.ConfigSectorSize, info.ConfigPad)
+	// Digest starts with a size, which would mean nothing to a reader here.
+	_, restDigest, _ := strings.Cut(Digest(image.InfoResidue()), ", ")
+	return []Item{
+		{Part: Identity, Name: "VSD", Value: info.VSD},
+		{Part: Labels, Name: "release date", Value: info.ReleaseDate},
+		{Part: Labels, Name: "product version", Value: info.ProductVersion},
+		{Part: Labels, Name: "PRS name", Value: info.PRSName},
+		{Part: Labels, Name: "MIC version", Value: info.MICVersion},
+		{Part: Header, Name: "silicon", Value: prose.Join(info.Hardware, ", ")},
+		{Part: Header, Name: "settings area", Value: settingsArea},
+		{Part: Header, Name: "rest of Image Info", Value: restDigest},
 	}
-	_, digest, _ := strings.Cut(Digest(image.InfoResidue()), ", ")
-	return append(items, Item{Header, "rest of Image Info", digest})
 }

@@ -8,6 +8,7 @@ import (
 	"fwkit/profiles/fieldmap"
 )
 
+// FuzzMap checks that any map which parses is written back unchanged, and can be used without a panic.
 func FuzzMap(f *testing.F) {
 	vendor := simvendor.New(1, 0)
 	ethernet, vpi, oem := vendor.Twins()
@@ -30,12 +31,16 @@ group
 		if err != nil {
 			return
 		}
-		again, err := fieldmap.Parse(m.Format())
-		if err != nil || !bytes.Equal(again.Format(), m.Format()) {
-			t.Fatalf("it is not written back unchanged: %v", err)
+		written := m.Format()
+		again, err := fieldmap.Parse(written)
+		if err != nil {
+			t.Fatalf("the written map cannot be read: %v", err)
+		}
+		if !bytes.Equal(again.Format(), written) {
+			t.Fatal("the map changes when it is written and read again")
 		}
 		view := bind(image, m)
 		view.Drift()
-		_, _ = view.Merge([]fieldmap.Wish{set("do_sense", "true")}, nil) // any outcome but a panic
+		_, _ = view.Merge([]fieldmap.Wish{set("do_sense", "true")}, nil) // Only a panic is a failure.
 	})
 }

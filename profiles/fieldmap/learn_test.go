@@ -12,50 +12,76 @@ import (
 	"fwkit/profiles/fieldmap"
 )
 
+// isPublished reports whether the built-in map has a field. A learnt field may be narrower,
+// because the values may not fill it.
+func isPublished(learnt fieldmap.Field) bool {
+	return slices.ContainsFunc(fieldmap.Builtin()[0].Fields(), func(published fieldmap.Field) bool {
+		sameWord := published.Table == learnt.Table && published.Address == learnt.Address
+		return published.Key == learnt.Key && sameWord && published.Bit == learnt.Bit && published.Width >= learnt.Width
+	})
+}
+
 func TestRealImageAloneTeachesNothingThatThePublishedMapContradicts(t *testing.T) {
-	reference := judge.Must(fieldmap.NewReference(judge.Must(fwimage.Parse(judge.RealImage(t)))))
-	learnt, published := judge.Must(fieldmap.Learn([]*fieldmap.Reference{reference})).Fields(), fieldmap.Builtin()[0].Fields()
-	pins := 0
-	for _, field := range learnt {
-		if !slices.ContainsFunc(published, func(row fieldmap.Field) bool {
-			return row.Key == field.Key && row.Table == field.Table && row.Address == field.Address && row.Bit == field.Bit && row.Width >= field.Width
-		}) {
-			t.Errorf("%s at %s is not published", field.Key, field.Place)
+	image := judge.Must(fwimage.Parse(judge.RealImage(t)))
+	reference := judge.Must(fieldmap.NewReference(image))
+	fields := judge.Must(fieldmap.Learn([]*fieldmap.Reference{reference})).Fields()
+	t.Logf("%d keys were learnt", len(fields))
+
+	gpioWords := 0
+	for _, field := range fields {
+		if !isPublished(field) {
+			t.Errorf("%s at %s is not in the built-in map", field.Key, field.Place)
 		}
 		if strings.HasPrefix(field.Key, "gpio_") && field.Width == 32 {
-			pins++
+			gpioWords++
 		}
 	}
-	if t.Logf("%d keys", len(learnt)); pins != 5 || len(learnt) < 20 {
-		t.Errorf("%d GPIO words, %d keys", pins, len(learnt))
+	if gpioWords != 5 {
+		t.Errorf("%d GPIO words were learnt, want 5", gpioWords)
+	}
+	if len(fields) < 20 {
+		t.Errorf("%d keys were learnt, want at least 20", len(fields))
 	}
 }
 
-func referencesOf(vendor *simvendor.Vendor, n int) (all []*fieldmap.Reference) {
-	for range n {
-		all = append(all, judge.Must(fieldmap.NewReference(vendor.Spec(vendor.Board()).Image())))
+// referencesOf draws random boards of a vendor.
+func referencesOf(vendor *simvendor.Vendor, count int) []*fieldmap.Reference {
+	var references []*fieldmap.Reference
+	for range count {
+		image := vendor.Spec(vendor.Board()).Image()
+		references = append(references, judge.Must(fieldmap.NewReference(image)))
 	}
-	return all
+	return references
 }
 
 func TestMapFileReadsBackWhole(t *testing.T) {
-	text := judge.Must(fieldmap.Learn(referencesOf(simvendor.New(1, 10), 12))).Format()
-	saved := append([]byte("\ufeff"), bytes.ReplaceAll(text, []byte("\n"), []byte("\r\n"))...)
-	if again := judge.Must(fieldmap.Parse(saved)).Format(); !bytes.Equal(text, again) {
-		t.Error("the map changed")
+	references := referencesOf(simvendor.New(1, 10), 12)
+	text := judge.Must(fieldmap.Learn(references)).Format()
+
+	const byteOrderMark = "\ufeff"
+	savedOnWindows := byteOrderMark + strings.ReplaceAll(string(text), "\n", "\r\n")
+	again := judge.Must(fieldmap.Parse([]byte(savedOnWindows))).Format()
+	if !bytes.Equal(text, again) {
+		t.Error("the map changed when it was read back")
 	}
 }
 
 func TestSelfTestNoticesBitsOfTwoKeys(t *testing.T) {
-	for jointBits, fooled := range map[int]bool{0: false, 60: true} {
-		references := referencesOf(simvendor.New(2, jointBits), 24)
+	for _, twoKeyBits := range []int{0, 60} {
+		references := referencesOf(simvendor.New(2, twoKeyBits), 24)
 		study := judge.Must(fieldmap.NewStudy(references))
-		m, sum := study.Map, fieldmap.Prediction{}
-		for _, p := range study.Predictions {
-			sum.Right, sum.Wrong = sum.Right+p.Right, sum.Wrong+p.Wrong
+		var right, wrong int
+		for _, prediction := range study.Predictions {
+			right += prediction.Right
+			wrong += prediction.Wrong
 		}
-		if sum.Right == 0 || (sum.Wrong > 0) != fooled || (len(m.Unexplained()) > 0) != fooled {
-			t.Errorf("%d such bits: %+v, unexplained %v", jointBits, sum, m.Unexplained())
+		hasTwoKeyBits := twoKeyBits > 0
+		if right == 0 || (wrong > 0) != hasTwoKeyBits {
+			t.Errorf("with %d bits of two keys, %d bits are right and %d are wrong", twoKeyBits, right, wrong)
+		}
+		unexplained := study.Map.Unexplained()
+		if (len(unexplained) > 0) != hasTwoKeyBits {
+			t.Errorf("with %d bits of two keys, the unexplained places are %v", twoKeyBits, unexplained)
 		}
 	}
 }

@@ -15,164 +15,135 @@ import (
 	"fwkit/profiles/fieldmap"
 )
 
-var families = flag.Int("families", 10, "simulated families for each number of references")
+// These tests learn a map from a simulated vendor's boards, and use it to change one key on
+// another board. The vendor's own compiler then says what the tables should have become.
+
+var families = flag.Int("families", 10, "how many vendors to simulate for each number of references")
 
 const requestsPerFamily = 40
 
+// learnFrom learns a map, and passes it through its file format so that this is tested too.
 func learnFrom(vendor *simvendor.Vendor, boards ...simvendor.Board) *fieldmap.Map {
 	var references []*fieldmap.Reference
 	for _, board := range boards {
-		references = append(references, judge.Must(fieldmap.NewReference(vendor.Spec(board).Image())))
+		image := vendor.Spec(board).Image()
+		references = append(references, judge.Must(fieldmap.NewReference(image)))
 	}
-	// Through the file, so that it is tested too.
-	return judge.Must(fieldmap.Parse(judge.Must(fieldmap.Learn(references)).Format()))
+	learnt := judge.Must(fieldmap.Learn(references))
+	return judge.Must(fieldmap.Parse(learnt.Format()))
 }
 
-// oracle says by brute force, a bit at a time, what the references decide.
-type oracle struct {
+// tally counts what became of the requests.
+type tally struct {
+	cases   int
+	exact   int // solved, and no other key changed
+	merged  int // solved, with other keys that came along
+	wrong   int // solved, but the vendor's compiler gives other tables
+	decided int // the oracle says that the references decide it
+	missed  int // decided, but not solved exactly
+}
+
+// simulation is one vendor with its reference boards, and another board to change.
+type simulation struct {
+	vendor *simvendor.Vendor
+	random *rand.Rand
+	keys   []string
 	boards []simvendor.Board
-	bits   []oracleBit
+	target simvendor.Board
+	view   *fieldmap.View // the target's image with the learnt map
+	oracle *oracle
 }
 
-type oracleBit struct {
-	set    []bool
-	owners []string
+func newSimulation(seed uint64, references, twoKeyBits int) *simulation {
+	vendor := simvendor.New(seed, twoKeyBits)
+	s := &simulation{vendor: vendor, random: rand.New(rand.NewPCG(seed, 1)), keys: vendor.Keys()}
+	for range references {
+		s.boards = append(s.boards, vendor.Board())
+	}
+	s.target = maps.Clone(s.boards[0])
+	for range 5 {
+		vendor.Change(s.target, s.randomKey())
+	}
+	image := vendor.Spec(s.target).Image()
+	s.view = bind(image, learnFrom(vendor, s.boards...))
+	s.oracle = newOracle(vendor, s.boards)
+	return s
 }
 
-func (o *oracle) like(board simvendor.Board, key string) int {
-	return slices.IndexFunc(o.boards, func(other simvendor.Board) bool { return inicfg.Equal(key, other[key], board[key]) })
-}
+func (s *simulation) randomKey() string { return s.keys[s.random.IntN(len(s.keys))] }
 
-func newOracle(vendor *simvendor.Vendor, boards []simvendor.Board) *oracle {
-	o := &oracle{boards: boards}
-	likes, pinWords := map[string][]int{}, []int{}
-	for _, key := range vendor.Keys() {
-		if words := vendor.Words(key); simvendor.IsPinWord(key) && len(words) > 0 {
-			pinWords = append(pinWords, words...) // their values give them away
-			continue
+// randomWish asks for a value that some reference has and the target does not. If there
+// is only one reference, it asks for any value.
+func (s *simulation) randomWish() fieldmap.Wish {
+	for {
+		key := s.randomKey()
+		source := s.boards[s.random.IntN(len(s.boards))]
+		if len(s.boards) == 1 {
+			source = maps.Clone(source)
+			s.vendor.Change(source, key)
 		}
-		for _, board := range boards {
-			likes[key] = append(likes[key], o.like(board, key))
-		}
-	}
-	var tables [][]uint32
-	for _, board := range boards {
-		var values []uint32
-		for _, word := range vendor.Tables(board)[0] {
-			values = append(values, word.Value)
-		}
-		tables = append(tables, values)
-	}
-	for n := range 32 * len(tables[0]) {
-		var bit oracleBit
-		for _, table := range tables {
-			bit.set = append(bit.set, table[n/32]>>(n%32)&1 != 0)
-		}
-		if !slices.Contains(bit.set, !bit.set[0]) || slices.Contains(pinWords, n/32) {
-			continue
-		}
-	keys:
-		for key, like := range likes {
-			for r := range boards {
-				if bit.set[r] != bit.set[like[r]] {
-					continue keys
-				}
-			}
-			on, off := o.like(simvendor.Board{key: "true"}, key), o.like(simvendor.Board{key: "false"}, key)
-			if inicfg.Describe("", key).Type == inicfg.Boolean && on >= 0 && off >= 0 && bit.set[on] == bit.set[off] {
-				continue // the default is one of the two
-			}
-			bit.owners = append(bit.owners, key)
-		}
-		o.bits = append(o.bits, bit)
-	}
-	return o
-}
-
-// decides reports whether every key that could own a bit that key could own
-// predicts the same for the wanted board.
-func (o *oracle) decides(from, to simvendor.Board, key string) bool {
-	if o.like(from, key) < 0 || o.like(to, key) < 0 {
-		return false
-	}
-	moves := false
-	for _, bit := range o.bits {
-		if !slices.Contains(bit.owners, key) {
-			continue
-		}
-		moves = true
-		for _, owner := range bit.owners {
-			if r := o.like(to, owner); r < 0 || bit.set[r] != bit.set[o.like(to, key)] {
-				return false
-			}
-		}
-	}
-	return moves
-}
-
-type tally struct{ cases, exact, merged, wrong, decided, missed int }
-
-// simulate asks, of a board that is no reference, for values that references
-// have, or for any value if there is one reference.
-func simulate(references, jointBits int) (sum tally) {
-	for seed := range uint64(*families) {
-		seed += uint64(references) << 32
-		vendor, random := simvendor.New(seed, jointBits), rand.New(rand.NewPCG(seed, 1))
-		boards := make([]simvendor.Board, references)
-		for i := range boards {
-			boards[i] = vendor.Board()
-		}
-		keys, target := vendor.Keys(), maps.Clone(boards[0])
-		for range 5 {
-			vendor.Change(target, keys[random.IntN(len(keys))])
-		}
-		view, oracle := bind(vendor.Spec(target).Image(), learnFrom(vendor, boards...)), newOracle(vendor, boards)
-		for asked := 0; asked < requestsPerFamily; {
-			key := keys[random.IntN(len(keys))]
-			source := boards[random.IntN(references)]
-			if references == 1 {
-				source = maps.Clone(source)
-				vendor.Change(source, key)
-			}
-			value, stated := source[key]
-			if inicfg.Equal(key, value, target[key]) {
-				continue
-			}
-			asked++
+		value, stated := source[key]
+		if !inicfg.Equal(key, value, s.target[key]) {
 			wish := set(key, value)
 			wish.Unset = !stated
-			result := judge.Must(view.Merge([]fieldmap.Wish{wish}, nil))
-			// A key without effect has no bit to solve, though it may vary with another's.
-			decided := len(vendor.Words(key)) > 0 && oracle.decides(target, edited(target, wish.Edit), key)
-			sum.add(vendor, target, result, decided)
+			return wish
 		}
 	}
-	return sum
+}
+
+// request compiles one wish and counts the outcome.
+func (s *simulation) request(wish fieldmap.Wish, total *tally) {
+	result := judge.Must(s.view.Merge([]fieldmap.Wish{wish}, nil))
+	solved := result.View != nil
+	exact := solved && len(result.Along) == 0
+
+	total.cases++
+	if exact {
+		total.exact++
+	} else if solved {
+		total.merged++
+	}
+	if solved && !s.vendorAgrees(result) {
+		total.wrong++
+	}
+	// A key without effect has no bit to solve, though it may vary with another key's bit.
+	hasEffect := len(s.vendor.Words(wish.Key)) > 0
+	if hasEffect && s.oracle.decides(s.target, edited(s.target, wish.Edit), wish.Key) {
+		total.decided++
+		if !exact {
+			total.missed++
+		}
+	}
+}
+
+// vendorAgrees reports whether the vendor compiles the edited text to the same tables.
+func (s *simulation) vendorAgrees(result fieldmap.Compilation) bool {
+	board := edited(s.target, slices.Concat(result.Edits, result.Along)...)
+	return slices.Equal(result.View.Tables()[0], s.vendor.Tables(board)[0])
 }
 
 func edited(board simvendor.Board, edits ...inicfg.Edit) simvendor.Board {
 	board = maps.Clone(board)
 	for _, e := range edits {
-		if board[e.Key] = e.Value; e.Unset {
+		if e.Unset {
 			delete(board, e.Key)
+		} else {
+			board[e.Key] = e.Value
 		}
 	}
 	return board
 }
 
-func (sum *tally) add(vendor *simvendor.Vendor, target simvendor.Board, result fieldmap.Compilation, decided bool) {
-	count := func(n *int, condition bool) {
-		if condition {
-			*n++
+func simulate(references, twoKeyBits int) tally {
+	var total tally
+	firstSeed := uint64(references) << 32 // Each number of references gets vendors of its own.
+	for family := range uint64(*families) {
+		s := newSimulation(firstSeed+family, references, twoKeyBits)
+		for range requestsPerFamily {
+			s.request(s.randomWish(), &total)
 		}
 	}
-	solved := result.View != nil
-	sum.cases++
-	count(&sum.exact, solved && len(result.Along) == 0)
-	count(&sum.merged, solved && len(result.Along) > 0)
-	count(&sum.decided, decided)
-	count(&sum.missed, decided && (!solved || len(result.Along) > 0))
-	count(&sum.wrong, solved && !slices.Equal(result.View.Tables()[0], vendor.Tables(edited(target, slices.Concat(result.Edits, result.Along)...))[0]))
+	return total
 }
 
 // docs/learning.md publishes this test's log, with -families 100.
@@ -180,12 +151,19 @@ func TestSimulatedVendors(t *testing.T) {
 	for _, references := range []int{1, 2, 4, 8, 16, 32} {
 		t.Run(fmt.Sprint(references), func(t *testing.T) {
 			t.Parallel()
-			single := simulate(references, 0)
-			if single.wrong > 0 || single.missed > 0 || (references >= 8 && single.decided == 0) {
-				t.Errorf("%+v", single)
+			total := simulate(references, 0)
+			if total.wrong > 0 {
+				t.Errorf("wrong bits were written: %+v", total)
+			}
+			if total.missed > 0 {
+				t.Errorf("requests that the references decide were not solved: %+v", total)
+			}
+			if references >= 8 && total.decided == 0 {
+				t.Errorf("the oracle decided nothing, so it checks nothing: %+v", total)
 			}
 			if testing.Verbose() {
-				t.Logf("%2d references: one key a bit %+v; ten two-key bits %+v", references, single, simulate(references, 10))
+				withTwoKeyBits := simulate(references, 10)
+				t.Logf("%2d references: one key a bit %+v; ten two-key bits %+v", references, total, withTwoKeyBits)
 			}
 		})
 	}
@@ -196,11 +174,18 @@ func TestSimulatedTwinsGiveAnOEMBoardInfiniBand(t *testing.T) {
 	for seed := range uint64(5 * *families) {
 		vendor := simvendor.New(seed, 0)
 		ethernet, vpi, oem := vendor.Twins()
-		request := profiles.Request{Patches: []profiles.Patch{vpiPatch}, Maps: []*fieldmap.Map{learnFrom(vendor, ethernet, vpi)}, Allow: []inicfg.Category{inicfg.Wiring}}
+		request := profiles.Request{
+			Patches: []profiles.Patch{vpiPatch},
+			Maps:    []*fieldmap.Map{learnFrom(vendor, ethernet, vpi)},
+			Allow:   []inicfg.Category{inicfg.Wiring},
+		}
 		result := judge.Must(profiles.Apply(vendor.Spec(oem).Image(), request))
+		if result.Count(profiles.TextOnly) > 0 {
+			t.Fatalf("seed %d: the patch was not compiled: %v", seed, result.Obstacles)
+		}
 		board := simvendor.BoardOf(result.Config)
-		if result.Count(profiles.TextOnly) > 0 || !slices.Equal(result.Image.Tables()[0], vendor.Tables(board)[0]) {
-			t.Fatalf("seed %d: %+v, %v", seed, result.Keys[0], result.Obstacles)
+		if !slices.Equal(result.Image.Tables()[0], vendor.Tables(board)[0]) {
+			t.Fatalf("seed %d: the vendor compiles the patched text to other tables", seed)
 		}
 		if board["mellanox_qdr_ib_support"] != "true" || board["gpio_mode0"] != oem["gpio_mode0"] {
 			t.Fatalf("seed %d: the board is not the OEM's with InfiniBand", seed)

@@ -14,13 +14,15 @@ import (
 )
 
 func textOf(image *fwimage.Image) *inicfg.Document {
-	return judge.Must(inicfg.Parse(judge.Must(image.INI())))
+	text := judge.Must(image.INI())
+	return judge.Must(inicfg.Parse(text))
 }
 
 func bind(image *fwimage.Image, maps ...*fieldmap.Map) *fieldmap.View {
 	return fieldmap.Bind(image, textOf(image), maps...)
 }
 
+// boardSpec describes an image of a built-in board, of a build that the map knows.
 func boardSpec(name string) testimage.Spec {
 	board, _ := profiles.LookupBoard(name)
 	return testimage.OfINI(board.Config.Bytes())
@@ -33,12 +35,15 @@ func otherBuild(name string) testimage.Spec {
 	return spec
 }
 
+// wordOf returns the word in which the built-in map places a key.
 func wordOf(tables []fwimage.Table, key string) *fwimage.Word {
 	place := testimage.PlaceOf(key)
 	table := tables[place.Table-1]
-	return &table[slices.IndexFunc(table, func(w fwimage.Word) bool { return w.Address == place.Address })]
+	index := slices.IndexFunc(table, func(w fwimage.Word) bool { return w.Address == place.Address })
+	return &table[index]
 }
 
+// set wishes for a value of a key, in the key's usual section.
 func set(key string, value inicfg.Value) fieldmap.Wish {
 	return fieldmap.Wish{Edit: inicfg.Edit{Section: inicfg.Describe("", key).Section, Key: key, Value: value}}
 }
@@ -49,7 +54,9 @@ func TestRealImageAgreesWithTheBuiltinMap(t *testing.T) {
 	if view.Located() != 128 || len(view.Drift()) > 0 {
 		t.Errorf("%d keys located, drift %v", view.Located(), view.Drift())
 	}
-	if got, want := len(slices.Collect(view.Fields())), len(fieldmap.Builtin()[0].Fields()); got != want {
+	got := len(slices.Collect(view.Fields()))
+	want := len(fieldmap.Builtin()[0].Fields())
+	if got != want {
 		t.Errorf("%d of %d fields have their word and mask", got, want)
 	}
 	if len(fieldmap.Bind(image, nil).Maps()) != 1 {
@@ -58,28 +65,42 @@ func TestRealImageAgreesWithTheBuiltinMap(t *testing.T) {
 }
 
 func TestMapIsTrustedOnlyWhereConfirmed(t *testing.T) {
-	for name, c := range map[string]struct {
+	cases := map[string]struct {
 		change  func(*testimage.Spec)
 		trusted bool
 		drift   int
 	}{
-		"as built":           {func(*testimage.Spec) {}, true, 0},
-		"one word disagrees": {func(s *testimage.Spec) { testimage.SetField(s.Tables, testimage.PlaceOf("gpio_mode1"), 1) }, true, 1},
-		"the plain chip":     {func(s *testimage.Spec) { s.DeviceID = 4099 }, true, 0},
-		"ConnectX-2":         {func(s *testimage.Spec) { s.DeviceID = 26428 }, false, 0},
-		"no telling values":  {func(s *testimage.Spec) { s.INI = []byte("[IB]\nport1_802_3ap_cr4_enable = true\n") }, false, 0},
-		"another layout": {func(s *testimage.Spec) {
+		"as built": {change: func(*testimage.Spec) {}, trusted: true},
+		"one word disagrees": {
+			change:  func(s *testimage.Spec) { testimage.SetField(s.Tables, testimage.PlaceOf("gpio_mode1"), 1) },
+			trusted: true,
+			drift:   1,
+		},
+		"ConnectX-3 without Pro": {change: func(s *testimage.Spec) { s.DeviceID = 4099 }, trusted: true},
+		"ConnectX-2":             {change: func(s *testimage.Spec) { s.DeviceID = 26428 }},
+		"no distinctive values": {
+			change: func(s *testimage.Spec) { s.INI = []byte("[IB]\nport1_802_3ap_cr4_enable = true\n") },
+		},
+		"another layout": {change: func(s *testimage.Spec) {
 			for i := range s.Tables[1] {
 				s.Tables[1][i].Value ^= s.Tables[1][i].Mask
 			}
-		}, false, 0},
-	} {
+		}},
+	}
+	for name, c := range cases {
 		spec := otherBuild("dell-mcx384a")
 		c.change(&spec)
-		if view := bind(spec.Image()); (view.Located() > 0) != c.trusted || len(view.Drift()) != c.drift {
-			t.Errorf("%s: %d located, drift %v", name, view.Located(), view.Drift())
+		view := bind(spec.Image())
+		if trusted := view.Located() > 0; trusted != c.trusted {
+			t.Errorf("%s: trusted is %t, want %t", name, trusted, c.trusted)
+		}
+		if drift := view.Drift(); len(drift) != c.drift {
+			t.Errorf("%s: the drift is %v, want %d keys", name, drift, c.drift)
 		}
 	}
+}
+
+func TestFieldIsNotUsedInAWordWithAnotherMask(t *testing.T) {
 	spec := boardSpec("dell-mcx384a")
 	wordOf(spec.Tables, "port1_802_3ap_cr4_enable").Mask |= 1
 	if _, located := bind(spec.Image()).Read("port1_802_3ap_cr4_enable"); located {
@@ -89,38 +110,60 @@ func TestMapIsTrustedOnlyWhereConfirmed(t *testing.T) {
 
 func TestInferredFieldIsWrittenOnlyWhereTheImageConfirmsIt(t *testing.T) {
 	view := bind(judge.Must(fwimage.Parse(judge.RealImage(t))))
-	for key, want := range map[string]bool{
-		"force_tx7_ob_bias": true, "hca_header_class_code": true, "force_rx7_ffe_tap0": true,
-		"force_tx3_ob_bias":           false, // not stated
-		"force_tx7_ob_preemp_post":    false, // zero agrees too easily
-		"nego_eth_rx1_slicer1_enable": false, // its neighbour has the same value
-	} {
-		if got := judge.Must(view.Compile([]fieldmap.Wish{set(key, "3")})); (got.View != nil) != want {
-			t.Errorf("%s: %v", key, got.Obstacles)
+	wantCompiled := map[string]bool{
+		"force_tx7_ob_bias":           true,
+		"hca_header_class_code":       true,
+		"force_rx7_ffe_tap0":          true,
+		"force_tx3_ob_bias":           false, // The text does not state it.
+		"force_tx7_ob_preemp_post":    false, // It is zero, which agrees too easily.
+		"nego_eth_rx1_slicer1_enable": false, // Its neighbour has the same value.
+	}
+	for key, want := range wantCompiled {
+		result := judge.Must(view.Compile([]fieldmap.Wish{set(key, "3")}))
+		if compiled := result.View != nil; compiled != want {
+			t.Errorf("%s: compiled is %t, want %t; the obstacles are %v", key, compiled, want, result.Obstacles)
 		}
 	}
 }
 
 func TestBadMapsNameTheLine(t *testing.T) {
-	const head = "fwkit-map 1\nchip ConnectX-3\n"
-	for text, want := range map[string]string{
-		"[IB]\n": "not a field map", "fwkit-map 3\n": "upgrade", "fwkit-map 1\n": "chip",
-		head + "field a 1 0x10 0xff 4 8 observed":                                  "line 3: table 1, 0x10, bits 4-11 lies outside",
-		head + "field a 1 0x10 0xff 30 8 observed":                                 "do not fit",
-		head + "field a 1 0x10 0xff 0 8 guessed":                                   "guessed",
-		head + "field a 1 0x10 0xff 0 8 vendor\nfield b 1 0x10 0xff 7 1 vendor":    "line 4: table 1, 0x10, bit 7 overlaps",
-		head + "member m a 0 0xff 0 8 vendor\narray x m 1 0 4 4000000000 # a bomb": "more than",
-	} {
-		if _, err := fieldmap.Parse([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("%q: %v", text, err)
+	const (
+		head          = "fwkit-map 1\nchip ConnectX-3\n"
+		withReference = head + "reference 1 A\n"
+	)
+	cases := []struct{ text, want string }{
+		{"[IB]\n", "not a field map"},
+		{"fwkit-map 3\n", "upgrade"},
+		{"fwkit-map 1\n", "chip"},
+		{head + "field a 1 0x10 0xff 4 8 observed", "line 3: table 1, 0x10, bits 4-11 lies outside"},
+		{head + "field a 1 0x10 0xff 30 8 observed", "do not fit"},
+		{head + "field a 1 0x10 0xff 0 8 guessed", "guessed"},
+		{head + "field a 1 0x10 0xff 0 8 vendor\nfield b 1 0x10 0xff 7 1 vendor", "line 4: table 1, 0x10, bit 7 overlaps"},
+		{head + "member m a 0 0xff 0 8 vendor\narray x m 1 0 4 4000000000 # far too many fields", "more than"},
+		{head + "colour blue", `line 3: a line of a map cannot start with "colour"`},
+		{head + "default a 1 2", `the line should end before "2"`},
+		{head + "values IB a 1@1", `a "reference" line must come before`},
+		{head + "reference 1 A%2", "two hexadecimal digits"},
+		{withReference + "reference 3 B", "must be numbered from 1"},
+		{withReference + "values IB a true", `"true" is not a value followed by @`},
+		{withReference + "values IB a true@2", `"true@2" is not a value followed by @`},
+		{withReference + "group\nkey a", `a "values" line for a must come before`},
+		{withReference + "values IB a 1@1\nkey a", `a "group" line must come before`},
+	}
+	for _, c := range cases {
+		_, err := fieldmap.Parse([]byte(c.text))
+		if err == nil || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%q gives the error %v, want one with %q", c.text, err, c.want)
 		}
 	}
 }
 
 func TestLaterWishForAKeyCounts(t *testing.T) {
 	image := boardSpec("dell-mcx384a").Image()
-	compiled := judge.Must(bind(image).Compile([]fieldmap.Wish{set("gpio_mode1", "1"), set("gpio_mode1", textOf(image).Value("gpio_mode1"))}))
+	original := textOf(image).Value("gpio_mode1")
+	changeAndChangeBack := []fieldmap.Wish{set("gpio_mode1", "1"), set("gpio_mode1", original)}
+	compiled := judge.Must(bind(image).Compile(changeAndChangeBack))
 	if !slices.EqualFunc(compiled.View.Tables(), image.Tables(), slices.Equal) {
-		t.Errorf("drift: %v", compiled.View.Drift())
+		t.Errorf("the tables changed, and the drift is %v", compiled.View.Drift())
 	}
 }

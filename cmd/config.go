@@ -114,12 +114,17 @@ func (a *app) config(o configOptions, request config.Request) error {
 	if request.IsEmpty() {
 		return a.showSettings(card, result)
 	}
-	outcome := a.changeSettings(ctx, o, card, request, &result)
+	err = a.changeSettings(ctx, o, card, request, &result)
 	if result.State == "" {
-		return outcome
+		return err
+	}
+	// The error comes first, so that the output ends with the next step.
+	exit := exitFor(err)
+	if exit.cause != nil {
+		a.errOut.Error(exit.cause.Error())
 	}
 	_ = report(a, result, func() { a.out.ConfigOutcome(result) }) // the exit code tells even if nobody reads
-	return outcome
+	return exitError{code: exit.code}
 }
 
 func (a *app) showSettings(card *config.Card, result config.Report) error {

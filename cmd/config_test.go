@@ -26,9 +26,9 @@ func pluggedRig(t *testing.T, spec testimage.Spec) *rig {
 	return r
 }
 
-// withFields returns a board's image with other compiled values, and with no text to contradict them.
-func withFields(board string, fields map[string]uint32) testimage.Spec {
-	spec := boardSpec(board)
+// vpiBoardWith returns a VPI image with other compiled values, and with no text to contradict them.
+func vpiBoardWith(fields map[string]uint32) testimage.Spec {
+	spec := boardSpec("mcx354a-fcc")
 	spec.INI = nil
 	for key, value := range fields {
 		testimage.SetField(spec.Tables, testimage.PlaceOf(key), value)
@@ -81,7 +81,7 @@ func TestConfigRejectsWrongUsage(t *testing.T) {
 
 func TestConfigKeepsTheBARLimitAndPutsABackupBack(t *testing.T) {
 	// These defaults are over the limit, so only a reset leads back to them.
-	r := pluggedRig(t, withFields("mcx354a-fcc", map[string]uint32{"total_vfs": 16, "log2_uar_bar_megabytes": 5}))
+	r := pluggedRig(t, vpiBoardWith(map[string]uint32{"total_vfs": 16, "log2_uar_bar_megabytes": 5}))
 	r.run(0, "config", "--boot-rom", "off", "-y")
 	r.run(0, "backup")
 	r.says(r.run(0, "config", "--vfs", "126", "--boot-rom", "on", "-y"), "32 MB -> 4 MB", "16 -> 126")
@@ -92,9 +92,9 @@ func TestConfigKeepsTheBARLimitAndPutsABackupBack(t *testing.T) {
 
 func TestConfigRefusesWhatWouldStopAPort(t *testing.T) {
 	const hawk3, ethernetClass = 0x102, 0x020000
-	ethernet := withFields("mcx354a-fcc", map[string]uint32{"hca_header_class_code": ethernetClass})
+	ethernet := vpiBoardWith(map[string]uint32{"hca_header_class_code": ethernetClass})
 	t.Run("HAWK3", func(t *testing.T) {
-		r := pluggedRig(t, withFields("mcx354a-fcc", map[string]uint32{"ext_phy_board_port1": hawk3}))
+		r := pluggedRig(t, vpiBoardWith(map[string]uint32{"ext_phy_board_port1": hawk3}))
 		r.says(r.run(3, "config", "--port-type", "ib", "-y"), "port 1 would offer neither")
 		r.mustStore(nil)
 	})
@@ -118,7 +118,7 @@ func TestConfigRefusesWhatWouldStopAPort(t *testing.T) {
 		r.says(r.run(3, "config", "--port-type", "ib", "-y"), "Power off the machine")
 	})
 	t.Run("stored settings are ignored", func(t *testing.T) {
-		r := pluggedRig(t, withFields("mcx354a-fcc", map[string]uint32{"nv_cfg_en": 0}))
+		r := pluggedRig(t, vpiBoardWith(map[string]uint32{"nv_cfg_en": 0}))
 		r.says(r.run(3, "config", "--port-type", "eth", "-y"), "ignores stored settings", "port_type_array=2,2")
 		r.mustStore(nil)
 	})

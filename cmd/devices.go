@@ -1,13 +1,9 @@
 package cmd
 
 import (
-	"errors"
-
 	"github.com/spf13/cobra"
 
-	"fwkit/internal/card"
 	"fwkit/internal/card/doctor"
-	"fwkit/internal/card/mstflint"
 )
 
 func (a *app) devicesCommand() *cobra.Command {
@@ -15,19 +11,20 @@ func (a *app) devicesCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "devices",
 		Short: "List the adapters in this machine",
+		Long: `List the machine's Mellanox cards and other RDMA devices, with each card's
+board, firmware and ports. Any name that is shown here can be given to -d.
+
+Guide: docs/doctor.md`,
 		Example: `  fwkit devices
   fwkit devices --format json`,
 		Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			access, err := o.access()
-			if err != nil && !errors.Is(err, mstflint.ErrMissing) {
+			access, err := o.optionalAccess()
+			if err != nil {
 				return err
 			}
-			ctx := a.interruptible()
-			list := struct {
-				Devices []card.Adapter `json:"devices"`
-			}{doctor.Devices(ctx, access)}
-			return report(a, list, func() { a.out.Adapters(list.Devices) })
+			inventory := doctor.Devices(a.interruptible(), access, o.repeated())
+			return report(a, inventory, func() { a.out.Devices(inventory) })
 		},
 	}
 	o.toolFlag(command)

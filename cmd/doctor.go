@@ -1,13 +1,16 @@
 package cmd
 
 import (
+	"context"
 	"errors"
 	"os"
 
 	"github.com/spf13/cobra"
 
+	"fwkit/internal/card"
 	"fwkit/internal/card/doctor"
 	"fwkit/internal/card/mstflint"
+	"fwkit/internal/library"
 )
 
 func (a *app) doctorCommand() *cobra.Command {
@@ -16,15 +19,17 @@ func (a *app) doctorCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "doctor",
 		Short: "Find out why a card cannot be reached or does not link",
-		Long: `Check mstflint, the machine and each card, and name cause and fix. It only
-reads. Exits 1 if it finds a problem.`,
+		Long: `Check mstflint, the machine and each card. For each problem, doctor names the
+cause and the next step. It only reads, and it exits 1 if it finds a problem.
+
+Guide: docs/doctor.md`,
 		Example: `  fwkit doctor
   fwkit doctor -d 04:00.0 --board dell-mcx384a`,
 		Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error { return a.doctor(o, board) },
 	}
 	o.addFlags(command)
-	command.Flags().StringVar(&board, "board", "", "the card's original backup, INI or board `NAME`")
+	command.Flags().StringVar(&board, "board", "", "the card's first backup, INI or board `NAME`")
 	completeFlag(command, "board", completeSources)
 	a.psidFlag(command)
 	a.formatFlag(command)
@@ -32,23 +37,42 @@ reads. Exits 1 if it finds a problem.`,
 }
 
 func (a *app) doctor(o cardOptions, board string) error {
-	access, err := o.access()
-	if err != nil && !errors.Is(err, mstflint.ErrMissing) {
+	access, err := o.optionalAccess()
+	if err != nil {
 		return err
 	}
-	visit := doctor.Visit{Access: access, ToolErr: err, Device: o.device, Root: os.Geteuid() <= 0} // -1 on Windows
+	request := doctor.Request{
+		Access: access,
+		IsRoot: os.Geteuid() <= 0, // Windows has no root, and gives -1.
+		Device: o.device,
+		Flags:  o.repeated(),
+		Stock:  library.ReadOffline,
+	}
 	if board != "" {
-		if visit.Board, err = a.loader.LoadConfig(board, a.pick); err != nil {
+		request.Board, err = a.loader.LoadConfig(board, a.pick)
+		if err != nil {
 			return err
 		}
-		if err := visit.Board.NeedConfig(); err != nil {
+		if err := request.Board.NeedConfig(); err != nil {
 			return err
 		}
 	}
 	ctx := a.interruptible()
-	diagnosis := doctor.Examine(ctx, visit)
+	diagnosis := doctor.Examine(ctx, request)
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
 	if err := report(a, diagnosis, func() { a.out.Diagnosis(diagnosis) }); err != nil {
 		return err
 	}
 	return findings(!diagnosis.OK)
+}
+
+// optionalAccess is access for a command that still has something to say without mstflint.
+func (o cardOptions) optionalAccess() (card.Access, error) {
+	access, err := o.access()
+	if errors.Is(err, mstflint.ErrMissing) {
+		return access, nil
+	}
+	return access, err
 }

@@ -8,48 +8,104 @@ import (
 	"fwkit/internal/card"
 	"fwkit/internal/card/doctor"
 	"fwkit/internal/compare"
+	"fwkit/internal/finding"
+	"fwkit/internal/prose"
 )
 
-// Adapters lists the machine's adapters.
-func (p *Printer) Adapters(adapters []card.Adapter) {
-	const width = 14
-	if len(adapters) == 0 {
-		p.Paragraph("No adapter shows in sysfs, which only Linux has. -d takes any name that mstflint does.")
+// addressWidth fits a PCI address.
+const addressWidth = 14
+
+// Devices lists the machine's adapters.
+func (p *Printer) Devices(inventory doctor.Inventory) {
+	switch {
+	case len(inventory.Devices) > 0:
+	case inventory.CanList:
+		p.Paragraph("This machine has no Mellanox card and no other RDMA device. If one should be there, " +
+			"check that it sits well in its slot, and run `fwkit doctor`.")
+	default:
+		p.Paragraph("fwkit cannot list cards here, because this system does not list its PCI devices in /sys. " +
+			"Give -d the name that mstflint takes for your card.")
 	}
-	for _, a := range adapters {
-		title := a.Kind + choose(a.Name != "" && a.Address != "", " ("+a.Name+")", "")
-		if !a.Ours {
-			p.hanging(span{faint, pad(cmp.Or(a.Address, a.Name), width)}, span{faint, title + ": not ours, never touched"})
-			continue
-		}
-		p.line(span{strong, pad(a.Address, width)}, span{strong, title}, span{danger, choose(a.Recovery, ", in flash recovery; see `fwkit doctor`", "")})
-		if !a.Recovery {
-			p.field(width, "", choose(a.PSID == "", "PSID unknown; run as root, with mstflint installed", a.PSID+", "+cmp.Or(a.Board, "not in the catalog")))
-			p.field(width, "", choose(a.Firmware == "", "", "firmware "+a.Firmware))
-		}
-		for _, port := range a.Ports {
-			p.field(width, "", fmt.Sprintf("port %d: %s, %s, %s%s", port.Number, port.LinkLayer, port.State, port.Physical, choose(port.Physical == "LinkUp", ", "+port.Rate, "")))
-		}
+	for _, device := range inventory.Devices {
+		p.device(device)
 	}
+}
+
+func (p *Printer) device(d doctor.Device) {
+	title := d.Kind
+	if d.Name != "" && d.Address != "" {
+		title += " (" + d.Name + ")"
+	}
+	name := pad(cmp.Or(d.Address, d.Name), addressWidth)
+	switch {
+	case !d.Ours:
+		p.hanging(span{faint, name}, span{faint, title + ": fwkit leaves it alone"})
+		return
+	case d.Recovery:
+		p.line(span{strong, name}, span{strong, title}, span{danger, ", in flash recovery; run `fwkit doctor`"})
+		return
+	}
+	p.line(span{strong, name}, span{strong, title})
+	detail := func(text string) { p.field(addressWidth, "", text) }
+	if d.PSID == "" {
+		detail("The PSID is unknown; `fwkit doctor` says why.")
+	} else {
+		detail(d.PSID + ", " + cmp.Or(d.Board, "not in the catalog"))
+	}
+	if d.LaterFirmware != "" {
+		detail(fmt.Sprintf("firmware %s; the latest known is %s", d.Firmware, d.LaterFirmware))
+	} else if d.Firmware != "" {
+		detail("firmware " + d.Firmware)
+	}
+	for _, port := range d.Ports {
+		detail(portState(port))
+	}
+	p.Steps("  ", d.Next)
+}
+
+func portState(port card.Port) string {
+	state := fmt.Sprintf("port %d: %s, %s, %s", port.Number, port.LinkLayer, port.State, port.Physical)
+	if port.HasLink() {
+		state += ", " + port.Rate
+	}
+	return state
 }
 
 // Diagnosis prints the doctor's findings.
 func (p *Printer) Diagnosis(r doctor.Report) {
-	p.Paragraph(fmt.Sprintf("mstflint %s; %s", cmp.Or(r.Release, "not found"), cmp.Or(strings.Join(r.Devices, ", "), "no card")))
+	cards := cmp.Or(strings.Join(r.Devices, ", "), "none")
+	p.Paragraph(fmt.Sprintf("Release of mstflint: %s. Cards: %s.", cmp.Or(r.Release, "unknown"), cards))
 	for _, f := range r.Findings {
 		p.Blank()
-		p.line(choose(f.Problem, span{danger, "problem "}, span{caution, "note "}), span{strong, f.Name}, span{plain, choose(f.Device == "", "", " on "+f.Device)})
-		p.hanging(span{plain, "  "}, span{plain, f.Cause})
-		if len(f.Suspects) > 0 {
-			p.line(span{faint, "    " + pad("key", keyWidth) + "board -> firmware"})
-		}
-		for _, row := range compare.Rows(f.Suspects, true) {
-			p.line(span{plain, "    " + pad(row.Label, keyWidth) + shown(row.Old) + " -> " + shown(row.New)})
-		}
-		p.Steps("  ", f.Fix)
+		p.doctorFinding(f)
 	}
-	if r.OK {
-		p.Blank()
+	if !r.OK {
+		return
+	}
+	p.Blank()
+	if len(r.Findings) == 0 {
 		p.line(span{good, "No problem found."})
+	} else {
+		p.line(span{good, "Nothing is broken. See the " + prose.Plural(len(r.Findings), "note") + " above."})
 	}
+}
+
+func (p *Printer) doctorFinding(f finding.Finding) {
+	kind := span{caution, "note "}
+	if f.Severity == finding.Error {
+		kind = span{danger, "problem "}
+	}
+	where := ""
+	if f.Where.Device != "" {
+		where = " on " + f.Where.Device
+	}
+	p.line(kind, span{strong, string(f.Check)}, span{plain, where})
+	p.hanging(span{plain, "  "}, span{plain, f.Message})
+	if len(f.Keys) > 0 {
+		p.line(span{faint, "    " + pad("key", keyWidth) + "board -> firmware"})
+	}
+	for _, row := range compare.Rows(f.Keys, true) {
+		p.line(span{plain, "    " + pad(row.Label, keyWidth) + shown(row.Old) + " -> " + shown(row.New)})
+	}
+	p.Steps("  ", f.Next)
 }

@@ -113,5 +113,6 @@ func (p *Plan) driverOptionSteps() []finding.Step {
 	if _, err := os.Stat(file); err != nil || p.portTypes == nil {
 		return nil
 	}
-	return []finding.Step{finding.Run("The driver has port types of its own. To go by the card's, remove them:", "rm", file)}
+	const text = "The driver has been given port types too. Remove them, so that the card's apply:"
+	return []finding.Step{finding.Run(text, "rm", file)}
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 
+	"fwkit/internal/finding"
 	"fwkit/internal/offer"
 )
 
@@ -100,8 +101,9 @@ func (p *Plan) planThroughReset(ctx context.Context) error {
 	}
 	calls, possible := orderCalls(p.wanted, wanted)
 	if !possible {
-		return refuse(fmt.Sprintf("%d virtual functions with a BAR of %s would take %.0f MB, and mstconfig allows %d MB; "+
-			"ask for fewer virtual functions", wanted[vfsName], Meaning(barName, wanted[barName]), wanted.totalBAR(), barLimitMB))
+		reason := fmt.Sprintf("%d virtual functions with a BAR of %s would take %.0f MB, and mstconfig allows %d MB",
+			wanted[vfsName], Meaning(barName, wanted[barName]), wanted.totalBAR(), barLimitMB)
+		return refuse(reason, finding.Say("Repeat the command with --vfs, which makes the BAR small enough."))
 	}
 	p.wanted = wanted
 	p.calls = calls

@@ -117,7 +117,8 @@ func (p *Plan) portsRunOtherType() bool {
 // checkPorts refuses port types with which, by the firmware's rules, a port would not work.
 func (p *Plan) checkPorts() error {
 	isPortType := func(change Change) bool { return strings.HasPrefix(change.Name, linkTypeName) }
-	if !p.Resets && p.portTypes == nil && !slices.ContainsFunc(p.Changes, isPortType) {
+	setsPortTypes := p.portTypes != nil && portSettings(p.card.Settings, linkTypeName) != nil
+	if !p.Resets && !setsPortTypes && !slices.ContainsFunc(p.Changes, isPortType) {
 		return nil
 	}
 	if p.card.image == nil {

@@ -23,9 +23,15 @@ type Report struct {
 
 // Report describes the card as it is, with no State yet.
 func (c *Card) Report() Report {
-	report := Report{Device: c.Device, Settings: c.Settings, Changes: []Change{}, Notes: []string{}, Next: []finding.Step{}}
-	if c.image != nil && c.Settings != nil {
-		report.Offer = new(c.offerWith(valuesOf(c.Settings)))
+	report := Report{
+		Device:   c.Device,
+		Settings: c.Settings,
+		Changes:  []Change{},
+		Notes:    []string{},
+		Next:     []finding.Step{},
+	}
+	if types, known := StoredPortTypes(c.Settings); known && c.image != nil {
+		report.Offer = new(c.image.Offer().WithStored(types...))
 	}
 	return report
 }

@@ -93,11 +93,11 @@ func (p *Plan) wantVFs() error {
 		p.wanted[sriovName] = 0
 		return nil
 	}
-	if p.wanted[sriovName] == 1 && p.wanted[vfsName] == *vfs {
-		return nil
-	}
 	p.wanted[sriovName] = 1
 	p.wanted[vfsName] = *vfs
+	if p.stored[sriovName] == 1 && p.stored[vfsName] == *vfs && p.stored[barName] == p.wanted[barName] {
+		return nil // The card runs with these values, even if they are over the limit.
+	}
 	if !p.wanted.withinBARLimit() {
 		p.note("The BAR gets smaller, because all functions together may take only %d MB.", barLimitMB)
 	}

@@ -6,182 +6,214 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
-
-	"al.essio.dev/pkg/shellescape"
 
 	"fwkit/fwimage"
-	"fwkit/inicfg"
+	"fwkit/internal/advise"
 	"fwkit/internal/card"
 	"fwkit/internal/card/mstflint"
 	"fwkit/internal/finding"
-	"fwkit/internal/identity"
 	"fwkit/internal/source"
-	"fwkit/profiles"
 )
 
-// patient is what could be learnt of one card.
-type patient struct {
-	card.Adapter
-	running  fwimage.Version
-	identity fwimage.Identity
-	image    *source.Source // nil if it cannot be read
+// examination is what is learnt about one card.
+type examination struct {
+	machine
+	device string
+	// adapter is zero if sysfs does not show the card.
+	adapter card.Adapter
+	// read is nil if mstflint did not reach the card.
+	read *card.Card
+	// releaseFailure is set if a suspect release of mstflint failed in its known ways.
+	releaseFailure *mstflint.Failure
+	findings       Findings
 }
 
-func (e *examination) run(text, program string, args ...string) finding.Step {
-	return finding.Step{Text: text, Command: program + " " + shellescape.QuoteCommand(append([]string{"-d", e.device}, args...))}
+func (e *examination) add(f finding.Finding) {
+	f.Where.Device = e.device
+	e.findings = append(e.findings, f)
 }
 
-func (e *examination) card(ctx context.Context) {
-	var p patient
-	var listed bool
-	if p.Adapter, listed = e.Host.Find(e.device); listed && !p.Ours {
-		e.add("not-ours", true, fmt.Sprintf("This is %s, which fwkit leaves alone.", p.Kind))
-		return
-	}
-	p.running, _ = fwimage.ParseVersion(p.Firmware)
-	if p.Recovery {
-		e.recovery("The card is in flash recovery: it has booted no firmware.")
-		return
-	}
-	if e.ToolErr == nil {
-		e.flashContent(ctx, &p)
-	}
-	if p.running.Major != 0 && !p.configurable() {
-		e.add("firmware-too-old", true, fmt.Sprintf("Firmware %s is too old for mstconfig, which needs %s.", p.running, mstflint.MinConfigurable),
-			say("To set port types or SR-IOV, flash newer firmware. If the board's vendor has none, that is a cross-flash."))
-	}
-	if len(p.Ports) == 0 {
-		e.add("ports-unchecked", false, "The ports are not checked, as sysfs does not show them.", say("On Linux, load the driver with `modprobe mlx4_ib`, and give -d the card's PCI address."))
-	}
-	e.ports(p)
+// command suggests a fwkit command for this card.
+func (e *examination) command(text, name string, args ...string) finding.Step {
+	return finding.Run(text, slices.Concat([]string{"fwkit", name, "-d", e.device}, args, e.Flags)...)
 }
 
-func (p patient) configurable() bool { return p.running.Compare(mstflint.MinConfigurable) >= 0 }
-
-func (e *examination) recovery(cause string) {
-	e.add("recovery", true, cause, e.run("Restore its backup:", "fwkit restore", "FILE"),
-		e.run("Or burn the vendor's image, with the sticker's GUID and MAC:", "fwkit flash", "--recover", "--guid", "G", "--mac", "M", "IMAGE"))
+func examineCard(ctx context.Context, m machine, device string) *examination {
+	adapter, listed := m.Host.Find(device)
+	e := &examination{machine: m, device: device, adapter: adapter}
+	switch {
+	case listed && !adapter.Ours:
+		e.add(problem(NotOurs, fmt.Sprintf("This card is not a ConnectX-3 or ConnectX-3 Pro. It is: %s.", adapter.Kind),
+			finding.Say("fwkit leaves it alone. `fwkit devices` lists the cards that it works on.")))
+		return e
+	case adapter.Recovery:
+		e.add(problem(Recovery, "The card is in flash recovery: it has booted no firmware.", e.recoverySteps()...))
+		return e
+	}
+	// Further advice would lead to a reboot or a burn, which must wait for these findings.
+	if mustWait := m.hasTool() && !e.checkFlash(ctx); mustWait {
+		return e
+	}
+	e.checkIdentity()
+	e.checkVersion()
+	e.checkStoredSettings()
+	e.checkPorts()
+	return e
 }
 
-func (e *examination) flashContent(ctx context.Context, p *patient) {
-	card, err := e.Open(ctx, e.device)
+// keepRunning warns of the ways to reset a card, because a reset boots from the flash.
+func keepRunning() finding.Step {
+	return finding.Say("Until then, keep the power on, do not reboot, and do not load or reload the mlx4 driver. " +
+		"Each of those makes the card boot from its flash.")
+}
+
+// checkFlash reads the card, and reports whether it makes sense to check more.
+func (e *examination) checkFlash(ctx context.Context) (goOn bool) {
+	c, err := e.Open(ctx, e.device)
 	if err != nil {
-		e.unreachable(err)
-		return
+		return e.explainNoAccess(err)
 	}
-	defer card.Close()
-	if card.QueryErr != nil {
-		e.recovery(fmt.Sprintf("The card's flash holds no image that can be queried (%v).", card.QueryErr))
-		return
+	defer c.Close()
+	e.read = c
+	readErr := c.Read(ctx)
+	switch {
+	case c.Empty():
+		message := fmt.Sprintf("The card's flash holds no usable image (%v).", c.QueryErr)
+		e.add(problem(Recovery, message, append(e.recoverySteps(), keepRunning())...))
+	case readErr != nil || c.Image == nil:
+		e.add(problem(Unreadable, fmt.Sprintf("The card's image cannot be read: %v.", cmp.Or(readErr, c.QueryErr)),
+			finding.Say("Try again. No backup can be made before the image can be read."), keepRunning()))
+	case c.Image.Image.Damage() != nil:
+		e.add(problem(Damaged, fmt.Sprintf("The card's flash is not sound: %v.", c.Image.Image.Damage()),
+			e.command("Restore a backup, or burn a sound image with `fwkit flash`:", "restore", "--last"), keepRunning()))
+	case c.AwaitsPowerCycle():
+		e.add(e.powerCycle())
+	default:
+		c.ReadSettings(ctx)
+		e.checkWriteProtection()
+		return true
 	}
-	query := card.Query
-	if err := card.Read(ctx); err != nil {
-		e.add("unreadable", true, fmt.Sprintf("The card's image cannot be read: %v.", err), say("Try again. No backup can be made until it can."))
-	} else if err := card.Image.Image.Damage(); err != nil {
-		e.add("damaged", true, fmt.Sprintf("On the card %v.", err), say("Flash or restore it before the next boot."))
-	}
-	p.running, p.identity, p.image = cmp.Or(query.Running, p.running, query.Version), query.Identity, card.Image
-	if (query.Version.Major != 0 && p.running != query.Version) || (p.PSID != "" && query.PSID != "" && p.PSID != query.PSID) {
-		e.add("power-cycle", true, fmt.Sprintf("A burn awaits a power cycle: the flash holds %s for %s, and the card still runs its earlier firmware, %s.",
-			query.Version, query.PSID, p.running), say("Power off the machine and turn it on again. A warm reboot may not do."))
-	}
-	setIdentity := e.run("Burn the same image again, with the sticker's GUID and MAC:", "fwkit flash", "--guid", "G", "--mac", "M", "IMAGE")
-	switch infiniBand := p.image != nil && p.image.Traits().InfiniBand; {
-	case identity.Placeholder(p.identity):
-		e.add("placeholder-guids", true, fmt.Sprintf("The card has placeholder GUIDs or MACs (%s, %s), as --use_image_guids leaves them. Two such cards collide on a network.",
-			p.identity.GUIDs[0], p.identity.MACs[0]), setIdentity)
-	case identity.Unset(p.identity) && infiniBand:
-		e.add("unset-guids", true, "The card's GUIDs are all ff, and collide on an InfiniBand fabric.",
-			e.run("Burn the same image again, which derives them from the MAC:", "fwkit flash", "IMAGE"))
-	case identity.Unset(p.identity):
-		e.add("unset-guids", false, "The card's GUIDs are all ff, which is normal for Ethernet firmware.", say("`fwkit flash` derives them from the MAC when an image has InfiniBand."))
-	}
+	return false
 }
 
-func (e *examination) unreachable(err error) {
-	switch cause, _ := mstflint.CauseOf(err); {
+// explainNoAccess says why the card could not be opened, and whether its ports can still be checked.
+func (e *examination) explainNoAccess(err error) (goOn bool) {
+	failure, failed := errors.AsType[*mstflint.Failure](err)
+	switch {
 	case errors.Is(err, card.ErrBusy):
-		e.add("busy", true, "Another fwkit is working on this card.", say("Wait for it to end."))
-	case cause == mstflint.Locked:
-		e.add("flash-lock", true, "The card's flash lock (semaphore) is held, by a running mstflint or by one that was killed.",
-			e.run("Make sure that no mstflint, flint or mstconfig runs: freeing the lock under a burn corrupts the flash. Then:", "mstflint", "--clear_semaphore"))
-	case cause == mstflint.Crashed:
-		e.add("mstflint-crashes", true, "mstflint crashes when it queries this card.", say(olderRelease))
+		e.add(problem(Busy, "Another fwkit is working on this card, or a burn that it started is still running.",
+			finding.Say("Wait for it to end."), keepRunning()))
+		return false
+	case failed && failure.Cause == mstflint.Locked:
+		e.add(problem(FlashLock, "The card's flash is locked by an mstflint that is still running or was killed.",
+			finding.Run("Make sure that no mstflint, flint or mstconfig runs, because freeing the lock during a burn "+
+				"corrupts the flash. Then free it:", e.Tool.Path, "-d", e.Host.ToolName(e.device), "--clear_semaphore"),
+			e.command("Then check that the flash is sound:", "doctor"), keepRunning()))
+		return false
+	case failed && e.isFaultOfRelease(failure):
+		e.releaseFailure = failure
+	case failed && failure.Cause == mstflint.Crashed:
+		e.add(problem(MstflintCrashes, "mstflint crashes when it queries this card.", useOlderRelease()))
+	case failed && failure.Cause == mstflint.CannotOpen:
+		e.add(problem(Unreachable, "mstflint cannot open the card. It says: "+failure.Said, e.stepToOpen()))
 	default:
-		e.add("unreachable", true, fmt.Sprintf("The card cannot be reached: %v.", err), say("Check the name with `fwkit devices`, and fix any finding above."))
+		e.add(problem(Unreachable, fmt.Sprintf("The card cannot be reached: %v.", err), e.stepToOpen()))
 	}
+	return true
 }
 
-func (e *examination) ports(p patient) {
-	matching := func(is func(card.Port) bool) (numbers []string) {
-		for _, port := range p.Ports {
-			if is(port) {
-				numbers = append(numbers, fmt.Sprint(port.Number))
-			}
-		}
-		return numbers
-	}
-	subject := func(numbers []string) string {
-		if len(numbers) == 1 {
-			return "Port " + numbers[0] + " is"
-		}
-		return "Ports " + strings.Join(numbers, " and ") + " are"
-	}
-	if ports := matching(func(port card.Port) bool { return port.LinkLayer == "Ethernet" }); ports != nil {
-		e.ethernet(p, subject(ports)+" in Ethernet mode")
-	}
-	if ports := matching(func(port card.Port) bool { return port.LinkLayer == "InfiniBand" && port.State == "INIT" }); ports != nil {
-		e.add("no-subnet-manager", true, subject(ports)+" Initializing: the link is up, and no subnet manager has configured it.",
-			finding.Step{Text: "Run one on any machine or switch of the fabric:", Command: "opensm -B"},
-			say("A cable from port 1 to port 2 proves little: both share the board's wiring and clock."))
-	}
-	if ports := matching(func(port card.Port) bool { return port.LinkLayer == "InfiniBand" && port.Physical == "Polling" }); ports != nil {
-		e.polling(p, subject(ports), ports[0])
-	}
+// isFaultOfRelease blames the release for a failure to open only if nothing else explains it.
+func (e *examination) isFaultOfRelease(failure *mstflint.Failure) bool {
+	unexplained := e.IsRoot && e.Host.Lockdown() == "" && !e.isMissingFromSysfs()
+	cannotOpen := failure.Cause == mstflint.CannotOpen && unexplained
+	return e.release.Crashes() && (failure.Cause == mstflint.Crashed || cannotOpen)
 }
 
-func (e *examination) ethernet(p patient, cause string) {
-	const name = "ethernet-mode"
-	compile := say("For InfiniBand, compile its keys with `fwkit patch --profile vpi --reference DIR`, or cross-flash VPI firmware.")
-	hasKeys := func(s inicfg.Setting) bool { return inicfg.IsInfiniBandKey(s.Key) && s.Value.IsTrue() }
+func (e *examination) isMissingFromSysfs() bool { return e.adapter.Address == "" && e.Host.ShowsPCI() }
+
+func (e *examination) stepToOpen() finding.Step {
 	switch {
-	case p.image != nil && !slices.ContainsFunc(p.image.Config.Settings(), hasKeys):
-		e.add(name, false, cause+", and the firmware has no InfiniBand keys.", compile)
-	case p.image != nil && (!p.image.Traits().InfiniBand || p.image.Image.Has(fwimage.StaleSize)):
-		e.add(name, true, cause+". The InfiniBand keys look to be in the firmware's INI text alone, which the card never reads.", compile)
-	case p.running.Major != 0 && !p.configurable():
-		e.add(name, true, cause+", and mstconfig cannot change that on this firmware. InfiniBand keys that were added to the INI text alone have no effect.", compile)
+	case !e.IsRoot || e.Host.Lockdown() != "":
+		return finding.Say("Fix the problems of the machine, above, and try again.")
+	case e.adapter.Address == "":
+		return finding.Run("Check the card's name:", "fwkit", "devices")
+	case !mstflint.CanOpen(e.adapter.DeviceID):
+		return finding.Say(fmt.Sprintf("The card has the PCI device id %04x, which mstflint does not open. "+
+			"It needs its recovery jumper; see docs/guides/recover.md.", e.adapter.DeviceID))
 	default:
-		e.add(name, true, cause+".", finding.Step{Text: "If you want InfiniBand, set the type and reboot:", Command: card.LinkTypeCommand(e.device, len(p.Ports))})
+		return finding.Say("Check that no other program uses the card, and that it is not passed to a virtual machine.")
 	}
 }
 
-func (e *examination) polling(p patient, subject, port string) {
-	fix := []finding.Step{
-		say("Check the cable, and that the other end is InfiniBand and powered."),
-		{Text: "Force the slowest link, SDR at 1x, as a test (forum advice, with no reported result):",
-			Command: fmt.Sprintf("ibportstate -C %s -P %s -D 0 %[2]s speed 1 width 1 reset", shellescape.Quote(p.Name), port)},
+// recoverySteps names the last backup from this address. It may be of another card.
+func (e *examination) recoverySteps() []finding.Step {
+	var steps []finding.Step
+	for _, saved := range slices.Backward(e.Store.All()) {
+		if saved.Device == e.Host.Canonical(e.device) && saved.Damage == "" {
+			text := fmt.Sprintf("If %s is the MAC on the card's sticker, restore this backup:", saved.Identity.MACs[0])
+			steps = append(steps, e.command(text, "restore", "--recover", saved.Path))
+			break
+		}
 	}
-	board, cause := e.Board, subject+" Polling: no link partner is heard."
-	if board == nil {
-		board = e.Store.Oldest(p.identity)
+	return append(steps, e.command("Without a backup, burn the vendor's image. For MAC and BOARD, put in the MAC and "+
+		"the part number on the card's sticker:", "flash", "--recover", "--mac", "MAC", source.StockPrefix+"BOARD"))
+}
+
+func (e *examination) powerCycle() finding.Finding {
+	running := e.runningVersion().String()
+	if e.adapter.PSID != "" {
+		running += " for " + e.adapter.PSID
 	}
-	var suspects []inicfg.Change
-	if board != nil && p.image != nil && p.image.Config != nil {
-		suspects = slices.DeleteFunc(inicfg.Diff(board.Config.Compiled(), p.image.Config.Compiled()), func(c inicfg.Change) bool {
-			return c.Category != inicfg.Wiring || profiles.IsInfiniBandWiring(c)
-		})
+	message := fmt.Sprintf("The last burn needs a power cycle. The flash holds %s for %s, and the card still runs %s.",
+		e.read.Query.Version, e.read.Query.PSID, running)
+	return problem(PowerCycle, message, finding.Say("Power off the machine and turn it on again. A warm reboot may not do."))
+}
+
+func (e *examination) checkWriteProtection() {
+	if protection := e.read.Hardware.WriteProtection; protection != "" {
+		e.add(note(WriteProtected, fmt.Sprintf("The card's flash is write-protected (%s), so it cannot be burnt.", protection),
+			finding.Say("fwkit cannot lift the protection. That takes a build of flint that has `hw set`.")))
 	}
-	switch {
-	case len(suspects) > 0:
-		cause += fmt.Sprintf(" The firmware is wired differently from the board (%s), in the keys below. They are suspects, not a diagnosis.", board.Name)
-		fix = append(fix, say("Try the board's values one at a time: `fwkit patch --set KEY=VALUE --reference DIR --allow wiring`."))
-	case board == nil || (e.Board == nil && p.image != nil && board.PSID() == p.image.PSID()):
-		fix = append(fix, say("If the card was cross-flashed, give --board with its original backup or a built-in board, to list the wiring keys that differ."))
-	case p.image != nil:
-		cause += fmt.Sprintf(" The firmware's wiring keys are those of %s.", board.Name)
+}
+
+// runningVersion returns the version that the card has booted, or zero if that is unknown.
+func (e *examination) runningVersion() fwimage.Version {
+	inSysfs, _ := fwimage.ParseVersion(e.adapter.Firmware)
+	if e.read == nil {
+		return inSysfs
 	}
-	e.add("polling", true, cause, fix...)
-	e.Findings[len(e.Findings)-1].Suspects = suspects
+	return cmp.Or(e.read.Query.Running, inSysfs, e.read.Query.Version)
+}
+
+// image returns what the flash holds, or nil if it was not read.
+func (e *examination) image() *source.Source {
+	if e.read == nil {
+		return nil
+	}
+	return e.read.Image
+}
+
+// board returns the best description of the circuit board: the user's, or the oldest backup.
+func (e *examination) board() *source.Source {
+	if e.Board != nil || e.read == nil {
+		return e.Board
+	}
+	id, _ := e.read.Identity()
+	return e.Store.Oldest(id)
+}
+
+// forAdvice describes the card to package advise.
+func (e *examination) forAdvice() advise.Card {
+	c := advise.OfAdapter(e.Host, e.adapter)
+	if e.image() != nil {
+		c = advise.OfCard(e.read)
+	}
+	if e.Board != nil {
+		c.Board = advise.OfFirmware(e.Board, nil).Board
+	}
+	c.Device = e.device
+	c.Flags = e.Flags
+	c.Release = e.release
+	c.Stock = e.Stock
+	return c
 }

@@ -48,8 +48,8 @@ func (m *machine) expect(code int, phrase, commandLine string) {
 	command.Env = m.env
 	output, _ := command.CombinedOutput()
 	flat := strings.Join(strings.Fields(string(output)), " ")
-	if command.ProcessState.ExitCode() != code || !strings.Contains(flat, phrase) {
-		m.Errorf("%s: want exit %d and %q, got exit %d:\n%s", commandLine, code, phrase, command.ProcessState.ExitCode(), flat)
+	if got := command.ProcessState.ExitCode(); got != code || !strings.Contains(flat, phrase) {
+		m.Errorf("%s: want exit %d and %q, got exit %d:\n%s", commandLine, code, phrase, got, flat)
 	}
 }
 
@@ -140,7 +140,8 @@ func TestWriteProtectedFlashStaysAsItIs(t *testing.T) {
 
 func TestForeignPCIIDLocksTheToolOutAfterAPowerCycle(t *testing.T) {
 	m := newMachine(t, changed(ownIdentity))
-	m.burn(0, "", changed(func(s *testimage.Spec) { s.Tables[0][0] = fwimage.Word{Address: 0x1fd00, Value: 0x1234 << 16} }), "")
+	foreignID := fwimage.Word{Address: 0x1fd00, Value: 0x1234 << 16}
+	m.burn(0, "", changed(func(s *testimage.Spec) { s.Tables[0][0] = foreignID }), "")
 	m.expect(0, "FS2", "simflint -d pciconf-0000:04:00.0 q")
 	m.PowerCycle()
 	m.expect(1, "Cannot open Device", "simflint -d 04:00.0 q")

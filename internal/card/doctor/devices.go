@@ -1,0 +1,73 @@
+package doctor
+
+import (
+	"context"
+
+	"fwkit/internal/advise"
+	"fwkit/internal/card"
+	"fwkit/internal/finding"
+	"fwkit/psid"
+)
+
+// Device is an adapter with what the catalog knows of it.
+type Device struct {
+	card.Adapter
+	// LaterFirmware is the latest known version, if the card has an older one.
+	LaterFirmware string `json:"later_firmware_version,omitempty"`
+	// Next is what the user may want to do with the card.
+	Next []finding.Step `json:"next,omitempty"`
+}
+
+// Inventory is the outcome of Devices.
+type Inventory struct {
+	Devices []Device `json:"devices"`
+	// CanList is false on a system that does not list its PCI devices in sysfs.
+	CanList bool `json:"-"`
+}
+
+// Devices lists the machine's adapters. flags are those that a suggested command needs to find
+// the same mstflint.
+func Devices(ctx context.Context, access card.Access, flags []string) Inventory {
+	inventory := Inventory{Devices: []Device{}, CanList: access.Host.ShowsPCI()}
+	for _, adapter := range access.Host.Adapters() {
+		isRunning := adapter.Ours && !adapter.Recovery
+		if isRunning && adapter.PSID == "" {
+			askMstflint(ctx, access, &adapter)
+		}
+		if entry, known := psid.Lookup(adapter.PSID); known {
+			adapter.Board = entry.String()
+		}
+		device := Device{Adapter: adapter}
+		if isRunning {
+			device.addUpdate(access.Host, flags)
+		}
+		inventory.Devices = append(inventory.Devices, device)
+	}
+	return inventory
+}
+
+// askMstflint fills in the PSID and the version, which sysfs shows only through the driver.
+func askMstflint(ctx context.Context, access card.Access, adapter *card.Adapter) {
+	// A release that crashes could leave the flash locked, which a mere list is not worth.
+	if release, err := access.Tool.Release(ctx); err != nil || release.Crashes() {
+		return
+	}
+	c, err := access.Open(ctx, adapter.Address)
+	if err != nil {
+		return
+	}
+	defer c.Close()
+	if c.QueryErr == nil {
+		adapter.PSID = c.Query.PSID
+		adapter.Firmware = c.Query.Version.String()
+	}
+}
+
+func (d *Device) addUpdate(host card.Host, flags []string) {
+	c := advise.OfAdapter(host, d.Adapter)
+	c.Flags = flags
+	if latest, isBehind := advise.Update(c); isBehind {
+		d.LaterFirmware = latest.String()
+		d.Next = []finding.Step{advise.Hint(c, advise.Latest)}
+	}
+}

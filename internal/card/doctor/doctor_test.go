@@ -1,0 +1,47 @@
+package doctor
+
+import (
+	"encoding/json"
+	"testing"
+
+	"fwkit/inicfg"
+	"fwkit/internal/card"
+	"fwkit/internal/card/mstflint"
+	"fwkit/internal/finding"
+	"fwkit/internal/testkit/judge"
+)
+
+func TestFindingsKeepTheirReleasedJSON(t *testing.T) {
+	onCard := problem(Polling, "Cause.", finding.Run("Do:", "a", "b c"))
+	onCard.Where.Device = "04:00.0"
+	onCard.Keys = []inicfg.Change{{Key: "port_swap_en"}}
+	suspects := string(judge.Must(json.Marshal(onCard.Keys)))
+	want := `[{"name":"lockdown","problem":false,"cause":"Note.","fix":[]},` +
+		`{"name":"polling","device":"04:00.0","problem":true,"cause":"Cause.",` +
+		`"fix":[{"text":"Do:","command":"a 'b c'"}],"suspects":` + suspects + `}]`
+	if got := string(judge.Must(json.Marshal(Findings{note(Lockdown, "Note."), onCard}))); got != want {
+		t.Error(got)
+	}
+	if got := string(judge.Must(json.Marshal(Findings(nil)))); got != "[]" {
+		t.Error(got)
+	}
+}
+
+func TestAReleaseIsBlamedOnlyIfNothingElseExplainsTheFailure(t *testing.T) {
+	cannotOpen := &mstflint.Failure{Cause: mstflint.CannotOpen}
+	for name, c := range map[string]struct {
+		minor  int
+		isRoot bool
+		want   bool
+	}{
+		"4.35 as root":     {minor: 35, isRoot: true, want: true},
+		"4.35 as any user": {minor: 35},
+		"4.29 as root":     {minor: 29, isRoot: true},
+	} {
+		request := Request{Access: card.Access{Host: card.Host{Sysfs: t.TempDir()}}, IsRoot: c.isRoot}
+		e := examination{machine: machine{Request: request, release: mstflint.Release{Major: 4, Minor: c.minor}}}
+		if e.isFaultOfRelease(cannotOpen) != c.want {
+			t.Errorf("%s: the release is blamed: %v", name, !c.want)
+		}
+	}
+}

@@ -1,0 +1,79 @@
+package doctor
+
+import (
+	"fmt"
+
+	"fwkit/fwimage"
+	"fwkit/internal/advise"
+	"fwkit/internal/card/config"
+	"fwkit/internal/card/mstflint"
+	"fwkit/internal/finding"
+	"fwkit/internal/identity"
+	"fwkit/internal/offer"
+)
+
+func (e *examination) checkIdentity() {
+	if e.image() == nil {
+		return
+	}
+	id, _ := e.read.Identity()
+	setGUIDs := e.command("Give the card its own identity again. For GUID and MAC, put in those on its sticker:",
+		"flash", "--guid", "GUID", "--mac", "MAC")
+	if mac, isOwn := identity.OwnMAC(id); isOwn {
+		nodeGUID := identity.GUIDsFromMAC(mac)[0]
+		setGUIDs = e.command("Give it the GUIDs that follow from its MAC:", "flash", "--guid", nodeGUID.String())
+	}
+	switch {
+	case identity.Placeholder(id):
+		message := fmt.Sprintf("The card has the placeholder GUIDs or MACs of a vendor's file (%s, %s), as after a burn "+
+			"with --use_image_guids. Two such cards collide on a network.", id.GUIDs[0], id.MACs[0])
+		e.add(problem(PlaceholderGUIDs, message, setGUIDs))
+	case identity.Unset(id) && e.image().Offer().Any(offer.Port.OffersInfiniBand):
+		e.add(problem(UnsetGUIDs, "The card's GUIDs are all ff. Two such cards collide on an InfiniBand network.", setGUIDs))
+	case identity.Unset(id):
+		e.add(note(UnsetGUIDs, "The card's GUIDs are all ff, which is normal for Ethernet firmware.",
+			finding.Say("`fwkit flash` derives them from the MAC when an image has InfiniBand.")))
+	}
+}
+
+func (e *examination) isTooOldForMstconfig() bool {
+	running := e.runningVersion()
+	return running != fwimage.Version{} && running.Compare(mstflint.MinConfigurable) < 0
+}
+
+func (e *examination) checkVersion() {
+	c := e.forAdvice()
+	latest, isBehind := advise.Update(c)
+	switch {
+	case e.isTooOldForMstconfig():
+		message := fmt.Sprintf("Firmware %s is too old for mstconfig, which needs %s to set port types or SR-IOV.",
+			e.runningVersion(), mstflint.MinConfigurable)
+		e.add(problem(FirmwareTooOld, message, advise.Hint(c, advise.Latest)))
+	case isBehind:
+		message := fmt.Sprintf("The card has firmware %s, and the latest that is known is %s.", c.Firmware, latest)
+		e.add(note(FirmwareBehind, message, advise.Hint(c, advise.Latest)))
+	}
+}
+
+// checkStoredSettings leaves out a failure of mstconfig that another finding explains.
+func (e *examination) checkStoredSettings() {
+	if e.image() == nil || e.isTooOldForMstconfig() || !e.release.CanConfigure() {
+		return
+	}
+	if err := e.read.SettingsErr; err != nil {
+		e.add(problem(MstconfigFails, fmt.Sprintf("The card's stored settings cannot be read: %v.", config.Explain(err)),
+			finding.Say("That does not stop the card's ports, or backup, flash and restore. Only the stored settings "+
+				"cannot be changed, and a backup does not hold them."),
+			e.command("Port types can be chosen in the driver, and a patch can change other settings. "+
+				"This shows what is possible:", "plan")))
+		return
+	}
+	types, _ := config.StoredPortTypes(e.read.Settings)
+	for _, port := range e.image().Offer().WithStored(types...).Ports {
+		if port.Dead() && types != nil {
+			message := fmt.Sprintf("With the stored port types, port %d cannot start with any protocol.", port.Number)
+			e.add(problem(NoPort, message, e.command("Store Ethernet, and then reboot:", "config", "--port-type", "eth")))
+			return
+		}
+	}
+}

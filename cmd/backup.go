@@ -1,52 +1,114 @@
 package cmd
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
 
+	"fwkit/internal/card"
 	"fwkit/internal/card/backup"
+	"fwkit/internal/identity"
+	"fwkit/internal/safefile"
 )
 
+type backupOptions struct {
+	cardOptions
+	output string
+	list   bool
+}
+
 func (a *app) backupCommand() *cobra.Command {
-	var o cardOptions
+	var o backupOptions
 	command := &cobra.Command{
 		Use:   "backup -d DEV",
 		Short: "Save a card's image, identity and settings",
 		Long: `Read the card twice and, if both reads agree, save its image with a JSON record
-beside it. mstflint alone can burn the image. Backups are never overwritten, and
-go to ~/.local/state/fwkit/backups unless XDG_STATE_HOME or --backup-dir is set.`,
+beside it. mstflint alone can burn the image. Backups are never overwritten.
+They go to ~/.local/state/fwkit/backups, unless you set XDG_STATE_HOME or give
+--backup-dir or -o.
+
+--list shows the backups of the card, or without -d those of all cards.
+
+Guide: docs/guides/recover.md`,
 		Example: `  fwkit backup -d 04:00.0
-  fwkit backup -d mlx4_0 --backup-dir backups`,
+  fwkit backup -d mlx4_0 -o my-card.bin
+  fwkit backup --list`,
 		Args: cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error { return a.backup(o) },
+		RunE: func(command *cobra.Command, _ []string) error {
+			if o.list {
+				return a.listBackups(o.cardOptions)
+			}
+			if !o.given() {
+				return missingFlagError(command, command.Flag("device"))
+			}
+			return a.backup(o)
+		},
 	}
 	o.addFlags(command)
-	required(command, "device")
+	command.Flags().StringVarP(&o.output, "output", "o", "", "save the backup as this `file`")
+	command.Flags().BoolVar(&o.list, "list", false, "list the backups, and save none")
+	command.MarkFlagsMutuallyExclusive("output", "list")
 	a.formatFlag(command)
 	return command
 }
 
-func (a *app) backup(o cardOptions) error {
-	access, err := o.access()
-	if err != nil {
-		return err
-	}
+func (a *app) backup(o backupOptions) error {
 	ctx := a.interruptible()
-	card, err := access.Open(ctx, o.device)
+	c, err := a.openCard(ctx, o.cardOptions)
 	if err != nil {
 		return err
 	}
-	defer card.Close()
-	saved, err := card.Backup(ctx)
-	if err != nil {
+	defer c.Close()
+	if err := c.Read(ctx); err != nil {
 		return fmt.Errorf("%s: no backup was saved: %w. `fwkit doctor` says what can be done", o.device, err)
 	}
+	c.ReadSettings(ctx)
+	saved, err := saveBackup(c, o.output)
+	if errors.Is(err, safefile.ErrExists) {
+		return fmt.Errorf("%w; a backup replaces nothing, so choose another name", err)
+	}
+	if err != nil {
+		return fmt.Errorf("%s: no backup was saved: %w", o.device, err)
+	}
 	if saved.Damage != "" {
-		a.errOut.Warning("on the card " + saved.Damage + "; the backup holds it as it is")
+		a.errOut.Warning("on the card, " + saved.Damage + "; the backup holds it as it is")
 	}
 	if saved.SettingsError != "" {
-		a.errOut.Note("the record has no mstconfig settings: " + saved.SettingsError)
+		a.errOut.Note("the record has no stored settings: " + saved.SettingsError)
 	}
-	return report(a, saved, func() { a.out.Backups([]backup.Backup{saved}) })
+	described := backup.Describe([]backup.Backup{saved})
+	return report(a, described[0], func() { a.out.Backups(described) })
+}
+
+func saveBackup(c *card.Card, output string) (backup.Backup, error) {
+	if output == "" {
+		return c.Store.Save(c.Content, c.Record())
+	}
+	return backup.SaveAs(output, c.Content, c.Record())
+}
+
+func (a *app) listBackups(o cardOptions) error {
+	store, err := o.store()
+	if err != nil {
+		return err
+	}
+	backups := store.All()
+	if o.given() {
+		c, err := a.openCard(a.interruptible(), o)
+		if err != nil {
+			return err
+		}
+		c.Close()
+		if _, own := identity.OwnMAC(c.Query.Identity); own {
+			backups = store.Of(c.Query.Identity)
+		} else {
+			a.errOut.Note("the card's MAC is unreadable or a placeholder, so these are the backups of all cards")
+		}
+	}
+	list := struct {
+		Folder  string          `json:"folder"`
+		Backups []backup.Backup `json:"backups"`
+	}{Folder: store.Dir, Backups: backup.Describe(backups)}
+	return report(a, list, func() { a.out.BackupList(list.Folder, list.Backups) })
 }

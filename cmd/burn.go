@@ -1,16 +1,15 @@
 package cmd
 
 import (
-	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
+	"al.essio.dev/pkg/shellescape"
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"fwkit/internal/card"
 	"fwkit/internal/card/flash"
@@ -22,133 +21,125 @@ import (
 // burnOptions are the flags that flash and restore share.
 type burnOptions struct {
 	cardOptions
-	allow   []gate.Name
+	allow   []finding.Check
 	confirm string
 	dryRun  bool
+	recover bool
+	all     bool
 }
 
 func (a *app) burnFlags(command *cobra.Command, o *burnOptions) {
 	o.addFlags(command)
 	required(command, "device")
+	flags := command.Flags()
 	choicesFlag(command, &o.allow, "allow", "override one check of the gate", gate.Overridable()...)
-	command.Flags().StringVar(&o.confirm, "confirm", "", "the image's `PSID`, in place of the question")
-	command.Flags().BoolVarP(&o.dryRun, "dry-run", "n", false, "stop before the question")
+	flags.StringVar(&o.confirm, "confirm", "", "give the image's `PSID` in place of the question")
+	flags.BoolVarP(&o.dryRun, "dry-run", "n", false, "stop before the question")
+	flags.BoolVar(&o.recover, "recover", false, "burn an unreadable card without a backup")
+	flags.BoolVar(&o.all, "all", false, "show every setting that changes")
+	a.mapFlag(command)
 	a.formatFlag(command)
 }
 
+// planner plans a burn for a card that has been read.
+type planner func(context.Context, *card.Card) (*flash.Plan, error)
+
+// untouched ends a command that has not written to the card.
 func untouched(cause error) error {
-	return exitError{exitRefused, fmt.Errorf("%w. The card is untouched", cause)}
+	return exitError{code: exitRefused, cause: fmt.Errorf("%w. The card is untouched", cause)}
 }
 
-// burnResult is the JSON of flash and restore.
-type burnResult struct {
-	State    flash.State    `json:"state"`
-	Verified bool           `json:"verified"`
-	Next     []finding.Step `json:"next"`
-	*flash.Plan
-}
-
-func (a *app) burn(o burnOptions, makePlan func(context.Context, *card.Card) (*flash.Plan, error)) error {
+func (a *app) burn(o burnOptions, makePlan planner) error {
 	access, err := o.access()
 	if err != nil {
 		return err
 	}
+	access.Maps = a.loader.Maps
 	ctx := a.interruptible()
-	card, err := access.Open(ctx, o.device)
+	c, err := access.Open(ctx, o.device)
 	if err != nil {
 		return untouched(err)
 	}
-	defer card.Close()
+	defer c.Close()
 	a.errOut.Paragraph("Reading the card twice...")
-	plan, err := makePlan(ctx, card)
+	flash.Read(ctx, c, o.recover)
+	plan, err := makePlan(ctx, c)
 	if ctx.Err() != nil {
 		return untouched(context.Cause(ctx))
 	}
 	if err != nil {
 		return err
 	}
-	result := burnResult{Plan: plan, Next: []finding.Step{}}
-	err = a.carryOut(ctx, o, &result)
-	_ = report(a, result, func() { a.out.Steps("", result.Next) }) // the exit code tells even if nobody reads
-	return err
+	if a.format == formatText {
+		a.out.BurnPlan(plan, o.all)
+	}
+	result, err := plan.Run(a.runOptions(ctx, o, plan))
+	a.burnt = result.State.Began()
+	// The exit code must tell the card's state even if the output cannot be written.
+	_ = report(a, result, func() { a.out.BurnResult(result) })
+	return burnExit(result.State, err)
 }
 
-func (a *app) carryOut(ctx context.Context, o burnOptions, result *burnResult) error {
-	plan, text := result.Plan, a.format == formatText
-	if plan.Done {
-		result.State, result.Verified, result.Next = flash.UpToDate, true, plan.NextSteps()
-		if text {
-			a.out.Paragraph("The card already holds this image, and is left alone.")
-			a.out.Notes(plan.Notes)
-		}
+func (a *app) runOptions(ctx context.Context, o burnOptions, plan *flash.Plan) flash.Options {
+	progress := a.errOut.Progress("Burning")
+	return flash.Options{
+		DryRun:     o.dryRun,
+		ToolFlags:  o.toolFlags(),
+		StoreFlags: o.storeFlags(),
+		Confirm: func() error {
+			// A card can have an empty PSID, and so can its backup.
+			if err := a.confirmBurn(ctx, o.confirm, cmp.Or(plan.PSID, "none")); err != nil {
+				return err
+			}
+			a.errOut.Paragraph("Keep the power on. From here on, Ctrl-C does not stop the burn.")
+			return nil
+		},
+		Progress: progress,
+		ReadingBack: func() {
+			progress(-1)
+			a.errOut.Paragraph("Reading the card back...")
+		},
+	}
+}
+
+// burnExit gives the error of a run its exit code and its last words.
+func burnExit(state flash.State, err error) error {
+	if err == nil {
 		return nil
 	}
-	if text {
-		a.out.Plan(plan)
+	if state.Began() {
+		return exitError{code: exitUnverified, cause: fmt.Errorf("the burn failed: %w. The card's state: %s", err, state)}
 	}
-	if blocking := plan.Blocking(); len(blocking) > 0 {
-		result.State = flash.Refused
-		return untouched(refusal(blocking))
-	}
-	if o.dryRun {
-		result.State, result.Next = flash.DryRun, []finding.Step{{Text: "The gate lets this burn through. Run it again without --dry-run."}}
-		return nil
-	}
-	result.State = flash.Declined
-	if err := a.confirm(ctx, o.confirm, plan.PSID); err != nil {
+	refused, isRefusal := errors.AsType[*flash.RefusedError](err)
+	if !isRefusal {
 		return untouched(err)
 	}
-	a.errOut.Paragraph("Keep the power on. From here on, Ctrl-C does not stop the burn.")
-	progress := a.errOut.Progress("Burning")
-	outcome, err := plan.Burn(progress, func() {
-		progress(-1)
-		a.errOut.Paragraph("Reading the card back...")
-	})
-	if err != nil {
-		return untouched(fmt.Errorf("the burn could not begin: %w", err))
+	final := slices.DeleteFunc(slices.Clone(refused.Checks), gate.CanOverride)
+	if len(final) > 0 {
+		return untouched(fmt.Errorf("%w, and no flag overrides %s", err, strings.Join(prose.Words(final), ", ")))
 	}
-	a.burnt = true
-	result.State, result.Verified = outcome.State, outcome.Failure == nil
-	if outcome.Failure != nil {
-		result.Next = plan.RescueSteps(outcome, o.repeated())
-		return exitError{exitUnverified, fmt.Errorf("the burn failed: %w. The card's state: %s", outcome.Failure, outcome.State)}
-	}
-	if result.Next = plan.NextSteps(); text {
-		a.out.Paragraph("Burnt and verified: the card reads back as the image.")
-	}
-	return nil
+	names := strings.Join(prose.Words(refused.Checks), ",")
+	return untouched(fmt.Errorf("%w; if you accept each consequence, add --allow %s", err, names))
 }
 
-func refusal(blocking []gate.Name) error {
-	if slices.ContainsFunc(blocking, func(name gate.Name) bool { return !slices.Contains(gate.Overridable(), name) }) {
-		return fmt.Errorf("the gate refuses this burn (%s), and not all of that can be overridden", strings.Join(prose.Words(blocking), ", "))
-	}
-	return fmt.Errorf("the gate refuses this burn; if you accept each consequence, add --allow %s", strings.Join(prose.Words(blocking), ","))
-}
-
-// confirm has the user name the image, so that no burn starts on a reflex.
-func (a *app) confirm(ctx context.Context, answer, psid string) error {
+// confirmBurn has the user name the image, so that no burn starts on a reflex.
+func (a *app) confirmBurn(ctx context.Context, answer, psid string) error {
 	if answer == "" {
-		if file, ok := a.stdin.(*os.File); !ok || !term.IsTerminal(int(file.Fd())) {
-			return fmt.Errorf("there is no terminal to ask on; to burn, add --confirm %s", psid)
+		if !a.canAsk() {
+			return fmt.Errorf("there is no terminal to ask on; to burn, add --confirm %s", shellescape.Quote(psid))
 		}
-		a.errOut.Prompt(fmt.Sprintf("To burn, type the image's PSID (%s): ", psid))
-		typed := make(chan string, 1)
-		go func() {
-			line, _ := bufio.NewReader(a.stdin).ReadString('\n')
-			typed <- line
-		}()
-		select {
-		case answer = <-typed:
-		case <-ctx.Done():
-			a.errOut.Blank()
+		typed, err := a.ask(ctx, fmt.Sprintf("To burn, type the image's PSID (%s): ", psid))
+		if err != nil {
+			return err
 		}
+		answer = typed
 	}
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	if answer = strings.TrimSpace(answer); answer == "" || !strings.EqualFold(answer, psid) {
-		return errors.New("that is not the image's PSID, " + psid)
+	answer = strings.TrimSpace(answer)
+	if answer == "" || !strings.EqualFold(answer, strings.TrimSpace(psid)) {
+		return fmt.Errorf("that is not the image's PSID, which is %s", psid)
 	}
 	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -35,27 +36,37 @@ func (o *cardOptions) addFlags(command *cobra.Command) {
 	command.Flags().StringVar(&o.backupDir, "backup-dir", "", "keep backups in this `folder`")
 }
 
-// repeated returns the flags that another command needs to reach the same things.
-func (o cardOptions) repeated() (flags []string) {
-	if o.mstflint != "" {
-		flags = append(flags, "--mstflint", o.mstflint)
+// repeated returns the flags that another command needs to find the same mstflint and backups.
+func (o cardOptions) repeated() []string { return slices.Concat(o.toolFlags(), o.storeFlags()) }
+
+func (o cardOptions) toolFlags() []string  { return flagIfSet("--mstflint", o.mstflint) }
+func (o cardOptions) storeFlags() []string { return flagIfSet("--backup-dir", o.backupDir) }
+
+func flagIfSet(flag, value string) []string {
+	if value == "" {
+		return nil
 	}
-	if o.backupDir != "" {
-		flags = append(flags, "--backup-dir", o.backupDir)
-	}
-	return flags
+	return []string{flag, value}
 }
 
 // access returns the ways to reach cards. With the error mstflint.ErrMissing, all but its
 // Tool can still be used.
 func (o cardOptions) access() (card.Access, error) {
-	store, err := backup.In(o.backupDir)
+	store, err := o.store()
 	if err != nil {
-		return card.Access{}, fmt.Errorf("%w; name a folder with --backup-dir", err)
+		return card.Access{}, err
 	}
 	access := card.Access{Host: card.Local(), Store: store}
 	access.Tool, err = o.tool()
 	return access, err
+}
+
+func (o cardOptions) store() (backup.Store, error) {
+	store, err := backup.In(o.backupDir)
+	if err != nil {
+		return store, fmt.Errorf("%w; name a folder with --backup-dir", err)
+	}
+	return store, nil
 }
 
 func (o cardOptions) tool() (mstflint.Tool, error) {

@@ -3,55 +3,177 @@ package cmd
 import (
 	"context"
 	"errors"
+	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"fwkit/fwimage"
+	"fwkit/inicfg"
+	"fwkit/internal/build"
 	"fwkit/internal/card"
 	"fwkit/internal/card/flash"
+	"fwkit/internal/card/gate"
+	"fwkit/internal/identity"
+	"fwkit/internal/source"
+	"fwkit/profiles"
 )
 
+type flashOptions struct {
+	burnOptions
+	identity identityOptions
+	changes  build.Request
+}
+
 func (a *app) flashCommand() *cobra.Command {
-	var o burnOptions
-	var id identityOptions
-	var order flash.Order
+	var o flashOptions
 	command := &cobra.Command{
-		Use:   "flash -d DEV IMAGE",
+		Use:   "flash -d DEV [IMAGE]",
 		Short: "Back up a card, check an image against it, burn and verify",
 		Long: `Back up the card, show what will change, run the safety gate, ask for the
 image's PSID, burn through mstflint, and read the card back. The card keeps its
-GUIDs, MACs and VSD. One that holds the image already is left alone.
+GUIDs, MACs and VSD. A card that holds the image already is left alone.
 
---allow takes: psid-change, wiring, clock, flash, port-count, downgrade,
-non-failsafe, rom-loss, text-only, settings-loss.
+--profile, --set, --unset and --remove-rom patch IMAGE before the burn. Without
+IMAGE they patch what the card holds, and so do --guid and --mac.
 
-Exit 3: refused, and the card is untouched. Exit 4: the burn did not end
-verified. Flashing has been tested on a simulated card only.`,
+--allow takes: psid-change, wiring, clock, flash, port-count, downgrade, code,
+non-failsafe, rom-loss, text-only, settings-loss, no-port, no-answer.
+
+Exit 3 means that the card is untouched. Exit 4 means that the burn began and
+did not end verified. Flashing has been tested on a simulated card only.
+
+Guide: docs/gate.md`,
 		Example: `  fwkit flash -d 04:00.0 --dry-run image.bin
-  fwkit flash -d 04:00.0 --allow psid-change --confirm MT_1090111019 image.bin
-  fwkit flash -d 04:00.0 --guid f452140300aa0070 --mac f45214aa0071 image.bin`,
-		Args: cobra.ExactArgs(1),
-		RunE: func(_ *cobra.Command, args []string) (err error) {
-			if order.Identity, err = a.chosenIdentity(id); err != nil {
-				return err
-			}
-			if order.Recover && !order.Identity.Complete() {
-				return errors.New("--recover needs --guid and --mac, from the card's sticker, or --identity-from")
-			}
-			if order.Image, err = a.loader.LoadImage(args[0], a.pick); errors.As(err, new(*fwimage.FormatError)) {
-				return untouched(err)
-			} else if err != nil {
-				return err
-			}
-			a.notes(order.Image)
-			order.Allow = o.allow
-			return a.burn(o, func(ctx context.Context, c *card.Card) (*flash.Plan, error) { return flash.PlanImage(ctx, c, order) })
-		},
+  fwkit flash -d 04:00.0 --confirm MT_1090111019 image.bin
+  fwkit flash -d 04:00.0 --profile 56gbe
+  fwkit flash -d 04:00.0 --guid f452140300aa0070 --mac f45214aa0071`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(_ *cobra.Command, args []string) error { return a.flash(o, args) },
 	}
-	a.burnFlags(command, &o)
-	id.addFlags(command)
-	command.Flags().BoolVar(&order.Recover, "recover", false, "burn an unreadable card with no backup")
-	a.mapFlag(command)
+	a.burnFlags(command, &o.burnOptions)
+	changeFlags(command, &o.changes)
+	o.identity.addFlags(command)
 	a.psidFlag(command)
+	groupFlags(command, "The card", "device", "mstflint", "backup-dir")
+	groupFlags(command, "The burn", "allow", "confirm", "dry-run", "recover", "all")
+	groupFlags(command, "Changes to the image", "profile", "set", "unset", "remove-rom", "reference")
+	groupFlags(command, "The card's identity", "guid", "mac", "identity-from")
 	return command
+}
+
+func (a *app) flash(o flashOptions, args []string) error {
+	choice, err := o.identity.resolve(a.loader)
+	if err != nil {
+		return err
+	}
+	hasImage := len(args) > 0
+	switch {
+	case o.recover && !choice.Complete():
+		return errors.New("--recover needs --mac with the MAC on the card's sticker, or --identity-from with a backup")
+	case o.recover && !hasImage:
+		return errors.New("--recover needs an IMAGE to burn")
+	case !hasImage && o.changes.Empty() && choice == (identity.Choice{}):
+		return errors.New("there is nothing to burn; name an IMAGE, or a change such as --profile 56gbe")
+	}
+	imageFor := ownImage
+	if hasImage {
+		imageFor, err = a.openImage(args[0])
+		if err != nil {
+			return err
+		}
+	}
+	return a.burn(o.burnOptions, func(ctx context.Context, c *card.Card) (*flash.Plan, error) {
+		base, err := imageFor(c)
+		if err != nil {
+			return nil, err
+		}
+		a.notes(base)
+		image, err := a.patchForBurn(base, o)
+		if err != nil {
+			return nil, err
+		}
+		return flash.PlanImage(ctx, c, flash.Request{
+			Image: image, MadeFromCard: !hasImage, Identity: choice, Allow: o.allow, Recover: o.recover,
+		})
+	})
+}
+
+// imageChooser gives the image that a burn onto a card starts from.
+type imageChooser func(*card.Card) (*source.Source, error)
+
+func ownImage(c *card.Card) (*source.Source, error) {
+	if c.ReadErr != nil {
+		return nil, untouched(fmt.Errorf("%s: its image cannot be read (%w), so name an IMAGE", c.Device, c.ReadErr))
+	}
+	if c.Image == nil {
+		return nil, untouched(fmt.Errorf("%s holds no usable image, so name an IMAGE", c.Device))
+	}
+	return c.Image, nil
+}
+
+// openImage loads an image before the card is touched. Only the choice among the images of an
+// archive waits for the card's PSID.
+func (a *app) openImage(name string) (imageChooser, error) {
+	load := func(pick source.Pick) (*source.Source, error) { return a.loader.Load(name, pick) }
+	if name == source.Stdin {
+		data, err := a.loader.Read(name, source.MaxSize)
+		if err != nil {
+			return nil, err
+		}
+		load = func(pick source.Pick) (*source.Source, error) { return a.loader.Decode(name, data, pick) }
+	}
+	image, err := needBurnable(load(a.pick))
+	if !errors.Is(err, source.ErrSeveralImages) {
+		return func(*card.Card) (*source.Source, error) { return image, nil }, err
+	}
+	return func(c *card.Card) (*source.Source, error) {
+		pick := a.pick
+		pick.CardPSID = c.Info().PSID
+		return needBurnable(load(pick))
+	}, nil
+}
+
+// needBurnable refuses an image that is too broken to load, as the gate refuses other damage.
+func needBurnable(loaded *source.Source, err error) (*source.Source, error) {
+	if errors.As(err, new(*fwimage.FormatError)) {
+		return nil, untouched(err)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return loaded, loaded.NeedImage()
+}
+
+// patchForBurn applies --profile and its kin. It never returns an image that falls short of them.
+func (a *app) patchForBurn(base *source.Source, o flashOptions) (*source.Source, error) {
+	if o.changes.Empty() {
+		return base, nil
+	}
+	if err := base.NeedReadableConfig(); err != nil {
+		return nil, err
+	}
+	for _, category := range inicfg.Categories() {
+		if slices.Contains(o.allow, gate.CheckOf(category)) {
+			o.changes.Allow = append(o.changes.Allow, category)
+		}
+	}
+	result, _, err := a.applyChanges(build.Base{Source: base}, o.changes)
+	if errors.As(err, new(*profiles.GuardError)) || errors.As(err, new(*build.DamagedError)) {
+		return nil, untouched(err)
+	}
+	if err != nil {
+		return nil, err
+	}
+	for _, warning := range result.Warnings {
+		a.errOut.Warning(warning)
+	}
+	for _, note := range result.Notes {
+		a.errOut.Note(note)
+	}
+	if err := result.Shortfall(); err != nil {
+		return nil, untouched(fmt.Errorf("%s: the patch is not burnt, because %w. "+
+			"`fwkit patch` with the same flags shows the details, and `fwkit plan` other ways", base.Name, err))
+	}
+	return result.Source(base.Name + " (patched)"), nil
 }

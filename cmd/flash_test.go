@@ -22,7 +22,7 @@ func TestUpdateKeepsTheCardsIdentityAndIsDoneOnce(t *testing.T) {
 	if r.card.State().Burns > 0 {
 		t.Fatal("burnt unconfirmed")
 	}
-	r.says(r.run(0, "flash", "--confirm", stockPSID, "update.bin"), "verified", "Power off", "mstconfig -d "+device+" set LINK_TYPE_P1=IB LINK_TYPE_P2=IB")
+	r.says(r.run(0, "flash", "--confirm", stockPSID, "update.bin"), "verified", "Power off", "fwkit config -d "+device)
 	r.mustHold(onCard(updateSpec()))
 	r.says(r.run(0, "flash", "update.bin"), "already holds", "Power off")
 	if r.card.State().Burns != 1 || len(r.backups()) != 1 {
@@ -56,7 +56,7 @@ func TestMstflintsTrapsAreAvoided(t *testing.T) {
 	}{
 		"no ROM is grafted":      {func(s *testimage.Spec) { s.ROM = nil }, "rom-loss"},
 		"blank GUIDs in a file":  {func(s *testimage.Spec) { s.Identity.Blank = true }, "wiring"},
-		"a non-failsafe image":   {func(s *testimage.Spec) { s.NonFailsafe = true }, "non-failsafe"},
+		"a non-failsafe image":   {func(s *testimage.Spec) { s.NonFailsafe = true }, "non-failsafe,settings-loss"},
 		"another settings area":  {func(s *testimage.Spec) { s.ConfigPad = 1 }, "settings-loss"},
 		"more than one stripe":   {func(s *testimage.Spec) { s.Code[0] = make([]byte, 600<<10) }, "wiring"},
 		"another card's address": {func(s *testimage.Spec) { s.Identity.MACs[0] = 0x0002c9aa0001 }, "wiring"},

@@ -1,50 +1,48 @@
 package cmd
 
 import (
-	"encoding"
-	"fmt"
-
 	"github.com/spf13/cobra"
 
 	"fwkit/fwimage"
+	"fwkit/internal/build"
 	"fwkit/internal/identity"
 	"fwkit/internal/source"
 )
 
-// address is a flag for an optional GUID or MAC.
-type address[T any, P interface {
-	*T
-	encoding.TextUnmarshaler
-}] struct{ target **T }
+// hexFlag is a flag whose value is a GUID or a MAC. The function parses and stores it.
+type hexFlag func(text []byte) error
 
-func (a address[T, P]) String() string { return "" }
-func (a address[T, P]) Type() string   { return "hex" }
+func (hexFlag) String() string          { return "" }
+func (hexFlag) Type() string            { return "hex" }
+func (f hexFlag) Set(text string) error { return f([]byte(text)) }
 
-func (a address[T, P]) Set(text string) error {
-	*a.target = new(T)
-	return P(*a.target).UnmarshalText([]byte(text))
-}
-
+// identityOptions are the flags that set GUIDs and MACs.
 type identityOptions struct {
 	identity.Choice
 	from string
 }
 
 func (o *identityOptions) addFlags(command *cobra.Command) {
-	command.Flags().Var(address[fwimage.GUID, *fwimage.GUID]{&o.GUID}, "guid", "set the node GUID; the others follow it")
-	command.Flags().Var(address[fwimage.MAC, *fwimage.MAC]{&o.MAC}, "mac", "set port 1's MAC; port 2's follows it")
-	command.Flags().StringVar(&o.from, "identity-from", "", "take GUIDs and MACs from a `BACKUP`")
+	setGUID := func(text []byte) error {
+		o.GUID = new(fwimage.GUID)
+		return o.GUID.UnmarshalText(text)
+	}
+	setMAC := func(text []byte) error {
+		o.MAC = new(fwimage.MAC)
+		return o.MAC.UnmarshalText(text)
+	}
+	flags := command.Flags()
+	flags.Var(hexFlag(setGUID), "guid", "set the node GUID; the others follow it")
+	flags.Var(hexFlag(setMAC), "mac", "set port 1's MAC; port 2's follows it")
+	flags.StringVar(&o.from, "identity-from", "", "take GUIDs and MACs from a `BACKUP`")
 }
 
-func (a *app) chosenIdentity(o identityOptions) (identity.Choice, error) {
-	if o.from != "" {
-		s, err := a.loader.LoadImage(o.from, source.Pick{})
-		if err != nil {
-			return o.Choice, err
-		}
-		if o.From, err = identity.Of(s.Image); err != nil {
-			return o.Choice, fmt.Errorf("%s: %w", o.from, err)
-		}
+// resolve reads the backup of --identity-from, if there is one.
+func (o identityOptions) resolve(loader source.Loader) (identity.Choice, error) {
+	if o.from == "" {
+		return o.Choice, nil
 	}
-	return o.Choice, nil
+	from, err := build.LoadIdentity(loader, o.from)
+	o.From = from
+	return o.Choice, err
 }

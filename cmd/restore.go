@@ -10,29 +10,52 @@ import (
 	"fwkit/internal/card/flash"
 )
 
+type restoreOptions struct {
+	burnOptions
+	oldest, last bool
+}
+
 func (a *app) restoreCommand() *cobra.Command {
-	var o burnOptions
+	var o restoreOptions
 	command := &cobra.Command{
 		Use:   "restore -d DEV [FILE]",
 		Short: "Burn a card's backup, identity included",
 		Long: `Burn a backup through the same gate as flash. Without FILE, find the card's
 backups by its MAC, and list them if there are several. A card's own backup
 needs no --allow, and another card's is refused. A card in flash recovery has
-no MAC to go by, so name its FILE.`,
-		Example: `  fwkit restore -d 04:00.0
+no MAC to go by, so name its FILE.
+
+Guide: docs/guides/recover.md`,
+		Example: `  fwkit restore -d 04:00.0 --last
+  fwkit restore -d 04:00.0 --oldest
   fwkit restore -d 04:00.0 backup.bin`,
 		Args: cobra.MaximumNArgs(1),
-		RunE: func(_ *cobra.Command, args []string) error {
-			path := append(args, "")[0]
-			err := a.burn(o, func(ctx context.Context, c *card.Card) (*flash.Plan, error) {
-				return flash.PlanRestore(ctx, c, path, o.allow)
-			})
-			if choice, ok := errors.AsType[*flash.ChoiceError](err); ok {
-				return errors.Join(err, report(a, choice, func() { a.out.Backups(choice.Candidates) }))
-			}
-			return err
-		},
+		RunE: func(_ *cobra.Command, args []string) error { return a.restore(o, args) },
 	}
-	a.burnFlags(command, &o)
+	command.Flags().BoolVar(&o.last, "last", false, "undo the last burn")
+	command.Flags().BoolVar(&o.oldest, "oldest", false, "take the card's oldest backup")
+	command.MarkFlagsMutuallyExclusive("last", "oldest")
+	a.burnFlags(command, &o.burnOptions)
 	return command
+}
+
+func (a *app) restore(o restoreOptions, args []string) error {
+	request := flash.RestoreRequest{Allow: o.allow, Recover: o.recover}
+	switch {
+	case len(args) > 0 && (o.oldest || o.last):
+		return errors.New("--oldest and --last choose the backup, so leave out the FILE or the flag")
+	case len(args) > 0:
+		request.Path = args[0]
+	case o.oldest:
+		request.Which = flash.Oldest
+	case o.last:
+		request.Which = flash.Last
+	}
+	err := a.burn(o.burnOptions, func(ctx context.Context, c *card.Card) (*flash.Plan, error) {
+		return flash.PlanRestore(ctx, c, request)
+	})
+	if choice, mustChoose := errors.AsType[*flash.ChoiceError](err); mustChoose {
+		return errors.Join(err, report(a, choice, func() { a.out.Backups(choice.Candidates) }))
+	}
+	return err
 }

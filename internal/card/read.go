@@ -103,12 +103,3 @@ func (c *Card) Record() backup.Record {
 	}
 	return record
 }
-
-// Backup reads the card and saves a new backup.
-func (c *Card) Backup(ctx context.Context) (backup.Backup, error) {
-	if err := c.Read(ctx); err != nil {
-		return backup.Backup{}, err
-	}
-	c.ReadSettings(ctx)
-	return c.Store.Save(c.Content, c.Record())
-}

@@ -5,11 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"slices"
 
-	"al.essio.dev/pkg/shellescape"
-
-	"fwkit/internal/card"
-	"fwkit/internal/card/mstflint"
 	"fwkit/internal/finding"
 	"fwkit/internal/identity"
 )
@@ -19,10 +17,11 @@ type State string
 
 // The states in which no burn began.
 const (
-	UpToDate State = "up-to-date"
-	Refused  State = "refused"
-	DryRun   State = "dry-run"
-	Declined State = "declined"
+	UpToDate   State = "up-to-date"
+	Refused    State = "refused"
+	DryRun     State = "dry-run"
+	Declined   State = "declined"
+	NotStarted State = "not-started" // the user confirmed, and then mstflint could not be started
 )
 
 // The states after a burn. Only reading the card decides between them.
@@ -32,95 +31,133 @@ const (
 	Unknown   State = "unknown"
 )
 
-// Outcome is the end of a burn that began.
-type Outcome struct {
-	State State
-	// Failure is nil only if mstflint succeeded and the card reads back right.
-	Failure error
+// Began reports whether mstflint was started, so that the card may have been written to.
+func (s State) Began() bool { return s == Burnt || s == Unchanged || s == Unknown }
+
+// Options connect a run with its user. Every function must be set.
+type Options struct {
+	DryRun bool
+	// Confirm is asked last before the burn. Its error declines it.
+	Confirm func() error
+	// Progress is told how far the burn is, and ReadingBack that it has ended.
+	Progress    func(percent int)
+	ReadingBack func()
+	// A later fwkit needs ToolFlags to find the same mstflint, and StoreFlags for the same backups.
+	ToolFlags, StoreFlags []string
 }
 
-// Burn carries out a plan that the gate lets through. It takes no context: once
-// it has begun, nothing may stop it. An error means that it did not begin.
-func (p *Plan) Burn(progress func(percent int), verifying func()) (Outcome, error) {
-	if p.Done || p.file == nil || len(p.Blocking()) > 0 {
-		return Outcome{}, errors.New("the gate has not let this burn through")
+// Result is the end of a run.
+type Result struct {
+	State State `json:"state"`
+	// Verified says that mstflint has not failed, and that the card reads back as the image.
+	Verified bool           `json:"verified"`
+	Next     []finding.Step `json:"next"`
+	*Plan
+}
+
+// RefusedError names the checks of the gate that stop a burn.
+type RefusedError struct{ Checks []finding.Check }
+
+func (e *RefusedError) Error() string { return "the gate refuses this burn" }
+
+// Run takes a plan as far as the gate and the user let it go. It has no context, because
+// nothing may stop a burn that has begun. The result is valid with an error too.
+func (p *Plan) Run(options Options) (Result, error) {
+	state, err := p.run(options)
+	result := Result{State: state, Plan: p, Next: []finding.Step{}}
+	switch {
+	case state == DryRun:
+		result.Next = append(result.Next, finding.Say("The gate lets this burn through. Run it again without --dry-run."))
+	case err == nil:
+		result.Verified = true
+		result.Next = p.nextSteps(options.ToolFlags)
+	case state.Began():
+		result.Next = p.rescueSteps(state, err, slices.Concat(options.ToolFlags, options.StoreFlags))
 	}
-	if err := p.writeCopy(); err != nil {
-		return Outcome{}, err
+	return result, err
+}
+
+func (p *Plan) run(options Options) (State, error) {
+	if p.UpToDate {
+		return UpToDate, nil
 	}
-	if mac, own := identity.OwnMAC(p.Identity); own && p.Backup != "" && mac != p.saved.Identity.MACs[0] {
-		if err := p.card.Store.Rename(p.saved, mac); err != nil {
-			return Outcome{}, err
-		}
+	if blocking := p.Blocking(); len(blocking) > 0 {
+		return Refused, &RefusedError{Checks: blocking}
 	}
-	burning, err := p.card.Tool.Start(p.burn)
+	if options.DryRun {
+		return DryRun, nil
+	}
+	if err := options.Confirm(); err != nil {
+		return Declined, err
+	}
+	forgetMAC, err := p.recordNewMAC()
 	if err != nil {
-		return Outcome{}, err
+		return NotStarted, fmt.Errorf("the burn could not begin: %w", err)
 	}
-	failure := burning.Wait(progress)
-	verifying()
-	state, doubt := p.readBack()
-	if state != Burnt && failure == nil {
-		return Outcome{state, fmt.Errorf("mstflint reported success, but %w", doubt)}, nil
+	state, err := p.burnAndVerify(options)
+	if state == NotStarted || state == Unchanged {
+		forgetMAC()
 	}
-	if state == Unknown {
-		failure = fmt.Errorf("%w; then %w", failure, doubt)
-	}
-	return Outcome{state, failure}, nil
+	return state, err
 }
 
-// readBack reads once more if the first read shows neither image: a read can
-// go wrong too, though hardly into exactly one of the two.
-func (p *Plan) readBack() (state State, doubt error) {
+// recordNewMAC lets the card's backups be found after its MAC has changed.
+func (p *Plan) recordNewMAC() (forget func(), err error) {
+	mac, own := identity.OwnMAC(p.Identity)
+	if !own || p.Backup == "" || mac == p.saved.Identity.MACs[0] {
+		return func() {}, nil
+	}
+	return p.Card.Store.Rename(p.saved, mac)
+}
+
+func (p *Plan) burnAndVerify(options Options) (State, error) {
+	if err := p.writeCopy(); err != nil {
+		return NotStarted, fmt.Errorf("the burn could not begin: %w", err)
+	}
+	burning, err := p.Card.Tool.Start(p.burn)
+	if err != nil {
+		return NotStarted, fmt.Errorf("the burn could not begin: %w", err)
+	}
+	failure := burning.Wait(options.Progress)
+	options.ReadingBack()
+	state, problem := p.readBack()
+	switch {
+	case failure == nil && state != Burnt:
+		return state, fmt.Errorf("mstflint reported success, but %w", problem)
+	case failure != nil && state == Unknown:
+		return state, fmt.Errorf("%w; after that, %w", failure, problem)
+	}
+	return state, failure
+}
+
+// writeCopy stores the checked bytes where only this run can reach them.
+func (p *Plan) writeCopy() error {
+	if err := os.WriteFile(p.burn.File, p.file, 0o600); err != nil {
+		return err
+	}
+	written, err := os.ReadFile(p.burn.File)
+	if err != nil || !bytes.Equal(written, p.file) {
+		return errors.New("the disk did not keep the private copy of the image")
+	}
+	return nil
+}
+
+// readBack reads a second time if the first read shows neither image. A read can go wrong too,
+// but hardly into exactly one of the two.
+func (p *Plan) readBack() (state State, problem error) {
+	c := p.Card
 	for range 2 {
-		content, err := p.card.Tool.ReadImage(context.Background(), p.Device, p.card.Dir)
+		content, err := c.Tool.ReadImage(context.Background(), c.ToolName, c.Dir)
 		switch {
 		case err != nil:
-			doubt = fmt.Errorf("the card could not be read: %w", err)
+			problem = fmt.Errorf("the card could not be read: %w", err)
 		case bytes.Equal(content, p.expected):
 			return Burnt, nil
-		case bytes.Equal(content, p.card.Content):
+		case bytes.Equal(content, c.Content):
 			return Unchanged, errors.New("the card still holds its old image")
 		default:
-			doubt = errors.New("the card holds neither the old image nor the new one")
+			problem = errors.New("the card holds neither the old image nor the new one")
 		}
 	}
-	return Unknown, doubt
-}
-
-// NextSteps says what to do with a card that holds the image.
-func (p *Plan) NextSteps() []finding.Step {
-	steps := []finding.Step{}
-	if query := p.card.Query; !p.Done || (query.Running.Major != 0 && query.Running != query.Version) {
-		steps = append(steps, finding.Step{Text: "Power off the machine and turn it on again. A warm reboot may leave the old firmware running."})
-	}
-	traits := p.image.Traits()
-	switch {
-	case p.Done || !traits.InfiniBand:
-	case p.image.Image.Info().Version.Compare(mstflint.MinConfigurable) < 0:
-		steps = append(steps, finding.Step{Text: fmt.Sprintf("mstconfig cannot set the port type: it needs firmware %s or later.", mstflint.MinConfigurable)})
-	default:
-		steps = append(steps, finding.Step{Text: "Then choose each port's type (IB, ETH, or VPI to sense it), and reboot:", Command: card.LinkTypeCommand(p.Device, traits.Ports)})
-	}
-	return steps
-}
-
-// RescueSteps says what to do after a burn that failed. options are the flags
-// that the user's fwkit needs to reach the same card and backups.
-func (p *Plan) RescueSteps(outcome Outcome, options []string) []finding.Step {
-	text := map[State]string{
-		Unchanged: "The card is unchanged: it reads back as its old image. It is safe to try again.",
-		Burnt:     "The card is burnt: it reads back as the new image, in spite of the failure.",
-		Unknown:   "The card's state is unknown. Keep the power on and do not reboot: it runs its old firmware until then. Burn it again, or restore it.",
-	}[outcome.State]
-	steps := []finding.Step{{Text: text}}
-	if cause, _ := mstflint.CauseOf(outcome.Failure); cause == mstflint.Crashed {
-		steps = append(steps, finding.Step{Text: "A crash may leave the flash locked. First check, and free the lock as this says:",
-			Command: shellescape.QuoteCommand(append([]string{"fwkit", "doctor", "-d", p.Device}, options...))})
-	}
-	if p.Backup == "" {
-		return append(steps, finding.Step{Text: "There is no backup to restore. Run the same command again."})
-	}
-	command := append([]string{"fwkit", "restore", "-d", p.Device}, options...)
-	return append(steps, finding.Step{Text: "To restore its backup:", Command: shellescape.QuoteCommand(append(command, p.Backup))})
+	return Unknown, problem
 }

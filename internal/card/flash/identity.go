@@ -5,65 +5,77 @@ import (
 
 	"fwkit/fwimage"
 	"fwkit/internal/card"
-	"fwkit/internal/card/gate"
 	"fwkit/internal/identity"
+	"fwkit/internal/offer"
 )
 
-// chooseIdentity keeps the card's identity, but for what the user asked for and
-// what the card lacks. It tells v whatever it decides.
-func chooseIdentity(c *card.Card, order Order, v *gate.Verdict) (fwimage.Identity, error) {
+// chooseIdentity keeps the card's identity, except for what the user has asked for and what the
+// card lacks. The notes tell the user what it has decided. The gate judges the result.
+func chooseIdentity(c *card.Card, request Request) (id fwimage.Identity, notes []string, err error) {
+	notes = []string{}
 	own, known := c.Identity()
-	id, err := order.Identity.Apply(own)
+	if !known {
+		own.GUIDs = identity.NoGUIDs()
+	}
+	id, err = request.Identity.Apply(own)
 	if err != nil {
-		return id, err
+		return id, nil, err
 	}
 	id.Blank = false
-	if !known && !order.Identity.Complete() {
-		v.Add(gate.Unreadable, "the card's GUIDs and MACs cannot be read: "+c.QueryErr.Error(),
-			"It would lose them. Restore a backup, or give --recover with the --guid and --mac on its sticker.")
-		return id, nil
+	if !known && !request.Identity.Complete() {
+		return id, notes, nil
 	}
-	if noMAC := ^fwimage.MAC(0); !id.HasMACs || id.MACs == [2]fwimage.MAC{noMAC, noMAC} {
-		id.MACs, id.HasMACs = [2]fwimage.MAC{identity.MACOfGUID(id.GUIDs[1]), identity.MACOfGUID(id.GUIDs[2])}, true
-		v.Note("The card has no MACs, so they follow its port GUIDs: %s and %s.", id.MACs[0], id.MACs[1])
-	}
-	if !id.MACs[0].Valid() || !id.MACs[1].Valid() {
-		v.Add(gate.BadMAC, fmt.Sprintf("the MACs %s and %s are no unicast addresses", id.MACs[0], id.MACs[1]), "mstflint would refuse them. Give the sticker's with --mac.")
-		return id, nil
+
+	const blankMAC = ^fwimage.MAC(0)
+	if !id.HasMACs || id.MACs == [2]fwimage.MAC{blankMAC, blankMAC} {
+		id.MACs = [2]fwimage.MAC{identity.MACOfGUID(id.GUIDs[1]), identity.MACOfGUID(id.GUIDs[2])}
+		id.HasMACs = true
+		notes = append(notes, fmt.Sprintf("The card has no MACs, so they follow its port GUIDs: %s and %s.",
+			id.MACs[0], id.MACs[1]))
 	}
 	if c.Image != nil && identity.Damaged(c.Image.Image) && id == own {
-		v.Note("The card's GUID section is damaged, so check its node GUID %s and MAC %s against the sticker. --guid and --mac set them.", id.GUIDs[0], id.MACs[0])
+		notes = append(notes, fmt.Sprintf("The card's GUID section is damaged, so check the GUID %s and the MAC %s "+
+			"against the sticker. --guid and --mac set them.", id.GUIDs[0], id.MACs[0]))
 	}
-	if order.restore {
-		return id, nil
+	if request.restore != nil || !id.MACs[0].Valid() {
+		return id, notes, nil
 	}
-	if identity.Unset(id) && order.Image.Traits().InfiniBand {
+
+	if identity.Unset(id) && request.Image.Offer().Any(offer.Port.OffersInfiniBand) {
 		id.GUIDs = identity.GUIDsFromMAC(id.MACs[0])
-		v.Note("The card's GUIDs are all ff, which would collide on an InfiniBand fabric, so they are derived from its MAC: node GUID %s.", id.GUIDs[0])
+		notes = append(notes, fmt.Sprintf("The card has no GUIDs, and InfiniBand needs them. "+
+			"They are derived from its MAC, so the node GUID will be %s.", id.GUIDs[0]))
 	}
 	if identity.Placeholder(id) {
-		v.Note("The card has placeholder GUIDs or MACs, which other cards may share. Give those on its sticker with --guid and --mac, or an earlier backup's with --identity-from.%s", earlierIdentity(c))
+		notes = append(notes, placeholderNote(c))
 	}
-	inFile := order.Image.Image.Identity()
-	if !inFile.Blank && inFile != id && (!identity.PlaceholderGUIDs(inFile) && !identity.Unset(inFile) || differsInOwnMAC(inFile, id)) {
-		v.Note("The image has an identity of its own (node GUID %s, MAC %s), which is not used: the card keeps %s and %s. --identity-from IMAGE takes the image's.",
-			inFile.GUIDs[0], inFile.MACs[0], id.GUIDs[0], id.MACs[0])
+	if inFile := request.Image.Image.Identity(); !request.MadeFromCard && isOfAnotherCard(inFile, id) && inFile != own {
+		notes = append(notes, fmt.Sprintf("The image has an identity of its own (GUID %s, MAC %s), which is not used. "+
+			"The card will have the GUID %s and the MAC %s. To use the image's, add --identity-from IMAGE.",
+			inFile.GUIDs[0], inFile.MACs[0], id.GUIDs[0], id.MACs[0]))
 	}
-	return id, nil
+	return id, notes, nil
 }
 
-func differsInOwnMAC(id, other fwimage.Identity) bool {
-	mac, own := identity.OwnMAC(id)
-	return own && mac != other.MACs[0]
+// isOfAnotherCard reports a file with real GUIDs or a real MAC that the card will not get.
+func isOfAnotherCard(inFile, planned fwimage.Identity) bool {
+	if inFile.Blank {
+		return false
+	}
+	hasRealGUIDs := !identity.PlaceholderGUIDs(inFile) && !identity.Unset(inFile)
+	mac, hasRealMAC := identity.OwnMAC(inFile)
+	return (hasRealGUIDs && inFile.GUIDs != planned.GUIDs) || (hasRealMAC && mac != planned.MACs[0])
 }
 
-// earlierIdentity offers a backup from the same slot. It may be another card's.
-func earlierIdentity(c *card.Card) string {
-	slot := c.Host.Canonical(c.Device)
+// placeholderNote points to a backup from the same slot, though that may be another card's.
+func placeholderNote(c *card.Card) string {
+	const note = "The card has placeholder GUIDs or MACs, which other cards may share. Give those on its sticker " +
+		"with --guid and --mac, or take them from an earlier backup with --identity-from."
+	address := c.Address()
 	for _, b := range c.Store.All() {
-		if mac, own := identity.OwnMAC(b.Identity); own && b.Device == slot {
-			return fmt.Sprintf(" A card at this address had the MAC %s in %s.", mac, b.Path)
+		if mac, own := identity.OwnMAC(b.Identity); own && b.Device == address {
+			return fmt.Sprintf("%s A card at this address had the MAC %s in %s.", note, mac, b.Path)
 		}
 	}
-	return ""
+	return note
 }

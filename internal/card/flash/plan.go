@@ -1,13 +1,13 @@
-// Package flash takes a card from its firmware to another.
+// Package flash takes a card from its firmware to another. It backs the card up, works out the
+// burn, has the gate judge it, burns, and reads the card back.
+//
+// PlanImage and PlanRestore change nothing on the card. Plan.Run is the one call that does.
 package flash
 
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 
 	"fwkit/fwimage"
 	"fwkit/internal/card"
@@ -15,28 +15,29 @@ import (
 	"fwkit/internal/card/gate"
 	"fwkit/internal/card/mstflint"
 	"fwkit/internal/compare"
+	"fwkit/internal/finding"
 	"fwkit/internal/identity"
 	"fwkit/internal/source"
 )
 
-// Order is what the user asked for.
-type Order struct {
-	Image    *source.Source
-	Identity identity.Choice
-	Allow    []gate.Name
-	// Recover lets a card that cannot be read be burnt with no backup.
+// Request is what the user has asked for.
+type Request struct {
+	Image *source.Source
+	// MadeFromCard says that the image is the card's own, perhaps with changes.
+	MadeFromCard bool
+	Identity     identity.Choice
+	Allow        []finding.Check
+	// Recover lets a card that cannot be read be burnt without a backup.
 	Recover bool
 
-	restore bool
+	restore *gate.Restore
 }
 
-// Plan is a burn that is ready to start, unless Done or the Verdict blocks it.
+// Plan is a burn that is ready to start, unless it is UpToDate or the Verdict blocks it.
 type Plan struct {
 	Device string `json:"device"`
 	Image  string `json:"image"`
 	PSID   string `json:"psid"`
-	// Done says that the card holds the image and the identity already.
-	Done   bool   `json:"-"`
 	Backup string `json:"backup,omitempty"`
 	// Diff goes from the card to what it will hold. It is nil for an unreadable card.
 	Diff *compare.Report `json:"diff,omitempty"`
@@ -44,130 +45,108 @@ type Plan struct {
 	Identity fwimage.Identity `json:"identity"`
 	Command  []string         `json:"command"`
 
-	card     *card.Card
-	image    *source.Source
+	// UpToDate says that the card holds the image and the identity already.
+	UpToDate bool `json:"-"`
+	// Card is what was read, and Target is the image that was asked for.
+	Card   *card.Card     `json:"-"`
+	Target *source.Source `json:"-"`
+
 	saved    backup.Backup
 	burn     mstflint.Burn
-	file     []byte
-	expected []byte
+	file     []byte // what mstflint is given
+	expected []byte // what the card must hold afterwards
 }
 
-// PlanImage reads and backs up the card, and has the gate judge the order.
-func PlanImage(ctx context.Context, c *card.Card, order Order) (*Plan, error) {
-	_ = c.Read(ctx) // the gate reports it
-	return plan(ctx, c, order)
+// Read reads a card before a burn is planned. A failure is left for the gate to report. One bad
+// read must not cost a card its backup, so a card that may be recovered is given a second chance.
+func Read(ctx context.Context, c *card.Card, recovering bool) {
+	_ = c.Read(ctx)
+	if c.Empty() || (c.Unreadable() && recovering) {
+		_ = c.Read(ctx)
+	}
+	if c.ReadErr == nil || c.QueryErr == nil {
+		c.ReadSettings(ctx)
+	}
 }
 
-func plan(ctx context.Context, c *card.Card, order Order) (*Plan, error) {
-	image := order.Image.Image
-	p := &Plan{Device: c.Device, Image: order.Image.Name, PSID: image.Info().PSID, Verdict: &gate.Verdict{}, card: c, image: order.Image}
-	var err error
-	if p.Identity, err = chooseIdentity(c, order, p.Verdict); err != nil {
+// PlanImage backs up a card that Read has read, and has the gate judge the request.
+func PlanImage(ctx context.Context, c *card.Card, request Request) (*Plan, error) {
+	id, notes, err := chooseIdentity(c, request)
+	if err != nil {
 		return nil, err
 	}
-	facts := factsOf(c, p.Identity)
-	if image.Damage() == nil {
-		if err := p.prepare(order, facts); err != nil {
-			return nil, err
-		}
-		if p.Done = bytes.Equal(c.Content, p.expected) || bytes.Equal(c.Content, image.Bytes()) && order.restore; p.Done {
-			p.Findings, p.Command = []gate.Finding{}, nil
-			return p, nil
-		}
+	p := &Plan{
+		Device: c.Device, Image: request.Image.Name, PSID: request.Image.PSID(), Identity: id,
+		Card: c, Target: request.Image,
 	}
-	facts.BackupErr = p.backUp(ctx, order)
+	burn := gate.Burn{
+		Card: factsOf(c, id), Image: request.Image,
+		Identity: id, IdentityGiven: request.Identity.Complete(),
+		Recover: request.Recover, Restore: request.restore, Allow: request.Allow,
+	}
+	if burn.Damage() == nil {
+		if err := p.compose(request, burn.Card); err != nil {
+			return nil, fmt.Errorf("%s: %w", request.Image.Name, err)
+		}
+		p.UpToDate = p.holdsAlready(request)
+	}
+	if p.UpToDate {
+		p.Verdict = &gate.Verdict{Findings: gate.Findings{}, Notes: notes}
+		p.Command = nil
+		return p, nil
+	}
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}
-	verdict := gate.Check(facts, order.Image)
-	verdict.Findings, verdict.Notes = append(verdict.Findings, p.Findings...), append(verdict.Notes, p.Notes...)
-	p.Verdict = verdict
-	p.Allow(order.Allow)
+
+	burn.BackupErr = p.backUp(request)
+	burn.BackedUp = burn.BackupErr == nil
+	if p.saved.Damage != "" {
+		notes = append(notes, fmt.Sprintf("The backup shows that on the card, %s.", p.saved.Damage))
+	}
+	p.Verdict = gate.Check(burn)
+	p.Notes = append(p.Notes, notes...)
 	return p, nil
 }
 
+func (p *Plan) holdsAlready(request Request) bool {
+	// A backup with a wrong or blank CRC is not quite what a burn of it would leave.
+	isThisBackup := request.restore != nil && bytes.Equal(p.Card.Content, request.Image.Image.Bytes())
+	return isThisBackup || bytes.Equal(p.Card.Content, p.expected)
+}
+
+// factsOf tells the gate what is known of a card that is to get the identity planned.
 func factsOf(c *card.Card, planned fwimage.Identity) gate.Card {
+	info := c.Info()
+	facts := gate.Card{
+		Hardware: c.Hardware, HardwareErr: c.HardwareErr, QueryErr: c.QueryErr,
+		PSID: info.PSID, Version: info.Version, Image: c.Image,
+		Unreadable: c.Unreadable(), Empty: c.Empty(), Settings: c.Settings,
+	}
 	id, known := c.Identity()
-	if _, own := identity.OwnMAC(id); !known || !own {
-		id = planned // the user has said which card this is
+	if known {
+		facts.Identity = &id
 	}
-	return gate.Card{
-		Hardware: c.Hardware, HardwareErr: c.HardwareErr, PSID: c.Info().PSID, Version: c.Info().Version,
-		Queried: c.QueryErr == nil, Image: c.Image, Oldest: c.Store.Oldest(id),
+	// The user's word on which card this is counts only if the card cannot speak for itself.
+	// Otherwise another card's backup could vouch for its own wiring.
+	if _, own := identity.OwnMAC(id); !own && c.Image == nil {
+		id = planned
 	}
+	facts.Oldest = c.Store.Oldest(id, c.Maps...)
+	return facts
 }
 
-// prepare works out the file, the command, and what the card must hold afterwards.
-func (p *Plan) prepare(order Order, facts gate.Card) error {
-	c, file := p.card, order.Image.Image.Repacked() // mstflint would burn trailing bytes, and trust a stale size
-	own, known := c.Identity()
-	vsd := c.Info().VSD
-	if order.restore || !known {
-		vsd = file.Info().VSD
+func (p *Plan) backUp(request Request) error {
+	if p.Card.ReadErr != nil {
+		return p.Card.ReadErr
 	}
-	p.Identity.HasMACs = p.Identity.HasMACs && file.Identity().HasMACs
-	expected, err := file.WithIdentity(p.Identity)
-	if err == nil {
-		expected, err = expected.WithVSD(vsd)
-	}
-	if err != nil {
-		return fmt.Errorf("%s: %w", order.Image.Name, err)
-	}
-	p.burn = mstflint.Burn{
-		Device: c.Device, File: filepath.Join(c.Dir, "image.bin"), NoFailsafe: gate.NeedsNoFailsafe(facts, file),
-		AllowPSIDChange: facts.PSID != p.PSID || c.Info().ConfigPad != file.Info().ConfigPad,
-		VSDFromFile:     !facts.Queried || vsd != c.Info().VSD,
-	}
-	if !facts.Queried || own.GUIDs != p.Identity.GUIDs {
-		p.burn.GUIDs = &p.Identity.GUIDs
-	}
-	if p.Identity.HasMACs && (!facts.Queried || own.MACs != p.Identity.MACs) {
-		p.burn.MACs = &p.Identity.MACs
-	}
-	// From a file with blank GUIDs mstflint leaves the full-image CRC blank.
-	if p.burn.VSDFromFile || file.Identity().Blank {
-		file = expected
-	}
-	p.file, p.expected, p.Command = file.Bytes(), expected.Bytes(), append([]string{c.Tool.Path}, p.burn.Args()...)
-	if c.Image != nil {
-		p.Diff = compare.Sources(c.Image, source.OfImage(order.Image.Name, expected))
-	}
-	return nil
-}
-
-func (p *Plan) backUp(ctx context.Context, order Order) error {
-	c := p.card
-	cause, failed := mstflint.CauseOf(c.ReadErr)
-	unreadable := errors.Is(c.ReadErr, card.ErrReadsDiffer) || (failed && cause == mstflint.Refused)
-	switch {
-	case unreadable && order.Recover:
-		p.Note("The flash cannot be read (%v), so there is no backup.", c.ReadErr)
-		return nil
-	case unreadable:
-		return fmt.Errorf("%w. If the card is in flash recovery or stays unreadable, use --recover with --guid and --mac", c.ReadErr)
-	case c.ReadErr != nil:
-		return c.ReadErr
-	}
-	c.ReadSettings(ctx)
-	record := c.Record()
-	record.BeforeRestore = order.restore
-	saved, err := c.Store.SaveOnce(c.Content, record)
+	record := p.Card.Record()
+	record.BeforeRestore = request.restore != nil
+	saved, err := p.Card.Store.SaveOnce(p.Card.Content, record)
 	if err != nil {
 		return err
 	}
-	if p.saved, p.Backup = saved, saved.Path; saved.Damage != "" {
-		p.Note("The backup shows that on the card %s.", saved.Damage)
-	}
-	return nil
-}
-
-// writeCopy stores the checked bytes where only this run can reach them.
-func (p *Plan) writeCopy() error {
-	if err := os.WriteFile(p.burn.File, p.file, 0o600); err != nil {
-		return err
-	}
-	if written, err := os.ReadFile(p.burn.File); err != nil || !bytes.Equal(written, p.file) {
-		return errors.New("the private copy of the image read back differently from the disk")
-	}
+	p.saved = saved
+	p.Backup = saved.Path
 	return nil
 }

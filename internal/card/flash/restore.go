@@ -8,8 +8,29 @@ import (
 	"fwkit/internal/card"
 	"fwkit/internal/card/backup"
 	"fwkit/internal/card/gate"
+	"fwkit/internal/finding"
 	"fwkit/internal/identity"
 )
+
+// Which says which of a card's backups is meant when no file is named.
+type Which int
+
+// The ways to pick a backup.
+const (
+	OnlyOne Which = iota
+	Oldest
+	// Last is the newest backup that differs from what the card holds, so it undoes the last burn.
+	Last
+)
+
+// RestoreRequest names a backup to burn, with its identity and its VSD.
+type RestoreRequest struct {
+	// Path is "" if Which is to find the backup.
+	Path    string
+	Which   Which
+	Allow   []finding.Check
+	Recover bool
+}
 
 // ChoiceError reports that the user must name the backup to restore.
 type ChoiceError struct {
@@ -19,65 +40,68 @@ type ChoiceError struct {
 
 func (e *ChoiceError) Error() string { return e.Reason }
 
-// PlanRestore plans to burn a backup, identity and VSD included. With no path it
-// takes the card's only one. A card's own, recorded backup needs nothing allowed.
-func PlanRestore(ctx context.Context, c *card.Card, path string, allow []gate.Name) (*Plan, error) {
-	_ = c.Read(ctx) // the gate reports it
-	id, known := c.Identity()
-	mac, hasOwnMAC := identity.OwnMAC(id)
-	var err error
+// PlanRestore is PlanImage for a backup.
+func PlanRestore(ctx context.Context, c *card.Card, request RestoreRequest) (*Plan, error) {
+	path := request.Path
 	if path == "" {
-		if path, err = onlyBackup(c); err != nil {
+		found, err := findBackup(c, request.Which)
+		if err != nil {
 			return nil, err
 		}
+		path = found.Path
 	}
-	image, err := backup.Open(path)
+	image, err := backup.Open(path, c.Maps...)
 	if err != nil {
 		return nil, err
 	}
-	saved := image.Image.Identity()
-	recorded, sameMAC := c.Store.Recorded(path, image.Image.Bytes()), hasOwnMAC && saved.MACs[0] == mac
-	own := (recorded && sameMAC) || backup.Holds(c.Store.Of(id), image.Image.Bytes())
-	if own || (recorded && !known) {
-		allow = gate.Overridable()
-	}
-	p, err := plan(ctx, c, Order{Image: image, Identity: identity.Choice{From: &saved}, Allow: allow, Recover: true, restore: true})
-	switch {
-	case err != nil || p.Done:
-	case own:
-		p.Note("This is the card's own backup, so it needs no --allow.")
-	case sameMAC:
-		p.Note("No record shows that this file was read from the card, so the whole gate applies.")
-	case !recorded && !hasOwnMAC && (identity.Placeholder(saved) || saved.Blank):
-		p.Add(gate.OtherCard, "this is a vendor's file, with placeholder GUIDs or MACs, and no backup",
-			"The card would have no identity of its own. Use `fwkit flash` with --guid and --mac, and --recover if it is unreadable.")
-	case hasOwnMAC:
-		p.Add(gate.OtherCard, fmt.Sprintf("this is another card's backup: it has the MAC %s, and the card %s", saved.MACs[0], mac),
-			"Two cards would share an identity. `fwkit flash` burns it and keeps the card's own.")
-	default:
-		p.Note("The card has no MAC of its own to check the backup by. It gets the backup's, %s: be sure that this is its own.", saved.MACs[0])
-	}
-	return p, err
+	content := image.Image.Bytes()
+	inFile := image.Image.Identity()
+	onCard, _ := c.Identity()
+	return PlanImage(ctx, c, Request{
+		Image: image, Identity: identity.Choice{From: &inFile}, Allow: request.Allow, Recover: request.Recover,
+		restore: &gate.Restore{
+			Recorded: c.Store.Recorded(path, content),
+			Listed:   backup.AnyHolds(c.Store.Of(onCard), content),
+		},
+	})
 }
 
-func onlyBackup(c *card.Card) (string, error) {
+func findBackup(c *card.Card, which Which) (backup.Backup, error) {
 	id, _ := c.Identity()
 	mac, own := identity.OwnMAC(id)
-	found := c.Store.Of(id)
-	// A dry run saves the card as it is, which must not become a second choice.
-	if meant := slices.DeleteFunc(c.Store.All(), func(b backup.Backup) bool { return b.BeforeRestore }); !backup.Holds(meant, c.Content) {
-		found = slices.DeleteFunc(found, func(b backup.Backup) bool { return backup.Holds([]backup.Backup{b}, c.Content) })
-	}
-	switch {
-	case !own:
-		return "", &ChoiceError{
-			"the card's MAC is unreadable or a placeholder, so its backups cannot be told from others; name the file to restore",
-			slices.DeleteFunc(c.Store.All(), func(b backup.Backup) bool { return b.Hardware != c.Hardware.Hardware }),
+	if !own {
+		sameChip := slices.DeleteFunc(c.Store.All(), func(b backup.Backup) bool { return b.Hardware != c.Hardware.Hardware })
+		return backup.Backup{}, &ChoiceError{
+			Reason: "the card's MAC is unreadable or a placeholder, so its backups cannot be told from those of " +
+				"other cards; name the file to restore",
+			Candidates: backup.Describe(sameChip),
 		}
-	case len(found) == 0:
-		return "", &ChoiceError{Reason: fmt.Sprintf("%s has no backup of the card with the MAC %s; name a file, or another --backup-dir", c.Store.Dir, mac)}
-	case len(found) > 1:
-		return "", &ChoiceError{"the card has several backups; name the file to restore", found}
 	}
-	return found[0].Path, nil
+	candidates := candidatesOf(c.Store.Of(id), c.Content, which)
+	switch len(candidates) {
+	case 0:
+		return backup.Backup{}, &ChoiceError{Reason: fmt.Sprintf("%s has no earlier backup of the card with the MAC %s; "+
+			"name a file, or another folder with --backup-dir", c.Store.Dir, mac)}
+	case 1:
+		return candidates[0], nil
+	}
+	return backup.Backup{}, &ChoiceError{
+		Reason:     "the card has several backups; name the file to restore, or add --oldest or --last",
+		Candidates: backup.Describe(candidates),
+	}
+}
+
+// candidatesOf narrows a card's backups down. content is what the card holds now.
+func candidatesOf(backups []backup.Backup, content []byte, which Which) []backup.Backup {
+	switch which {
+	case Oldest:
+		return backups[:min(1, len(backups))]
+	case Last:
+		earlier := slices.DeleteFunc(backups, func(b backup.Backup) bool { return b.Holds(content) })
+		return earlier[max(0, len(earlier)-1):]
+	default:
+		// A dry run of restore saves the card as it is, and that must not become a second choice.
+		savedByDryRun := func(b backup.Backup) bool { return b.BeforeRestore && b.Holds(content) }
+		return backup.Distinct(slices.DeleteFunc(backups, savedByDryRun))
+	}
 }

@@ -5,110 +5,141 @@ import (
 	"slices"
 
 	"fwkit/inicfg"
+	"fwkit/internal/finding"
+	"fwkit/internal/offer"
 	"fwkit/internal/source"
 )
 
-// board compares the image with what best describes the card's circuit board.
-// After a cross-flash that is its oldest backup. Under one PSID the card and that
-// backup are both witnesses, and the image need only suit one.
-func (c checker) board() {
+// This file checks that the image suits the card's circuit board.
+
+const portCountKey = "num_of_ports"
+
+// checkBoard compares the image with what best describes the board. After a cross-flash that is
+// the card's oldest backup. Under one PSID the card and that backup both describe it, and the
+// image needs to suit only one of them.
+func (c checker) checkBoard() {
 	current, oldest := c.card.Image, c.card.Oldest
+	if current == nil && oldest == nil {
+		c.checkUnknownBoard()
+		return
+	}
 	var verdicts []*Verdict
 	if current != nil && (oldest == nil || oldest.PSID() == current.PSID()) {
-		verdicts = append(verdicts, c.against(current, "the card"))
+		verdicts = append(verdicts, judgeBoards(compareBoards(current, c.image), "the card"))
 	}
 	if oldest != nil {
-		verdict := c.against(oldest, "the card's oldest backup")
-		verdict.Note("The board is judged by the card's oldest backup, %s.", oldest.Name)
-		verdicts = append(verdicts, verdict)
-	}
-	if verdicts == nil {
-		if c.card.PSID == "" {
-			c.Note("Nothing tells what board this is, so wiring, clocks and ports are not checked. Be sure of the image.")
-			return
-		}
-		verdicts = append(verdicts, uncompared(c.card.PSID == c.info.PSID))
+		verdicts = append(verdicts, c.judgeByOldest())
 	}
 	best := slices.MinFunc(verdicts, func(a, b *Verdict) int { return len(a.Findings) - len(b.Findings) })
-	c.Findings, c.Notes = append(c.Findings, best.Findings...), append(c.Notes, best.Notes...)
+	c.Findings = append(c.Findings, best.Findings...)
+	c.Notes = append(c.Notes, best.Notes...)
 }
 
-func uncompared(trusted bool) *Verdict {
-	v := &Verdict{}
-	if trusted {
-		v.Note("One side has no readable INI text, so the settings are not compared. The PSID is the same.")
-		return v
+// judgeByOldest lets the backup excuse a change of the card's bits only where it shows that the
+// new value is the board's own.
+func (c checker) judgeByOldest() *Verdict {
+	byOldest := compareBoards(c.card.Oldest, c.image)
+	var unexcused []string
+	if c.card.Image != nil {
+		unexcused = slices.DeleteFunc(compareBoards(c.card.Image, c.image).changedBits(), byOldest.agrees)
 	}
-	v.Add(Wiring, "one side has no readable INI text, so the boards cannot be compared", "If the image is for another circuit board, "+inicfg.Wiring.Risk()+".")
+	byOldest.differing = slices.Concat(byOldest.differing, unexcused)
+	verdict := judgeBoards(byOldest, "the card's oldest backup")
+	verdict.note("The board is judged by the card's oldest backup, %s.", c.card.Oldest.Name)
+	return verdict
+}
+
+func (c checker) checkUnknownBoard() {
+	switch {
+	case c.card.QueryErr != nil:
+		c.note("Nothing tells what board this is, so wiring, clocks and ports are not checked. Be sure of the image.")
+	case c.card.PSID == c.image.PSID() && mayBeVendors(c.image):
+		c.note("The card's settings cannot be read, so they are not compared. The PSID is the same.")
+	default:
+		c.refuse(Wiring, "the card's settings cannot be read, so the boards cannot be compared", ifWrong(inicfg.Wiring))
+	}
+}
+
+// judgeBoards turns a comparison into findings. name says what the image was compared with.
+func judgeBoards(boards boardComparison, name string) *Verdict {
+	v := &Verdict{}
+	v.judgeMissingText(boards)
+	differing := boards.differing
+	if v.judgePortCount(boards, name) {
+		differing = slices.DeleteFunc(slices.Clone(differing), func(key string) bool { return key == portCountKey })
+	}
+	for _, category := range []inicfg.Category{inicfg.Wiring, inicfg.Clock, inicfg.Flash} {
+		if keys := boards.ofCategory(differing, category); keys != nil {
+			message := fmt.Sprintf("%s keys differ from those of %s: %s", category, name, some(keys))
+			v.refuse(CheckOf(category), message, ifWrong(category))
+		}
+	}
+	board, image := boards.board, boards.image
+	if bothAreImages(board, image) && board.Image.HeaderWords() != image.Image.HeaderWords() {
+		v.refuse(Clock, "the header words that are reported to set the clocks differ from those of "+name,
+			ifWrong(inicfg.Clock))
+	}
+	if boards.oneSided != nil {
+		v.note("Only one of the two texts has %s, which is usual between releases.", some(boards.oneSided))
+	}
+	if boards.doubtful != nil {
+		v.note("Bits differ that probably belong to %s, though the texts do not. "+
+			"fwkit is not sure of these places, so they stop nothing.", some(boards.doubtful))
+	}
 	return v
 }
 
-func (c checker) against(board *source.Source, name string) *Verdict {
-	v := &Verdict{}
-	if board.Config == nil || c.image.Config == nil || c.image.ConfigErr != nil {
-		// No vendor ships a broken text, or two sets of tables for one board and release.
-		edited := c.image.ConfigErr != nil || (c.image.Config == nil && sameRelease(board, c.image))
-		v = uncompared(board.PSID() == c.info.PSID && (!edited || sameTables(board, c.image)))
-	}
-	if board.Config != nil && c.image.Config != nil {
-		c.compareKeys(v, board, name)
-	}
-	if board.Image.HeaderWords() != c.image.Image.HeaderWords() {
-		v.Add(Clock, "the header words at 0x10-0x1f, which are reported to set the clocks, differ from those of "+name, ifWrong(inicfg.Clock))
-	}
-	switch have, want := board.Traits().Ports, c.image.Traits().Ports; {
-	case have == 0 || want == 0:
-		v.Note("The number of ports is not known on both sides, so it is not compared.")
-	case have != want:
-		v.Add(PortCount, fmt.Sprintf("the number of ports is %d in %s and %d in the image", have, name, want), "A port would be missing, or the firmware would drive one that is not there.")
-	}
-	return v
-}
-
-func sameRelease(a, b *source.Source) bool {
-	return a.Image.Info().Version == b.Image.Info().Version && a.Image.CodeDigest() == b.Image.CodeDigest()
-}
-
-func sameTables(a, b *source.Source) bool {
-	return slices.EqualFunc(a.Image.Tables(), b.Image.Tables(), slices.Equal)
-}
+// CheckOf returns the check that guards a category of keys. The two have the same name.
+func CheckOf(category inicfg.Category) finding.Check { return finding.Check(category) }
 
 func ifWrong(category inicfg.Category) string {
-	return fmt.Sprintf("If the image's values are wrong for this board, %s.", category.Risk())
+	return fmt.Sprintf("If they are wrong for this board, %s.", category.Risk())
 }
 
-func (c checker) compareKeys(v *Verdict, board *source.Source, name string) {
-	// Within one release, a key that comes or goes with other bits is an edit.
-	update := board.PSID() == c.info.PSID && (!sameRelease(board, c.image) || sameTables(board, c.image))
-	differing := map[inicfg.Category][]string{}
-	var oneSided []string
-	for _, change := range inicfg.Diff(board.Config.Compiled(), c.image.Config.Compiled()) {
-		switch {
-		case !change.Category.Guarded():
-		case change.Kind != inicfg.Changed && update:
-			oneSided = append(oneSided, change.Key)
-		default:
-			differing[change.Category] = append(differing[change.Category], change.Key)
-		}
+// judgeMissingText is about the keys that have no known place, and that only a text can show.
+func (v *Verdict) judgeMissingText(boards boardComparison) {
+	board, image := boards.board, boards.image
+	if board.Config != nil && hasReliableText(image) {
+		return
 	}
-	// The compiled value counts even where both texts agree, or are silent.
-	for field := range c.image.View.Fields() {
-		own, located := board.View.Read(field.Key)
-		category := inicfg.Describe("", field.Key).Category
-		if other, _ := c.image.View.Read(field.Key); located && own.Value != other.Value && !slices.Contains(differing[category], field.Key) {
-			differing[category] = append(differing[category], field.Key)
-		}
+	// No vendor ships a broken text, or two sets of tables for one board and release.
+	looksEdited := image.ConfigErr != nil || (image.Config == nil && sameLabel(board, image))
+	if board.PSID() == image.PSID() && (!looksEdited || sameTables(board, image)) {
+		v.note("One side has no readable INI text, so only the settings with a known place are compared.")
+		return
 	}
-	for _, guard := range []struct {
-		check    Name
-		category inicfg.Category
-	}{{Wiring, inicfg.Wiring}, {Clock, inicfg.Clock}, {Flash, inicfg.Flash}} {
-		if keys := differing[guard.category]; keys != nil {
-			slices.Sort(keys)
-			v.Add(guard.check, fmt.Sprintf("%s keys differ from those of %s: %s", guard.category, name, some(keys)), ifWrong(guard.category))
-		}
+	v.refuse(Wiring, "one side has no readable INI text, so the boards cannot be compared in full",
+		fmt.Sprintf("If the image is for another circuit board, %s.", inicfg.Wiring.Risk()))
+}
+
+// judgePortCount reports whether it has refused.
+func (v *Verdict) judgePortCount(boards boardComparison, name string) bool {
+	have, want := boards.board.Traits().Ports, boards.image.Traits().Ports
+	if have == 0 || want == 0 {
+		v.note("The number of ports is not known on both sides, so it is not compared.")
+		return false
 	}
-	if oneSided != nil {
-		v.Note("Only one side states %s, which is usual between releases.", some(oneSided))
+	if have != want {
+		v.refuse(PortCount, fmt.Sprintf("the number of ports is %d in %s and %d in the image", have, name, want),
+			"A port would be missing, or the firmware would drive one that is not there.")
 	}
+	return have != want
+}
+
+func (c checker) checkVoltagePin() {
+	voltage := c.image.Offer().Voltage
+	if voltage.Output != offer.No {
+		return
+	}
+	// Where the text does not name the pin, its number is read from a place that is only probable.
+	// That accuses no vendor's image, unless the same board shows that the pin should be an output.
+	if !voltage.Stated && mayBeVendors(c.image) && !drivesVoltagePin(c.card.Image, c.image) {
+		return
+	}
+	c.refuse(Clock, voltage.Problem(), "The card may not boot, or may be unstable.")
+}
+
+// drivesVoltagePin reports a card of the image's own board and release whose pin is an output.
+func drivesVoltagePin(current, image *source.Source) bool {
+	return current != nil && sameLabel(current, image) && current.Offer().Voltage.Output == offer.Yes
 }

@@ -1,156 +1,186 @@
 package gate
 
 import (
+	"encoding/binary"
+	"encoding/json"
 	"errors"
 	"slices"
-	"strings"
 	"testing"
 
 	"fwkit/fwimage"
-	"fwkit/inicfg"
-	"fwkit/internal/card/mstflint"
+	"fwkit/internal/finding"
 	"fwkit/internal/source"
 	"fwkit/internal/testkit/judge"
 	"fwkit/internal/testkit/testimage"
 	"fwkit/profiles"
 )
 
-func board(name string, edits ...inicfg.Edit) testimage.Spec {
-	b, _ := profiles.LookupBoard(name)
-	return testimage.OfOtherBuild(judge.Must(b.Config.Apply(edits)).Bytes())
-}
+var errNoAnswer = errors.New("no answer")
 
-func stock(edits ...inicfg.Edit) testimage.Spec { return board("mcx354a-fcc", edits...) }
+func TestPlainUpdatePasses(t *testing.T) { expect(t, burnOf(stock(), newer(stock()))) }
 
-func set(key string, value inicfg.Value) inicfg.Edit {
-	return inicfg.Edit{Section: inicfg.Describe("", key).Section, Key: key, Value: value}
-}
-
-func load(spec testimage.Spec) *source.Source { return source.OfImage("image", spec.Image()) }
-
-func cardOf(spec testimage.Spec) Card {
-	return Card{
-		Hardware: mstflint.Hardware{Hardware: spec.Hardware[0], FlashSize: 2 << 20},
-		PSID:     spec.PSID, Version: spec.Version, Queried: true, Image: load(spec),
-	}
-}
-
-// Each case differs from a passing one in one way, and must give just one finding.
-func TestEachCheckFiresAlone(t *testing.T) {
-	type change = func(card *Card, image *testimage.Spec)
-	edit := func(e inicfg.Edit) change { return func(_ *Card, image *testimage.Spec) { *image = stock(e) } }
+func TestFaultsOfTheImage(t *testing.T) {
+	type checks = []finding.Check
 	for name, c := range map[string]struct {
-		want   Name
-		change change
+		change func(*spec)
+		want   checks
 	}{
-		"sample":         {Sample, func(_ *Card, i *testimage.Spec) { i.Hardware[0].ID = testimage.SampleHardwareID }},
-		"too large":      {TooLarge, func(_ *Card, i *testimage.Spec) { i.Code[0] = make([]byte, 0xfe000) }},
-		"small flash":    {TooLarge, func(c *Card, _ *testimage.Spec) { c.Hardware.FlashSize = 32 << 10 }},
-		"other chip":     {WrongChip, func(c *Card, _ *testimage.Spec) { c.Hardware.ID = 0x1f5 }},
-		"no chip list":   {WrongChip, func(c *Card, i *testimage.Spec) { c.Hardware.ID, i.Hardware = 0x1f5, nil }},
-		"other revision": {WrongChip, func(c *Card, _ *testimage.Spec) { c.Hardware.Revision = 1 }},
-		"ConnectX-2":     {WrongChip, func(_ *Card, i *testimage.Spec) { i.DeviceID, i.ROM = 26428, testimage.ROM(26428, "PXE") }},
-		"foreign ROM":    {WrongChip, func(_ *Card, i *testimage.Spec) { i.ROM = testimage.ROM(4099, "PXE") }},
-		"no backup":      {NoBackup, func(c *Card, _ *testimage.Spec) { c.BackupErr = errors.New("disk full") }},
-		"no hw query":    {Unreadable, func(c *Card, _ *testimage.Spec) { c.HardwareErr = errors.New("no answer") }},
-		"PSID":           {PSIDChange, func(_ *Card, i *testimage.Spec) { i.PSID = "OTHER" }},
-		"wiring":         {Wiring, edit(set("eth_rx_lane_polarity_port1", "1"))},
-		"clock":          {Clock, edit(set("core_f", "61"))},
-		"header words":   {Clock, func(_ *Card, i *testimage.Spec) { i.HeaderWords[2] = 1 }},
-		"flash":          {Flash, edit(set("log_flashdev_size", "22"))},
-		"ports":          {PortCount, edit(set("num_of_ports", "One_Port"))},
-		"downgrade":      {Downgrade, func(_ *Card, i *testimage.Spec) { i.Version.Subminor-- }},
-		"not failsafe":   {NonFailsafe, func(_ *Card, i *testimage.Spec) { i.NonFailsafe = true }},
-		"not queried":    {NonFailsafe, func(c *Card, _ *testimage.Spec) { c.Queried = false }},
-		"no ROM":         {ROMLoss, func(_ *Card, i *testimage.Spec) { i.ROM = nil }},
-		"other ROM type": {ROMLoss, func(_ *Card, i *testimage.Spec) { i.ROM = testimage.ROM(4103, "UEFI") }},
-		"marked":         {TextOnly, edit(inicfg.Edit{Section: "IB", Key: "do_sense", Value: "true", TextOnly: true})},
-		"drift":          {TextOnly, func(_ *Card, i *testimage.Spec) { i.Tables[1][0].Value ^= 1 << 25 }},
-		"PCI id":         {WrongChip, edit(set("hca_header_device_id", "0x1234"))},
-		"unmarked text":  {TextOnly, edit(set("do_sense", "true"))},
-		"unknown bits":   {TextOnly, func(_ *Card, i *testimage.Spec) { i.Tables[1][0].Value ^= 1 << 5 }},
-		"added wiring": {Wiring, func(_ *Card, i *testimage.Spec) {
-			*i = stock(set("ref_clk_to_use", "1"))
-			i.Tables[1][0].Value ^= 1 << 5
-		}},
-		"unknown bits beside a label": {TextOnly, func(_ *Card, i *testimage.Spec) {
-			*i = stock(set("Description", "mine"))
-			i.Tables[1][0].Value ^= 1 << 5
-		}},
-		"wiring behind a broken text": {Wiring, func(_ *Card, i *testimage.Spec) {
-			*i = stock(set("gpio_mode1", "5"))
-			i.INI = append(i.INI, "edited by me\n"...)
-		}},
-		"wiring behind no text": {Wiring, func(_ *Card, i *testimage.Spec) {
-			*i = stock(set("gpio_mode1", "5"))
-			i.INI = nil
-		}},
-		"wiring behind a repeated key": {Wiring, func(_ *Card, i *testimage.Spec) {
-			*i = stock(set("gpio_mode1", "5"))
-			i.INI = append(i.INI, "[IB]\nx = 1\nx = 2\n"...)
-			i.Version.Subminor++
-		}},
-		"pad":         {SettingsLoss, func(_ *Card, i *testimage.Spec) { i.ConfigPad = 1 }},
-		"erase block": {SettingsLoss, func(_ *Card, i *testimage.Spec) { i.Code[0] = make([]byte, 0xf0000) }},
+		"no code":      {func(s *spec) { s.Code = nil }, checks{Damaged}},
+		"a sample":     {func(s *spec) { s.Hardware[0].ID = testimage.SampleHardwareID }, checks{Sample}},
+		"too large":    {func(s *spec) { s.Code[0] = make([]byte, 0xfe000) }, checks{TooLarge}},
+		"a ConnectX-2": {func(s *spec) { s.DeviceID = 26428 }, checks{WrongChip}},
+		"foreign ROM":  {func(s *spec) { s.ROM = testimage.ROM(4099, "PXE") }, checks{WrongChip}},
+		"other PSID":   {func(s *spec) { s.PSID = "OTHER" }, checks{PSIDChange}},
+		"no PSID":      {func(s *spec) { s.PSID = "" }, checks{PSIDChange}},
+		"older":        {func(s *spec) { s.Version.Minor-- }, checks{Downgrade}},
+		"no ROM":       {func(s *spec) { s.ROM = nil }, checks{ROMLoss}},
+		"other ROM":    {func(s *spec) { s.ROM = testimage.ROM(4103, "UEFI") }, checks{ROMLoss}},
+		"header words": {func(s *spec) { s.HeaderWords[2] = 1 }, checks{Clock}},
+		"not failsafe": {func(s *spec) { s.NonFailsafe = true }, checks{NonFailsafe, SettingsLoss}},
+		"other pad":    {func(s *spec) { s.ConfigPad = 1 }, checks{SettingsLoss}},
+		"more sectors": {func(s *spec) { s.ConfigSectors = 4 }, checks{SettingsLoss}},
+		"erase block":  {func(s *spec) { s.Code[0] = make([]byte, 0xf0000) }, checks{SettingsLoss}},
 	} {
-		card, image := cardOf(stock()), stock()
-		c.change(&card, &image)
-		if slices.Contains([]string{"wiring", "clock", "flash", "ports"}, name) {
-			image.Version.Subminor++ // the test images compile no such key
-		}
-		verdict := Check(card, load(image))
-		if got := verdict.Blocking(); !slices.Equal(got, []Name{c.want}) {
-			t.Errorf("%s: %v", name, verdict.Findings)
-		}
-		verdict.Allow(slices.DeleteFunc(Overridable(), func(n Name) bool { return n == c.want }))
-		if len(verdict.Blocking()) == 0 {
-			t.Errorf("%s: another name overrides it", name)
-		}
-		verdict.Allow([]Name{c.want})
-		if passes := len(verdict.Blocking()) == 0; passes != slices.Contains(Overridable(), c.want) {
-			t.Errorf("%s: with its own name it passes: %v", name, passes)
-		}
+		t.Run(name, func(t *testing.T) {
+			image := newer(stock())
+			c.change(&image)
+			expect(t, burnOf(stock(), image), c.want...)
+		})
 	}
 }
 
-func TestUpdateWithNoTextPasses(t *testing.T) {
-	update := stock(set("gpio_mode1", "5"))
-	update.INI = nil
-	update.Version.Subminor++
-	if verdict := Check(cardOf(stock()), load(update)); len(verdict.Findings) > 0 {
-		t.Errorf("%+v", verdict)
+func TestFaultsOfTheCard(t *testing.T) {
+	for name, c := range map[string]struct {
+		change func(*Burn)
+		want   finding.Check
+	}{
+		"small flash":     {func(b *Burn) { b.Card.Hardware.FlashSize = 32 << 10 }, TooLarge},
+		"other chip":      {func(b *Burn) { b.Card.Hardware.ID = 0x1f5 }, WrongChip},
+		"other revision":  {func(b *Burn) { b.Card.Hardware.Revision = 1 }, WrongChip},
+		"no hw query":     {func(b *Burn) { b.Card.HardwareErr = errNoAnswer }, Unreadable},
+		"no identity":     {func(b *Burn) { b.Card.Identity = nil }, Unreadable},
+		"no query":        {func(b *Burn) { b.Card.QueryErr = errNoAnswer }, NonFailsafe},
+		"write-protected": {func(b *Burn) { b.Card.Hardware.WriteProtection = "Top,8-SubSectors" }, WriteProtected},
+		"no backup":       {func(b *Burn) { b.BackedUp = false }, NoBackup},
+		"multicast MAC":   {func(b *Burn) { b.Identity.MACs[1] |= 1 << 40 }, BadMAC},
+	} {
+		t.Run(name, func(t *testing.T) {
+			burn := burnOf(stock(), newer(stock()))
+			c.change(&burn)
+			expect(t, burn, c.want)
+		})
 	}
 }
 
-func TestDamagedImageIsRefused(t *testing.T) {
-	data := stock().Build()
-	data[0x23]++
-	if got := Check(cardOf(stock()), source.OfImage("image", judge.Must(fwimage.Parse(data)))).Blocking(); !slices.Equal(got, []Name{Damaged}) {
+func TestSettingsAreLostWithAnotherSectorSize(t *testing.T) {
+	image := newer(stock()).Image()
+	for _, section := range image.Sections() {
+		for at := 0; section.Type == fwimage.SectionImageInfo && at < len(section.Payload); at += 4 {
+			if binary.BigEndian.Uint32(section.Payload[at:]) == 19<<24|12 { // the tag of the settings area
+				section.Payload[at+15]++
+			}
+		}
+	}
+	burn := burnOf(stock(), stock())
+	burn.Image = source.OfImage("image", judge.Must(fwimage.Parse(image.Bytes())).Repacked())
+	expect(t, burn, SettingsLoss)
+}
+
+func TestCardWithoutASettingsAreaLosesNothing(t *testing.T) {
+	old := stock()
+	old.ConfigSectors = 0
+	expect(t, burnOf(old, newer(stock())))
+}
+
+func TestAnotherChunkSizeIsNotFailsafe(t *testing.T) {
+	data := newer(stock()).Build()
+	data[0x2b]--
+	burn := burnOf(stock(), stock())
+	burn.Image = source.OfImage("image", judge.Must(fwimage.Parse(data)).Repacked())
+	expect(t, burn, NonFailsafe)
+}
+
+func TestPCIDeviceMustBeOneThatMstflintOpens(t *testing.T) {
+	for _, id := range []string{"0x1234", "0x1003", "0x1f8"} {
+		expect(t, burnOf(stock(), newer(stock("hca_header_device_id="+id))), WrongChip)
+	}
+
+	// 0x1004 counts as a ConnectX-3 in an image, but mstflint does not open it.
+	plain := func(id string) spec {
+		image := stock("hca_header_device_id=" + id)
+		image.DeviceID = 4099
+		image.Hardware[0].ID = 0x1f5
+		image.ROM = nil
+		return image
+	}
+	expect(t, burnOf(plain("0x1003"), newer(plain("0x1004"))), WrongChip)
+	expect(t, burnOf(plain("0x1004"), newer(plain("0x1004"))))
+}
+
+func TestOtherCodeUnderTheCardsVersion(t *testing.T) {
+	altered := stock()
+	altered.Code = append(altered.Code, []byte("more code..."))
+	expect(t, burnOf(stock(), altered), Code)
+	expect(t, burnOf(stock(), newer(altered)))
+
+	back := burnOf(altered, stock())
+	expect(t, back, Code)
+	back.Card.Oldest = load(stock())
+	expect(t, back)
+}
+
+func TestCardWithBrokenCodeTakesItsOwnVersion(t *testing.T) {
+	broken := stock().Image()
+	for _, section := range broken.Sections() {
+		if section.Type == fwimage.SectionDDR {
+			section.Payload[0]++
+		}
+	}
+	burn := burnOf(stock(), stock())
+	burn.Card.Image = loadBytes(broken.Bytes())
+	expect(t, burn)
+}
+
+// The chain is ended early and every CRC is put right, so the rest looks like trailing bytes.
+func TestImageWithDroppedSectionsIsDamaged(t *testing.T) {
+	whole := newer(stock())
+	whole.Code = append(whole.Code, []byte("more code..."))
+	data := whole.Build()
+	sections := whole.Image().Sections()
+	last := sections[slices.IndexFunc(sections, func(s fwimage.Section) bool { return s.Type == fwimage.SectionDDR })]
+	end := last.Offset + last.Length
+	binary.BigEndian.PutUint32(data[last.Offset+12:], 0xff000000)
+	binary.BigEndian.PutUint32(data[end-4:], testimage.CRC(data[last.Offset:end-4]))
+
+	burn := burnOf(stock(), stock())
+	burn.Image = loadBytes(withImageCRC(data, end))
+	if blocking := Check(burn).Blocking(); !slices.Contains(blocking, Damaged) {
+		t.Errorf("only %v stop the burn", blocking)
+	}
+}
+
+func TestPreviewGivesTheNamesThatCheckAsksFor(t *testing.T) {
+	image := newer(stock())
+	image.ROM = nil
+	want := Check(burnOf(dell(), image)).Blocking()
+	if got := Preview(load(dell()), nil, load(image)); !slices.Equal(got, want) || !slices.Contains(got, ROMLoss) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+
+	text := func(name string) *source.Source {
+		board, _ := profiles.LookupBoard(name)
+		return source.OfBoard(board)
+	}
+	got := Preview(text("dell-mcx384a"), nil, text("mcx354a-fcc"))
+	if !slices.Equal(got, []finding.Check{PSIDChange, Wiring, Clock, Flash}) {
+		t.Errorf("from the texts alone: %v", got)
+	}
+}
+
+func TestFindingsKeepTheirJSONFields(t *testing.T) {
+	findings := Findings{{Check: Wiring, Message: "m", Consequence: "c", Allowed: true}}
+	const want = `[{"check":"wiring","message":"m","consequence":"c","overridable":true,"allowed":true}]`
+	if got := string(judge.Must(json.Marshal(findings))); got != want {
 		t.Error(got)
-	}
-}
-
-func TestUpdatePassesWithKeysThatOneSideStates(t *testing.T) {
-	update := stock(set("ref_clk_to_use", "0"), inicfg.Edit{Section: "ADAPTER", Key: "nv_cfg_en", Unset: true})
-	update.Version.Subminor++
-	verdict := Check(cardOf(stock()), load(update))
-	if len(verdict.Findings) > 0 || !strings.Contains(strings.Join(verdict.Notes, ""), "nv_cfg_en, ref_clk_to_use") {
-		t.Errorf("%+v", verdict)
-	}
-}
-
-func TestCrossFlashedCardIsJudgedByItsOldestBackup(t *testing.T) {
-	dell := board("dell-mcx384a")
-	first := Check(cardOf(dell), load(stock()))
-	if !slices.Equal(first.Blocking(), []Name{PSIDChange, Wiring, Clock, Flash}) || !strings.Contains(first.Findings[0].Consequence, "stays Polling") {
-		t.Errorf("the cross-flash: %+v", first)
-	}
-	card := cardOf(stock())
-	card.Oldest = load(dell)
-	if got := Check(card, load(dell)).Blocking(); !slices.Equal(got, []Name{PSIDChange}) {
-		t.Errorf("back to the board's own firmware: %v", got)
-	}
-	if got := Check(card, load(stock())).Blocking(); !slices.Contains(got, Wiring) {
-		t.Errorf("stock again: %v", got)
 	}
 }

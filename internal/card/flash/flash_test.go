@@ -1,0 +1,210 @@
+//go:build unix
+
+package flash
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"fwkit/fwimage"
+	"fwkit/internal/card/gate"
+	"fwkit/internal/finding"
+	"fwkit/internal/identity"
+	"fwkit/internal/source"
+	"fwkit/internal/testkit/judge"
+	"fwkit/internal/testkit/simcard"
+)
+
+func mustSay[T any](t *testing.T, value T, phrases ...string) {
+	t.Helper()
+	for _, phrase := range phrases {
+		if text := fmt.Sprint(value); !strings.Contains(text, phrase) {
+			t.Errorf("want %q in: %s", phrase, text)
+		}
+	}
+}
+
+func TestRunStopsBeforeTheBurn(t *testing.T) {
+	declined := errors.New("no")
+	for name, c := range map[string]struct {
+		change func(*Plan, *Options)
+		want   State
+	}{
+		"dry run":     {func(_ *Plan, o *Options) { o.DryRun = true }, DryRun},
+		"declined":    {func(_ *Plan, o *Options) { o.Confirm = func() error { return declined } }, Declined},
+		"no mstflint": {func(p *Plan, _ *Options) { p.Card.Tool.Path += "-gone" }, NotStarted},
+		"no folder":   {func(p *Plan, _ *Options) { os.RemoveAll(p.Card.Dir) }, NotStarted},
+		"no store":    {func(p *Plan, _ *Options) { p.Card.Store.Dir += "-gone" }, NotStarted},
+		"a copy that is not kept": {func(p *Plan, _ *Options) {
+			if err := os.Symlink(os.DevNull, p.burn.File); err != nil {
+				panic(err)
+			}
+		}, NotStarted},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t, own(stock()).Build())
+			card := r.open(false)
+			defer card.Close()
+			request := Request{Image: card.Image, MadeFromCard: true, Identity: identity.Choice{MAC: new(otherMAC)}}
+			plan := judge.Must(PlanImage(t.Context(), card, request))
+			options := confirmed()
+			c.change(plan, &options)
+
+			result := ends(t, c.want)(plan.Run(options))
+			if result.Verified || result.State.Began() || r.sim.State().Burns > 0 {
+				t.Errorf("%+v", result)
+			}
+			if found := r.access.Store.Of(plan.Identity); len(found) > 0 {
+				t.Errorf("the backup now passes for that of another MAC: %v", found)
+			}
+		})
+	}
+}
+
+func TestPlanningFails(t *testing.T) {
+	card := newRig(t, own(stock()).Build()).open(false)
+	defer card.Close()
+	image := source.OfImage("image", newer(stock()).Image())
+
+	_, err := PlanImage(t.Context(), card, Request{Image: image, Identity: identity.Choice{MAC: new(fwimage.MAC(0))}})
+	mustSay(t, err, "must not be zero")
+
+	interrupted, cancel := context.WithCancel(t.Context())
+	cancel()
+	if _, err := PlanImage(interrupted, card, Request{Image: image}); !errors.Is(err, context.Canceled) {
+		t.Error(err)
+	}
+
+	card.Image = nil
+	card.Query.VSD = strings.Repeat("x", 300)
+	_, err = PlanImage(t.Context(), card, Request{Image: image})
+	mustSay(t, err, "image: ", "VSD")
+}
+
+func TestStateAfterAFailedBurn(t *testing.T) {
+	for _, c := range []struct {
+		step  simcard.Step
+		fault simcard.Fault
+		want  State
+		says  []string
+	}{
+		{step: simcard.AtBurnStart, fault: simcard.Lie, want: Unchanged, says: []string{"safe to try again"}},
+		{step: simcard.AtBurnEnd, fault: simcard.Fail, want: Burnt, says: []string{"in spite of", "Power off"}},
+		{step: simcard.AtMagic, fault: simcard.Flip, want: Unknown, says: []string{"reboot", "reload the mlx4_core"}},
+		{step: simcard.AtMagic, fault: simcard.Crash, want: Unknown, says: []string{"fwkit doctor -d"}},
+	} {
+		t.Run(string(c.step)+" "+string(c.fault), func(t *testing.T) {
+			r := newRig(t, own(stock()).Build())
+			r.fault(c.step, c.fault)
+			result := ends(t, c.want)(r.flash(newer(stock()), Request{}))
+			mustSay(t, result.Next, append(c.says, "fwkit restore -d", result.Backup)...)
+			if result.Verified {
+				t.Error("it counts as verified")
+			}
+		})
+	}
+}
+
+func TestWriteProtectedFlashIsRefused(t *testing.T) {
+	r := newRig(t, own(stock()).Build())
+	r.sim.Update(func(s *simcard.State) { s.WriteProtected = true })
+	ends(t, Refused, gate.WriteProtected)(r.flash(newer(stock()), Request{}))
+}
+
+func TestCardWithAnEmptyPSIDIsBurnt(t *testing.T) {
+	before := own(stock())
+	before.PSID = ""
+	r := newRig(t, before.Build())
+	ends(t, Burnt)(r.flash(stock(), Request{Allow: []finding.Check{gate.PSIDChange}}))
+	r.mustHold(t, own(stock()).Build())
+	ends(t, Burnt)(r.restore(RestoreRequest{}))
+	r.mustHold(t, before.Build())
+}
+
+func TestOneFlakyReadNeverCostsTheBackup(t *testing.T) {
+	before := own(stock()).Build()
+	r := newRig(t, before)
+	file := r.write(own(newer(stock())).Build())
+	for _, fault := range []simcard.Fault{simcard.Flip, simcard.Fail} {
+		r.fault(simcard.AtFirstRead, fault)
+		ends(t, Refused, gate.NoBackup)(r.restore(RestoreRequest{Path: file}))
+	}
+	r.fault(simcard.AtFirstRead, simcard.Flip)
+	result := ends(t, Burnt)(r.restore(RestoreRequest{Path: file, Recover: true}))
+	if !bytes.Equal(judge.Must(os.ReadFile(result.Backup)), before) {
+		t.Error("the backup is not what the card held")
+	}
+}
+
+func TestAnotherCardsBackupDoesNotVouchForItself(t *testing.T) {
+	r := newRig(t, stock().Build()) // with placeholder MACs
+	rewired := withMAC(stock("gpio_mode1", "5"), otherMAC)
+	path := r.save(rewired.Build())
+	ends(t, Refused, gate.Wiring)(r.restore(RestoreRequest{Path: path}))
+	ends(t, Refused, gate.Wiring)(r.flash(rewired, Request{Identity: identity.Choice{MAC: new(otherMAC)}}))
+}
+
+func TestRestoreBringsBackWhatTheCardBooted(t *testing.T) {
+	image := own(stock())
+	image.VSD = "before\x00behind the NUL"
+	wrongCRC := image.Build()
+	wrongCRC[0x23]++
+	r := newRig(t, wrongCRC)
+	ends(t, Burnt)(r.flash(newer(stock()), Request{}))
+	ends(t, Burnt)(r.restore(RestoreRequest{}))
+	r.mustHold(t, image.Build())
+}
+
+func TestRecoveryNeedsOnlyTheMAC(t *testing.T) {
+	ethernet := stock("hca_header_class_code", "0x020000")
+	wantEthernet := own(ethernet)
+	wantEthernet.Identity.GUIDs = identity.NoGUIDs()
+	for name, images := range map[string][2]spec{"Ethernet": {ethernet, wantEthernet}, "VPI": {stock(), own(stock())}} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t, nil)
+			ends(t, Refused, gate.NoBackup, gate.Unreadable)(r.flash(images[0], Request{}))
+			ends(t, Burnt)(r.flash(images[0], Request{Recover: true, Identity: identity.Choice{MAC: new(cardMAC)}}))
+			r.mustHold(t, images[1].Build())
+		})
+	}
+}
+
+func TestMissingMACsFollowTheGUIDs(t *testing.T) {
+	old := own(stock())
+	old.Identity.HasMACs = false
+	r := newRig(t, old.Build())
+	mustSay(t, ends(t, Burnt)(r.flash(newer(stock()), Request{})).Notes, "follow its port GUIDs")
+	r.mustHold(t, own(newer(stock())).Build())
+}
+
+func TestWhichBackupIsRestored(t *testing.T) {
+	first, second, third := stock(), newer(stock()), newer(newer(stock()))
+	r := newRig(t, own(first).Build())
+	_, err := r.restore(RestoreRequest{})
+	mustSay(t, err, "no earlier backup")
+
+	ends(t, Burnt)(r.flash(second, Request{}))
+	ends(t, Burnt)(r.restore(RestoreRequest{}))
+	ends(t, Burnt)(r.flash(third, Request{}))
+	_, err = r.restore(RestoreRequest{})
+	if choice, ok := errors.AsType[*ChoiceError](err); !ok || len(choice.Candidates) != 2 {
+		t.Fatal(err)
+	}
+
+	// The card held the first image just before the third, though the second's backup came between.
+	ends(t, Burnt)(r.restore(RestoreRequest{Which: Last}))
+	r.mustHold(t, own(first).Build())
+	ends(t, UpToDate)(r.restore(RestoreRequest{Which: Oldest}))
+
+	_, err = r.restore(RestoreRequest{Path: filepath.Join(r.dir, "missing.bin")})
+	mustSay(t, err, "missing.bin")
+	simcard.Create(r.sim.Dir, nil)
+	_, err = r.restore(RestoreRequest{Which: Last})
+	mustSay(t, err, "name the file")
+}

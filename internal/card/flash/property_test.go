@@ -1,0 +1,189 @@
+//go:build unix
+
+package flash
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"fwkit/fwimage"
+	"fwkit/inicfg"
+	"fwkit/internal/card"
+	"fwkit/internal/card/gate"
+	"fwkit/internal/card/mstflint"
+	"fwkit/internal/identity"
+	"fwkit/internal/source"
+	"fwkit/internal/testkit/judge"
+	"fwkit/internal/testkit/simcard"
+	"fwkit/internal/testkit/testimage"
+	"fwkit/profiles/fieldmap"
+)
+
+// The two promises of the gate, on the simulated card with its faults.
+func TestPropertiesOfEveryBurn(t *testing.T) {
+	checkProperties(t, 60, func(r rig, s scenario) (*Plan, bool) {
+		var holds []byte
+		if s.onCard != nil {
+			holds = s.onCard.Build()
+		}
+		simcard.Create(r.sim.Dir, holds).Update(func(state *simcard.State) {
+			state.Faults = s.faults
+			state.Composer = ""
+		})
+		c := r.open(s.recover)
+		defer c.Close()
+		plan := s.plan(r, c)
+		result, _ := plan.Run(confirmed())
+		return plan, result.State.Began() || r.sim.State().Burns > 0
+	})
+}
+
+// The same on many more cases. No program is started, so there are no faults of mstflint.
+func TestPropertiesOfEveryPlan(t *testing.T) {
+	checkProperties(t, 500, func(r rig, s scenario) (*Plan, bool) {
+		c := &card.Card{Access: r.access, Device: r.sim.Dir}
+		c.Hardware = mstflint.Hardware{Hardware: fwimage.Hardware{ID: 0x1f7}, FlashSize: 2 << 20}
+		if s.onCard == nil {
+			c.QueryErr = &mstflint.Failure{Cause: mstflint.Refused}
+			c.ReadErr = c.QueryErr
+		} else {
+			c.Content = s.onCard.Build()
+			c.Image = source.OfImage("card", s.onCard.Image())
+		}
+		plan := s.plan(r, c)
+		return plan, !plan.UpToDate && len(plan.Blocking()) == 0
+	})
+}
+
+// checkProperties takes a function that carries a scenario out, and reports whether it burns.
+func checkProperties(t *testing.T, cases int, carryOut func(rig, scenario) (*Plan, bool)) {
+	base := stock()
+	parent := t.TempDir()
+	var runs, burns, guardedBurns, guardedRefusals int
+	judge.Property(t, cases, func(t *rapid.T) {
+		s := drawScenario(t, base)
+		r := rigIn(judge.Must(os.MkdirTemp(parent, "")))
+		defer os.RemoveAll(r.dir)
+		if s.storeIsBroken {
+			s.earlier = nil
+			s.recorded = false
+			r.access.Store.Dir = filepath.Join(os.DevNull, "backups")
+		}
+		plan, burnt := carryOut(r, s)
+		changed := s.changedFields()
+		runs++
+		if !burnt {
+			guardedRefusals += min(len(changed), 1)
+			return
+		}
+		burns++
+		guardedBurns += min(len(changed), 1)
+		s.checkBackup(t, plan)
+		if s.image.Code == nil {
+			t.Fatal("an image without code is burnt")
+		}
+		for _, field := range changed {
+			if !s.mayChange(field) {
+				t.Fatalf("%s changes with only %v allowed: %+v", field.Key, s.allow, plan.Verdict)
+			}
+		}
+	})
+	t.Logf("%d runs, %d burns; guarded bits differ in %d burns and %d refusals", runs, burns, guardedBurns, guardedRefusals)
+	if min(burns, guardedBurns, guardedRefusals) < runs/20 {
+		t.Error("too few cases of one kind for the properties to mean much")
+	}
+}
+
+func (s scenario) plan(r rig, c *card.Card) *Plan {
+	if s.earlier != nil {
+		r.save(s.earlier.Build())
+	}
+	if !s.restore {
+		return judge.Must(PlanImage(context.Background(), c, Request{
+			Image: source.OfImage("image", s.image.Image()), Identity: identity.Choice{MAC: s.mac},
+			Allow: s.allow, Recover: s.recover,
+		}))
+	}
+	store := r.write
+	if s.recorded {
+		store = r.save
+	}
+	request := RestoreRequest{Path: store(s.image.Build()), Allow: s.allow, Recover: s.recover}
+	return judge.Must(PlanRestore(context.Background(), c, request))
+}
+
+// checkBackup knows that no fault lasts beyond two reads, so only an erased card is unreadable.
+func (s scenario) checkBackup(t *rapid.T, plan *Plan) {
+	if s.onCard == nil {
+		if !s.recover && !s.restore {
+			t.Fatal("an erased card is burnt, and nobody has asked for its recovery")
+		}
+		return
+	}
+	saved, err := os.ReadFile(plan.Backup)
+	if err != nil || !bytes.Equal(saved, s.onCard.Build()) {
+		t.Fatalf("a readable card is burnt without a true backup: %v; %+v", err, plan.Verdict)
+	}
+}
+
+func hex(value uint32) string { return fmt.Sprintf("%#x", value) }
+
+// valueAt reads the tables directly, so that it shares nothing with the gate.
+func valueAt(image spec, field fieldmap.Field) uint32 {
+	table := image.Tables[field.Table-1]
+	at := slices.IndexFunc(table, func(word fwimage.Word) bool { return word.Address == field.Address })
+	return (table[at].Value & field.Bits()) >> field.Bit
+}
+
+func (s scenario) changedFields() []fieldmap.Field {
+	return slices.DeleteFunc(guardedFields(), func(field fieldmap.Field) bool {
+		return s.onCard == nil || valueAt(*s.onCard, field) == valueAt(s.image, field) || !s.isLocated(field)
+	})
+}
+
+// isLocated is false where nothing confirms a place: the map must know a build, or a text show it.
+func (s scenario) isLocated(field fieldmap.Field) bool {
+	locates := func(image spec) bool {
+		_, located := source.OfImage("", image.Image()).View.Read(field.Key)
+		return located
+	}
+	return locates(*s.onCard) || locates(s.image)
+}
+
+// mayChange lists every way in which docs/gate.md lets a guarded bit change.
+func (s scenario) mayChange(field fieldmap.Field) bool {
+	check := gate.CheckOf(inicfg.Describe("", field.Key).Category)
+	if slices.Contains(s.allow, check) || (field.Key == "num_of_ports" && slices.Contains(s.allow, gate.PortCount)) {
+		return true
+	}
+	isOwn := func(image spec) bool {
+		return image.Identity == s.onCard.Identity && !identity.Placeholder(image.Identity)
+	}
+	restoresOwnBackup := s.restore && s.recorded && isOwn(s.image)
+	goesBackToOwnBackup := s.earlier != nil && isOwn(*s.earlier) && valueAt(*s.earlier, field) == valueAt(s.image, field)
+	return restoresOwnBackup || goesBackToOwnBackup || s.followsEthernet(field) || s.mayBeVendorsChoice(field)
+}
+
+func (s scenario) followsEthernet(field fieldmap.Field) bool {
+	if !strings.HasPrefix(field.Key, "tx_lane_polarity") {
+		return false
+	}
+	ethernet := fieldmap.Field{Place: testimage.PlaceOf("eth_" + field.Key)}
+	return valueAt(s.image, field) == valueAt(s.image, ethernet)
+}
+
+// mayBeVendorsChoice reports a probable place in an image that cannot be told from a vendor's.
+func (s scenario) mayBeVendorsChoice(field fieldmap.Field) bool {
+	isAnotherRelease := func(other *spec) bool {
+		return other != nil && (other.PSID != s.image.PSID || other.Version != s.image.Version)
+	}
+	return field.Evidence == fieldmap.Probable && s.image.INI != nil && isAnotherRelease(s.onCard)
+}

@@ -1,0 +1,181 @@
+package gate
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"fwkit/fwimage"
+	"fwkit/internal/source"
+	"fwkit/psid"
+)
+
+// This file compares the image with the firmware that the card has.
+
+func (c checker) checkPSID() {
+	from, to := c.card.PSID, c.image.PSID()
+	unknown := c.card.QueryErr != nil && c.card.Image == nil
+	if unknown && c.card.Oldest != nil {
+		from = c.card.Oldest.PSID()
+	}
+	if from == to || (unknown && c.card.Oldest == nil) {
+		return
+	}
+	message := fmt.Sprintf("the PSID changes from %s to %s", withPart(from), withPart(to))
+	c.refuse(PSIDChange, message, "Update tools would take the card for that board. "+c.crossFlashReport(from, to))
+}
+
+// crossFlashReport also looks under the card's first PSID, if it has been cross-flashed before.
+func (c checker) crossFlashReport(from, to string) string {
+	report, found := psid.Reported(from, to)
+	if !found && c.card.Oldest != nil {
+		from = c.card.Oldest.PSID()
+		report, found = psid.Reported(from, to)
+	}
+	if !found {
+		return "The catalog has no report of this cross-flash."
+	}
+	return fmt.Sprintf("The catalog's report from %s: %s", from, report.Report)
+}
+
+func withPart(id string) string {
+	if entry, ok := psid.Lookup(id); ok && entry.Part != "" {
+		return id + " (" + entry.Part + ")"
+	}
+	return cmp.Or(id, "none")
+}
+
+func (c checker) checkVersion() {
+	version := c.image.Image.Info().Version
+	if version.Compare(c.card.Version) < 0 {
+		c.refuse(Downgrade, fmt.Sprintf("the firmware goes back from %s to %s", c.card.Version, version),
+			"The fixes and features of the newer one would be lost.")
+	}
+}
+
+// checkCode relies on the vendor building one code for one PSID and version. The card and its
+// oldest backup can both show what that code is, and the image needs to match only one of them.
+func (c checker) checkCode() {
+	differs := false
+	for _, known := range []*source.Source{c.card.Image, c.card.Oldest} {
+		if known == nil || !sameLabel(known, c.image) || hasBrokenCode(known.Image) {
+			continue
+		}
+		if sameCode(known, c.image) {
+			return
+		}
+		differs = true
+	}
+	if differs {
+		message := fmt.Sprintf("the image has other code than the card's own %s for %s",
+			c.image.Firmware(), c.image.PSID())
+		c.refuse(Code, message, "One of the two is not what the vendor built, and the card may not boot it.",
+			"Compare the image with the vendor's download, using `fwkit diff`.")
+	}
+}
+
+// hasBrokenCode reports an image that cannot show what the code of its release is.
+func hasBrokenCode(image *fwimage.Image) bool {
+	for _, problem := range image.Check() {
+		inCode := func(s fwimage.Section) bool { return s.Type.IsCode() && s.Offset == problem.Offset }
+		if problem.Kind == fwimage.BrokenChain || slices.ContainsFunc(image.Sections(), inCode) {
+			return true
+		}
+	}
+	return false
+}
+
+// NeedsNoFailsafe reports a burn that mstflint makes only with --nofs.
+func NeedsNoFailsafe(card Card, image *fwimage.Image) bool {
+	otherLayout := card.Image != nil && card.Image.Image.ChunkSize() != image.ChunkSize()
+	return card.QueryErr != nil || !image.Failsafe() || otherLayout
+}
+
+func (c checker) checkFailsafe() {
+	nothingToLose := c.card.QueryErr != nil && c.card.Image == nil
+	if nothingToLose || !NeedsNoFailsafe(c.card, c.image.Image) {
+		return
+	}
+	reason := "the card's image is laid out differently on the flash"
+	switch {
+	case !c.image.Image.Failsafe():
+		reason = "the image is not failsafe, which is true of some stock images too"
+	case c.card.QueryErr != nil:
+		reason = "mstflint cannot query the card's damaged image"
+	}
+	c.refuse(NonFailsafe, reason,
+		"If the burn is cut short, no old image is left to boot, and the card needs flash recovery.")
+}
+
+func (c checker) checkSettingsArea() {
+	if reason := c.whySettingsAreLost(); reason != "" {
+		c.refuse(SettingsLoss, reason, "The stored settings, such as the port type, would be lost.",
+			"The backup's record lists them, and `fwkit config` can put them back.")
+	}
+}
+
+// whySettingsAreLost returns "" if the settings that mstconfig has stored outlive the burn.
+func (c checker) whySettingsAreLost() string {
+	if c.card.Image == nil {
+		return ""
+	}
+	current, image := c.card.Image.Image, c.image.Image
+	before, after := current.Info(), image.Info()
+	flashSize := c.card.Hardware.FlashSize
+	const moves = "the area for stored settings moves, because "
+	switch {
+	case before.ConfigPad != after.ConfigPad:
+		return fmt.Sprintf(moves+"its pad changes from %d to %d sectors", before.ConfigPad, after.ConfigPad)
+	case before.ConfigSectors == 0:
+		return "" // the card has no such area
+	case current.Failsafe() != image.Failsafe():
+		return moves + "only one of the two images is failsafe"
+	case before.ConfigSectors != after.ConfigSectors:
+		return fmt.Sprintf(moves+"it changes from %d to %d sectors", before.ConfigSectors, after.ConfigSectors)
+	case sectorSize(before) != sectorSize(after):
+		return fmt.Sprintf(moves+"its sectors change from %d to %d bytes", sectorSize(before), sectorSize(after))
+	case image.Size() <= image.Room(flashSize, before) && image.ErasesSettings(flashSize, before):
+		return "the image reaches into the erase block that holds the stored settings"
+	}
+	return ""
+}
+
+func sectorSize(info fwimage.Info) int {
+	const whenNotStated = 64 << 10
+	return cmp.Or(info.ConfigSectorSize, whenNotStated)
+}
+
+func (c checker) checkROMLoss() {
+	if c.card.Image == nil || c.card.Image.Image.ROM() == nil {
+		return
+	}
+	kept := fwimage.ROMVersions(c.image.Image.ROM())
+	var lost []string
+	for _, program := range fwimage.ROMVersions(c.card.Image.Image.ROM()) {
+		sameType := func(other fwimage.ROMVersion) bool { return other.Type == program.Type }
+		if !slices.ContainsFunc(kept, sameType) && !slices.Contains(lost, program.Type) {
+			lost = append(lost, program.Type)
+		}
+	}
+	if lost == nil && c.image.Image.ROM() != nil {
+		return
+	}
+	kinds := cmp.Or(strings.Join(lost, " and "), "boot")
+	c.refuse(ROMLoss, fmt.Sprintf("the card has a %s ROM, and the image does not", kinds),
+		"The machine could no longer boot through the card.",
+		"To keep the ROM, copy it into the image with `fwkit patch --rom-from BACKUP`.")
+}
+
+// sameLabel reports two sources that claim to be the same firmware for the same board.
+func sameLabel(a, b *source.Source) bool { return a.PSID() == b.PSID() && a.Firmware() == b.Firmware() }
+
+func bothAreImages(a, b *source.Source) bool { return a.Image != nil && b.Image != nil }
+
+func sameCode(a, b *source.Source) bool {
+	return bothAreImages(a, b) && a.Image.CodeDigest() == b.Image.CodeDigest()
+}
+
+func sameTables(a, b *source.Source) bool {
+	return bothAreImages(a, b) && slices.EqualFunc(a.Image.Tables(), b.Image.Tables(), slices.Equal)
+}

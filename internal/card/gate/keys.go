@@ -1,0 +1,229 @@
+package gate
+
+import (
+	"maps"
+	"slices"
+
+	"fwkit/fwimage"
+	"fwkit/inicfg"
+	"fwkit/internal/offer"
+	"fwkit/internal/source"
+	"fwkit/profiles/fieldmap"
+)
+
+// boardComparison sorts the wiring, clock and flash keys in which an image differs from a board.
+// Compiled values decide where they can be read, and the texts decide the rest.
+type boardComparison struct {
+	board, image *source.Source
+	// textChanges and bitChanges hold what differs in each layer, by key.
+	textChanges map[string]inicfg.Change
+	bitChanges  map[string]fieldmap.Evidence
+	// fromVendor says that the image may be a vendor's own file.
+	fromVendor bool
+
+	differing []string
+	// oneSided keys are in one text alone, in an update of the same board.
+	oneSided []string
+	// doubtful keys differ only at a place that may not be theirs.
+	doubtful []string
+}
+
+func compareBoards(board, image *source.Source) boardComparison {
+	b := boardComparison{
+		board: board, image: image,
+		textChanges: textChanges(board, image),
+		bitChanges:  bitChanges(board, image),
+		// A vendor builds one image for each board and release, so a second one has been edited.
+		fromVendor: mayBeVendors(image) && !sameLabel(board, image),
+	}
+	keys := slices.Concat(
+		slices.Collect(maps.Keys(b.textChanges)), slices.Collect(maps.Keys(b.bitChanges)),
+		statedAgainstBits(board, image), statedAgainstBits(image, board))
+	slices.Sort(keys)
+	for _, key := range slices.Compact(keys) {
+		if b.categoryOf(key).Guarded() && !b.followsEthernet(key) {
+			b.sortKey(key)
+		}
+	}
+	return b
+}
+
+func (b *boardComparison) sortKey(key string) {
+	change, textDiffers := b.textChanges[key]
+	evidence, bitsDiffer := b.bitChanges[key]
+	isUpdate := b.board.PSID() == b.image.PSID() && (!sameLabel(b.board, b.image) || sameTables(b.board, b.image))
+	same, known := b.sameValue(key)
+	switch {
+	case bitsDiffer && !textDiffers && evidence == fieldmap.Probable && b.fromVendor:
+		b.doubtful = append(b.doubtful, key)
+	case bitsDiffer:
+		b.differing = append(b.differing, key)
+	case known && same:
+	case known && (change.Kind == inicfg.Changed || !b.fromVendor || !b.restsOnProbablePlace(key)):
+		b.differing = append(b.differing, key)
+	case !textDiffers:
+		b.doubtful = append(b.doubtful, key)
+	case isUpdate:
+		b.oneSided = append(b.oneSided, key)
+	default:
+		b.differing = append(b.differing, key)
+	}
+}
+
+// sameValue compares a key's values. Each is read from the bits, or else from the text.
+func (b boardComparison) sameValue(key string) (same, known bool) {
+	onBoard, boardKnown := valueOf(b.board, key)
+	inImage, imageKnown := valueOf(b.image, key)
+	if !boardKnown || !imageKnown {
+		return false, false
+	}
+	// Holds knows that a name such as FALCON and its number are one value.
+	sameSpelling := inicfg.Normal(key, onBoard) == inicfg.Normal(key, inImage)
+	return sameSpelling || b.board.View.Holds(key, inImage) || b.image.View.Holds(key, onBoard), true
+}
+
+func valueOf(s *source.Source, key string) (inicfg.Value, bool) {
+	if value, located := s.View.Value(key); located {
+		return value, true
+	}
+	setting, stated := s.Config.Compiled().Lookup(key)
+	return setting.Value, stated
+}
+
+func (b boardComparison) restsOnProbablePlace(key string) bool {
+	onBoard, _ := b.board.View.Read(key)
+	inImage, _ := b.image.View.Read(key)
+	return onBoard.Evidence == fieldmap.Probable || inImage.Evidence == fieldmap.Probable
+}
+
+// followsEthernet reports an InfiniBand lane polarity that now equals the board's own Ethernet
+// one. That tells InfiniBand how the board is wired, and changes no wiring.
+func (b boardComparison) followsEthernet(key string) bool {
+	ethernetKey, isPolarity := offer.EthernetTwin(key)
+	if !isPolarity || !offer.FollowsEthernet(key, b.image.Config.Compiled(), b.image.View) {
+		return false
+	}
+	_, bitsDiffer := b.bitChanges[ethernetKey]
+	same, _ := b.sameValue(ethernetKey)
+	return same && !bitsDiffer
+}
+
+// changedBits returns the differing keys whose compiled bits are known to change.
+func (b boardComparison) changedBits() []string {
+	return slices.DeleteFunc(slices.Clone(b.differing), func(key string) bool {
+		_, bitsDiffer := b.bitChanges[key]
+		return !bitsDiffer
+	})
+}
+
+// agrees reports that the image is shown to have the board's value of a key.
+func (b boardComparison) agrees(key string) bool {
+	if _, bitsDiffer := b.bitChanges[key]; bitsDiffer {
+		return false
+	}
+	if sameTables(b.board, b.image) || b.followsEthernet(key) {
+		return true
+	}
+	isOfKey := func(d fieldmap.Drift) bool { return d.Key == key }
+	if b.image.View.Contradicts(key) || slices.ContainsFunc(b.image.View.Dropped(), isOfKey) {
+		return false // the image's text cannot speak for its bits
+	}
+	if same, known := b.sameValue(key); known {
+		return same
+	}
+	// The vendor's update for the same board may leave a key at its default, as the board does.
+	reading, _ := b.image.View.Read(key)
+	byDefault, hasDefault := b.image.View.Default(key)
+	_, textDiffers := b.textChanges[key]
+	isVendorsUpdate := b.fromVendor && b.board.Config != nil && b.board.PSID() == b.image.PSID()
+	return isVendorsUpdate && !textDiffers && (!hasDefault || reading.Value == byDefault)
+}
+
+func (b boardComparison) categoryOf(key string) inicfg.Category {
+	if change, textDiffers := b.textChanges[key]; textDiffers {
+		return change.Category
+	}
+	return inicfg.Describe("", key).Category
+}
+
+func (b boardComparison) ofCategory(keys []string, category inicfg.Category) []string {
+	var found []string
+	for _, key := range keys {
+		if b.categoryOf(key) == category {
+			found = append(found, key)
+		}
+	}
+	slices.Sort(found)
+	return slices.Compact(found)
+}
+
+// textChanges is empty unless both sides have a text. Text-only keys do not count.
+func textChanges(board, image *source.Source) map[string]inicfg.Change {
+	changes := map[string]inicfg.Change{}
+	if board.Config == nil || image.Config == nil {
+		return changes
+	}
+	for _, change := range inicfg.Diff(board.Config.Compiled(), image.Config.Compiled()) {
+		// A key can change in two sections. The guarded change must not be hidden by the other.
+		if !changes[change.Key].Category.Guarded() {
+			changes[change.Key] = change
+		}
+	}
+	return changes
+}
+
+// statedAgainstBits lists the keys that one side states, when the other has only bits to show.
+func statedAgainstBits(withText, withoutText *source.Source) []string {
+	if withoutText.Config != nil {
+		return nil
+	}
+	var keys []string
+	for _, setting := range withText.Config.Compiled().Settings() {
+		if _, located := withoutText.View.Read(setting.Key); located {
+			keys = append(keys, setting.Key)
+		}
+	}
+	return keys
+}
+
+// bitChanges returns the keys whose compiled bits differ, each with the evidence for its place.
+func bitChanges(board, image *source.Source) map[string]fieldmap.Evidence {
+	changes := map[string]fieldmap.Evidence{}
+	for _, difference := range fieldmap.Differences(board.View, image.View) {
+		changes[difference.Key] = difference.Evidence
+	}
+	sameRelease := sameCode(board, image) || (bothAreImages(board, image) && sameLabel(board, image))
+	if !sameRelease {
+		return changes
+	}
+	// Within a release a place means the same on both sides. So it also counts where one side
+	// hides it: by a text that contradicts it, another mask, or a word that is missing or repeated.
+	before, after := wordsByAddress(board.Image), wordsByAddress(image.Image)
+	for _, view := range []*fieldmap.View{board.View, image.View} {
+		for field := range view.Fields() {
+			if !slices.Equal(writesTo(field.Place, before), writesTo(field.Place, after)) {
+				changes[field.Key] = field.Evidence
+			}
+		}
+	}
+	return changes
+}
+
+func wordsByAddress(image *fwimage.Image) map[uint32][]fwimage.Word {
+	words := map[uint32][]fwimage.Word{}
+	for _, word := range slices.Concat(image.Tables()...) {
+		words[word.Address] = append(words[word.Address], word)
+	}
+	return words
+}
+
+// writesTo returns what the tables write into a place, in their order.
+func writesTo(place fieldmap.Place, words map[uint32][]fwimage.Word) []fwimage.Word {
+	var writes []fwimage.Word
+	for _, word := range words[place.Address] {
+		if mask := word.Mask & place.Bits(); mask != 0 {
+			writes = append(writes, fwimage.Word{Address: word.Address, Value: word.Value & mask, Mask: mask})
+		}
+	}
+	return writes
+}

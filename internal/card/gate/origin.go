@@ -1,0 +1,89 @@
+package gate
+
+import (
+	"fmt"
+
+	"fwkit/fwimage"
+	"fwkit/internal/identity"
+)
+
+// This file checks that there is a way back, and that the card ends up with its own identity.
+
+func (c checker) checkBackup() {
+	const noWayBack = "There would be no way back to the card's firmware and identity."
+	// To restore a file onto a card that holds no image is to ask for its recovery.
+	recovering := c.burn.Recover || (c.burn.Restore != nil && c.card.Empty)
+	message := fmt.Sprintf("no backup could be saved: %v", c.burn.BackupErr)
+	switch {
+	case c.burn.BackedUp:
+	case c.card.Unreadable && recovering:
+		c.note("The flash cannot be read (%v), so there is no backup.", c.burn.BackupErr)
+	case c.card.Unreadable:
+		c.refuse(NoBackup, message, noWayBack,
+			"Try again. If the card is in flash recovery or stays unreadable, add --recover.")
+	default:
+		c.refuse(NoBackup, message, noWayBack)
+	}
+}
+
+func (c checker) checkIdentity() {
+	macs := c.burn.Identity.MACs
+	switch {
+	case c.card.Identity == nil && !c.burn.IdentityGiven:
+		c.refuse(Unreadable, fmt.Sprintf("the card's GUIDs and MACs cannot be read: %v", c.card.QueryErr),
+			"The card would lose them.", "Restore a backup, or add --recover and --mac with the MAC on the card's sticker.")
+	case !macs[0].Valid() || !macs[1].Valid():
+		c.refuse(BadMAC, fmt.Sprintf("the MACs %s and %s are not both unicast addresses", macs[0], macs[1]),
+			"mstflint would refuse them.", "Give `fwkit flash` the MAC on the card's sticker with --mac.")
+	}
+}
+
+// ownMAC returns the card's MAC, if it can be read and tells this card from every other.
+func (card Card) ownMAC() (fwimage.MAC, bool) {
+	if card.Identity == nil {
+		return 0, false
+	}
+	return identity.OwnMAC(*card.Identity)
+}
+
+func (b Burn) imageHasCardsMAC() bool {
+	mac, own := b.Card.ownMAC()
+	return own && b.Image.Image.Identity().MACs[0] == mac
+}
+
+// RestoresOwnBackup reports a file that the records show to have been read from this card. For a
+// card that has no identity left, the user's word decides which recorded backup is its own.
+func (b Burn) RestoresOwnBackup() bool {
+	if b.Restore == nil {
+		return false
+	}
+	nothingToGoBy := b.Card.Identity == nil
+	return b.Restore.Listed || (b.Restore.Recorded && (b.imageHasCardsMAC() || nothingToGoBy))
+}
+
+// checkOrigin keeps restore from giving a card another card's identity, or none.
+func (c checker) checkOrigin() {
+	if c.burn.Restore == nil {
+		return
+	}
+	inFile := c.image.Image.Identity()
+	mac, hasOwnMAC := c.card.ownMAC()
+	isVendorFile := !c.burn.Restore.Recorded && (identity.Placeholder(inFile) || inFile.Blank)
+	switch {
+	case hasOwnMAC && c.burn.RestoresOwnBackup():
+		c.note("This is the card's own backup, so it needs no --allow.")
+	case c.burn.imageHasCardsMAC():
+		c.note("No record shows that this file was read from the card, so the whole gate applies.")
+	case isVendorFile:
+		c.refuse(OtherCard, "this is a vendor's file with placeholder GUIDs or MACs, and not a backup",
+			"The card would have no identity of its own.",
+			"Burn it with `fwkit flash`. If the card is unreadable, add --recover and --mac.")
+	case hasOwnMAC:
+		message := fmt.Sprintf("this is another card's backup: it has the MAC %s, and the card has %s", inFile.MACs[0], mac)
+		c.refuse(OtherCard, message, "Two cards would have the same identity.",
+			"Burn it with `fwkit flash`, which keeps the card's own GUIDs and MACs.")
+	default:
+		c.note("The card has no MAC of its own to check the backup by. It will get the MAC %s, "+
+			"so make sure that this is the one on its sticker.", inFile.MACs[0])
+	}
+}

@@ -1,0 +1,92 @@
+package gate
+
+import (
+	"testing"
+
+	"fwkit/internal/testkit/testimage"
+)
+
+func restoreOf(onCard, file spec, records Restore) Burn {
+	burn := burnOf(onCard, file)
+	burn.Restore = &records
+	burn.Identity = file.Identity
+	burn.IdentityGiven = true
+	return burn
+}
+
+func withFlakyFlash(burn Burn) Burn {
+	burn.Card.Image = nil
+	burn.Card.Unreadable = true
+	burn.BackedUp = false
+	burn.BackupErr = errNoAnswer
+	return burn
+}
+
+func withEmptyFlash(burn Burn) Burn {
+	burn = withFlakyFlash(burn)
+	burn.Card = Card{Hardware: burn.Card.Hardware, QueryErr: errNoAnswer, Unreadable: true, Empty: true}
+	return burn
+}
+
+func TestOnlyARecoveryGoesWithoutABackup(t *testing.T) {
+	own := withIdentity(stock(), cardMAC)
+	for name, burn := range map[string]Burn{
+		"flash":   withFlakyFlash(burnOf(stock(), newer(stock()))),
+		"restore": withFlakyFlash(restoreOf(stock(), own, Restore{Recorded: true, Listed: true})),
+	} {
+		t.Run(name, func(t *testing.T) {
+			expect(t, burn, NoBackup)
+			burn.Recover = true
+			expect(t, burn)
+			burn.Card.Unreadable = false // the disk is full
+			expect(t, burn, NoBackup)
+		})
+	}
+	expect(t, withEmptyFlash(burnOf(stock(), stock())), NoBackup, Unreadable)
+	expect(t, withEmptyFlash(restoreOf(stock(), own, Restore{})))
+}
+
+func TestRecoveryIsJudgedByTheBackupOfTheMACGiven(t *testing.T) {
+	burn := withEmptyFlash(burnOf(stock(), stock()))
+	burn.Recover = true
+	burn.IdentityGiven = true
+	expect(t, burn)
+	burn.Card.Oldest = load(dell())
+	expect(t, burn, PSIDChange, Wiring, Clock, Flash)
+}
+
+func TestOnlyTheCardsOwnBackupNeedsNothingAllowed(t *testing.T) {
+	own := withIdentity(dell(), cardMAC)
+	expect(t, restoreOf(stock(), own, Restore{Recorded: true}))
+	expect(t, restoreOf(stock(), own, Restore{}), PSIDChange, Wiring, Clock, Flash)
+
+	other := withIdentity(stock(), cardMAC+16)
+	expect(t, restoreOf(stock(), other, Restore{Recorded: true}), OtherCard)
+	expect(t, restoreOf(stock(), other, Restore{Recorded: true, Listed: true}))
+	expect(t, withEmptyFlash(restoreOf(stock(), stock(), Restore{})), OtherCard)
+
+	ontoPlaceholders := restoreOf(stock(), own, Restore{Recorded: true})
+	ontoPlaceholders.Card.Identity = new(testimage.Placeholders())
+	expect(t, ontoPlaceholders, PSIDChange, Wiring, Clock, Flash)
+}
+
+func TestOwnBackupIsNotRefusedForWhatTheCardBooted(t *testing.T) {
+	own := withIdentity(stock(), cardMAC)
+	wrongCRC := own.Build()
+	wrongCRC[0x23]++
+	burn := restoreOf(stock(), own, Restore{Recorded: true})
+	burn.Image = loadBytes(wrongCRC)
+	expect(t, burn)
+	burn.Restore.Recorded = false
+	expect(t, burn, Damaged)
+
+	wrongCRC[0x50]++ // in a boot block
+	burn = restoreOf(newer(stock()), own, Restore{Recorded: true})
+	burn.Image = loadBytes(wrongCRC)
+	expect(t, burn, Damaged)
+
+	own.ROM = append(testimage.ROM(4103, "PXE"), testimage.ROM(4099, "UEFI")...)
+	expect(t, restoreOf(stock(), own, Restore{Recorded: true}))
+	expect(t, restoreOf(stock(), own, Restore{}), WrongChip)
+	expect(t, burnOf(own, newer(own)))
+}

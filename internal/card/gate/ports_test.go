@@ -1,0 +1,70 @@
+package gate
+
+import (
+	"testing"
+
+	"fwkit/fwimage"
+	"fwkit/internal/card/mstflint"
+	"fwkit/internal/source"
+	"fwkit/internal/testkit/judge"
+)
+
+func withStored(burn Burn, first, second string) Burn {
+	burn.Card.Settings = mstflint.Settings{"LINK_TYPE_P1": first, "LINK_TYPE_P2": second}
+	return burn
+}
+
+func TestDeadPortByTheRules(t *testing.T) {
+	hawk := stock("ext_phy_board_port1=HAWK3")
+	sfp := burnOf(hawk, newer(hawk))
+	expect(t, withStored(sfp, "IB(1)", "VPI(3)"), NoPort)
+	expect(t, withStored(sfp, "ETH(2)", "IB(1)"))
+	expectNote(t, sfp, "stored port types cannot be read")
+
+	ethernet := newer(stock("hca_header_class_code=0x020000"))
+	expect(t, withStored(burnOf(stock(), ethernet), "IB(1)", "ETH(2)"), NoPort)
+	expect(t, withStored(burnOf(stock(), ethernet), "IB(1)", "IB(1)"))
+
+	// Settings that the burn erases stop no port.
+	ethernet.ConfigSectors++
+	expect(t, withStored(burnOf(stock(), ethernet), "IB(1)", "ETH(2)"), SettingsLoss)
+}
+
+func TestStoredSettingsThatOverrideTheImageAreNamed(t *testing.T) {
+	update := burnOf(stock("sriov_en=true", "total_vfs=8"), newer(stock("sriov_en=true", "total_vfs=16")))
+	expectNote(t, withStored(update, "ETH(2)", "ETH(2)"), "stored Ethernet for both ports, so it will offer: Ethernet")
+
+	update.Card.Settings = mstflint.Settings{"SRIOV_EN": "False(0)", "NUM_OF_VFS": "4"}
+	expectNote(t, update, "SRIOV_EN = False(0) will override")
+	expectNote(t, update, "NUM_OF_VFS = 4 will override")
+
+	update.Card.Settings = mstflint.Settings{"LINK_TYPE_P1": "VPI(3)", "SRIOV_EN": "True(1)", "NUM_OF_VFS": "8"}
+	if notes := Check(update).Notes; len(notes) > 0 {
+		t.Errorf("the firmware's defaults are taken for stored settings: %v", notes)
+	}
+}
+
+func realBurn(onCard, image *fwimage.Image) Burn {
+	burn := burnOf(stock(), stock())
+	burn.Card.PSID = onCard.Info().PSID
+	burn.Card.Image = source.OfImage("card", onCard)
+	burn.Image = source.OfImage("image", image)
+	return burn
+}
+
+func TestTheFirmwareItselfIsAsked(t *testing.T) {
+	vendors := judge.Must(fwimage.Parse(judge.RealImage(t)))
+	expect(t, realBurn(vendors, vendors))
+	dead := withStored(realBurn(vendors, vendors), "IB(1)", "ETH(2)")
+	expect(t, dead, NoPort)
+	if found := Check(dead).Findings[0]; found.Consequence != "The port could not be used. "+byModel {
+		t.Errorf("the model was not asked: %+v", found)
+	}
+
+	tables := vendors.Tables()
+	tables[1] = append(tables[1], fwimage.Word{Address: 0x200000, Value: 1, Mask: 1})
+	silent := judge.Must(vendors.WithSettings(tables, nil))
+	expect(t, realBurn(vendors, silent), TextOnly, NoAnswer)
+	expect(t, realBurn(silent, silent))
+	expectNote(t, realBurn(silent, silent), "the model may be at fault")
+}

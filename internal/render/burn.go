@@ -1,0 +1,156 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"al.essio.dev/pkg/shellescape"
+
+	"fwkit/inicfg"
+	"fwkit/internal/card/flash"
+	"fwkit/internal/card/gate"
+	"fwkit/internal/compare"
+	"fwkit/internal/finding"
+	"fwkit/internal/prose"
+	"fwkit/internal/source"
+)
+
+const summaryLabelWidth = 8
+
+// BurnPlan prints what a burn would change and what the gate has found. It ends with a summary,
+// so that all which the user must weigh is on the screen with the question.
+func (p *Printer) BurnPlan(plan *flash.Plan, all bool) {
+	if plan.UpToDate {
+		p.Paragraph("The card already holds this image, and is left alone.")
+		p.Notes(plan.Notes)
+		return
+	}
+	if plan.Diff != nil {
+		p.burnDiff(plan.Diff, all)
+		p.Blank()
+	}
+	if plan.Command != nil {
+		p.line(span{strong, "Burn command"})
+		p.Command(shellescape.QuoteCommand(plan.Command))
+		p.Blank()
+	}
+	if len(plan.Notes) > 0 {
+		p.Notes(plan.Notes)
+		p.Blank()
+	}
+	for _, found := range plan.Findings {
+		p.gateFinding(found)
+	}
+	if len(plan.Findings) > 0 {
+		p.Blank()
+	}
+	p.burnSummary(plan)
+	p.Blank()
+}
+
+// burnDiff only counts the changes of a cross-flash, which would fill several screens.
+func (p *Printer) burnDiff(diff *compare.Report, all bool) {
+	const mostListed = 20
+	if all || len(diff.Changes) <= mostListed {
+		p.Diff(diff, all)
+		return
+	}
+	var counts []string
+	for _, category := range inicfg.Categories() {
+		if count := len(compare.Of(diff.Changes, category)); count > 0 {
+			counts = append(counts, fmt.Sprintf("%d %s", count, category))
+		}
+	}
+	p.Paragraph(fmt.Sprintf("%s change (%s). Add --all to list them.",
+		prose.Plural(len(diff.Changes), "setting"), strings.Join(counts, ", ")))
+}
+
+func (p *Printer) gateFinding(found finding.Finding) {
+	lead := span{danger, "refused  "}
+	if found.Allowed {
+		lead = span{caution, "allowed  "}
+	}
+	sentences := []string{fmt.Sprintf("%s: %s.", found.Check, found.Message), found.Consequence}
+	for _, step := range found.Next {
+		sentences = append(sentences, step.Text)
+	}
+	p.hanging(lead, span{plain, strings.Join(sentences, " ")})
+}
+
+func (p *Printer) burnSummary(plan *flash.Plan) {
+	p.field(summaryLabelWidth, "Card", burnCardPhrase(plan))
+	from := "unknown, because the card cannot be read"
+	if current := plan.Card; current.Image != nil {
+		from = burnSidePhrase(current.Image)
+	} else if current.QueryErr == nil {
+		from = fmt.Sprintf("%s, %s", current.Query.PSID, current.Query.Version)
+	}
+	p.field(summaryLabelWidth, "From", from)
+	p.field(summaryLabelWidth, "To", burnSidePhrase(plan.Target))
+	if plan.Card.Image != nil && plan.Card.Image.Offer().String() != plan.Target.Offer().String() {
+		p.field(summaryLabelWidth, "Ports", fmt.Sprintf("%s -> %s", plan.Card.Image.Offer(), plan.Target.Offer()))
+	}
+	p.hanging(span{strong, pad("Gate", summaryLabelWidth)}, gatePhrase(plan.Verdict))
+	// The path is not wrapped, so that it can be copied.
+	p.line(span{strong, pad("Backup", summaryLabelWidth)}, span{plain, cmp.Or(plan.Backup, "none")})
+}
+
+func burnCardPhrase(plan *flash.Plan) string {
+	phrase := plan.Card.Address()
+	old, known := plan.Card.Identity()
+	switch mac := plan.Identity.MACs[0]; {
+	case !known && !plan.Identity.HasMACs:
+	case !known || !old.HasMACs:
+		phrase += fmt.Sprintf(", new MAC %s", mac)
+	case old.MACs[0] != mac:
+		phrase += fmt.Sprintf(", MAC %s -> %s", old.MACs[0], mac)
+	default:
+		phrase += fmt.Sprintf(", MAC %s", mac)
+	}
+	if (known || plan.Identity.HasMACs) && old.GUIDs != plan.Identity.GUIDs {
+		phrase += fmt.Sprintf(", new GUID %s", plan.Identity.GUIDs[0])
+	}
+	return phrase
+}
+
+func burnSidePhrase(image *source.Source) string {
+	parts := []string{cmp.Or(image.PSID(), "no PSID"), image.Firmware()}
+	if board := image.BoardName(); board != "" {
+		parts = append(parts, board)
+	}
+	if image.Layers().Edited() {
+		parts = append(parts, "patched")
+	}
+	return strings.Join(parts, ", ")
+}
+
+func gatePhrase(verdict *gate.Verdict) span {
+	blocking := verdict.Blocking()
+	var allowed []string
+	for _, found := range verdict.Findings {
+		if found.Allowed && !slices.Contains(allowed, string(found.Check)) {
+			allowed = append(allowed, string(found.Check))
+		}
+	}
+	refusedPart := "refused: " + strings.Join(prose.Words(blocking), ", ")
+	allowedPart := "allowed: " + strings.Join(allowed, ", ")
+	switch {
+	case blocking != nil && allowed != nil:
+		return span{danger, refusedPart + "; " + allowedPart}
+	case blocking != nil:
+		return span{danger, refusedPart}
+	case allowed != nil:
+		return span{caution, allowedPart}
+	}
+	return span{good, "no finding"}
+}
+
+// BurnResult prints how a run ended, and what to do next.
+func (p *Printer) BurnResult(result flash.Result) {
+	if result.State == flash.Burnt && result.Verified {
+		p.line(span{good, "Burnt and verified: the card reads back as the image."})
+	}
+	p.Steps("", result.Next)
+}

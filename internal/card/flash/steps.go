@@ -14,9 +14,7 @@ const powerCycle = "Power off the machine and turn it on again. A warm reboot ma
 // nextSteps says what to do with a card that holds the image.
 func (p *Plan) nextSteps(flags []string) []finding.Step {
 	steps := []finding.Step{}
-	query := p.Card.Query
-	runsOtherVersion := query.Running.Major != 0 && query.Running != query.Version
-	if !p.UpToDate || runsOtherVersion {
+	if !p.UpToDate || p.Card.AwaitsPowerCycle() {
 		steps = append(steps, finding.Say(powerCycle))
 	}
 	offered := p.Target.Offer()

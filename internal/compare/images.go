@@ -33,6 +33,8 @@ type Images struct {
 	Inert []string `json:"inert_keys"`
 	// Unprompted says that no changed key could account for the unexplained words.
 	Unprompted bool `json:"unprompted_bits"`
+	// Model is nil unless the images' own code was asked what they offer.
+	Model *Model `json:"model,omitempty"`
 }
 
 func compareImages(a, b *source.Source, changes, compiled []inicfg.Change) *Images {
@@ -46,6 +48,7 @@ func compareImages(a, b *source.Source, changes, compiled []inicfg.Change) *Imag
 	images.SameCode = !images.has(CodeItem)
 	images.SameBoot = !images.has(BootItem)
 	images.SameROM = !images.has(ROMItem)
+	images.Model = images.askModel(a.Image, b.Image)
 	images.Inert = images.inertKeys(b, compiled)
 	if images.SameCode && a.Config != nil && b.Config != nil {
 		hasSuspect := slices.ContainsFunc(compiled, func(c inicfg.Change) bool { return mayOwnUnknownBits(c, b) })

@@ -85,7 +85,7 @@ func (p *Printer) sides(r *compare.Report) {
 }
 
 func reportCaveats(r *compare.Report, a, b string) []string {
-	all := slices.Concat(caveats(a, r.A), caveats(b, r.B))
+	all := slices.Concat(caveats(a, r.A), caveats(b, r.B), modelNotes(r.Images, a, b))
 	if r.A.Sample && r.B.Sample {
 		all = slices.DeleteFunc(all, func(text string) bool { return strings.Contains(text, sampleNote) })
 		all = append(all, "Both are samples, with no firmware code; they cannot be burnt.")
@@ -128,6 +128,7 @@ func (p *Printer) changes(r *compare.Report, all bool) {
 	}
 	p.unstated(r.Unstated)
 	if r.Images != nil {
+		p.modelChanges(r.Images.Model)
 		p.facts(r.Images.Facts)
 		p.words(r.Images, all)
 	}

@@ -49,6 +49,7 @@ func (m *markdown) changes(r *compare.Report, all bool) {
 	}
 	m.unstated(r.Unstated)
 	if r.Images != nil {
+		m.modelChanges(r.Images.Model)
 		m.facts(r.Images.Facts)
 		m.words(r.Images)
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"fwkit/fwimage"
 	"fwkit/internal/offer"
 	"fwkit/internal/prose"
 	"fwkit/internal/simulate"
@@ -27,7 +28,10 @@ func storedForRules(stored []simulate.PortType) []offer.PortType {
 }
 
 // disagreements lists what the rules say otherwise than the firmware.
-func disagreements(rules offer.Card, answer *simulate.Answer) []string {
+func disagreements(t *testing.T, image *fwimage.Image, stored []simulate.PortType) []string {
+	// The image keeps the text that it had before its bits were changed, so the rules must not see it.
+	rules := offer.Of(nil, fieldmap.Bind(image, nil)).WithStored(storedForRules(stored)...)
+	answer := ask(t, image, stored...)
 	if len(rules.Ports) != answer.NumPorts {
 		return []string{fmt.Sprintf("%d ports, not %d", len(rules.Ports), answer.NumPorts)}
 	}
@@ -43,11 +47,22 @@ func disagreements(rules offer.Card, answer *simulate.Answer) []string {
 			"power":      port.ModuleWatts == simulate.UnknownWatts || ruled.ModuleWatts == float64(port.ModuleWatts),
 		} {
 			if !agrees {
-				found = append(found, fmt.Sprintf("%s: the rules say %+v, and the firmware %v", what, ruled, port.Facts()[:6]))
+				found = append(found, fmt.Sprintf("%s: the rules say %+v, and the firmware %v", what, ruled, port.Facts()))
 			}
 		}
 	}
 	return found
+}
+
+// The firmware looks at the type stored for port 2 even on a card that has no such port.
+func TestOurRulesAgreeOnAnEthernetCardWithOnePort(t *testing.T) {
+	image := with(vpiImage(t), settings{"num_of_ports": 1, "hca_header_class_code": classEthernet})
+	for _, second := range []simulate.PortType{simulate.IB, simulate.Eth, simulate.Auto} {
+		stored := []simulate.PortType{simulate.IB, second}
+		for _, disagreement := range disagreements(t, image, stored) {
+			t.Errorf("with %q stored: %s", stored, disagreement)
+		}
+	}
 }
 
 func TestOurRulesAgreeWithTheFirmware(t *testing.T) {
@@ -57,10 +72,7 @@ func TestOurRulesAgreeWithTheFirmware(t *testing.T) {
 		values := randomSettings(random)
 		stored := randomPortTypes(random)
 		image := with(bases[seed%len(bases)], values)
-
-		// The image keeps its old text, which must not count.
-		rules := offer.Of(nil, fieldmap.Bind(image, nil)).WithStored(storedForRules(stored)...)
-		for _, disagreement := range disagreements(rules, ask(t, image, stored...)) {
+		for _, disagreement := range disagreements(t, image, stored) {
 			t.Errorf("seed %d, with %q stored: %s\n%v", seed, stored, disagreement, values)
 		}
 	}

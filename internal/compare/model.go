@@ -1,0 +1,81 @@
+package compare
+
+import (
+	"fmt"
+	"slices"
+
+	"fwkit/fwimage"
+	"fwkit/internal/simulate"
+)
+
+// Model says how the answers of two images' own code differ, with nothing stored by mstconfig.
+type Model struct {
+	// NoAnswerA and NoAnswerB say why a side gave no answer. There are no Changes then.
+	NoAnswerA string         `json:"no_answer_a,omitempty"`
+	NoAnswerB string         `json:"no_answer_b,omitempty"`
+	Changes   []AnswerChange `json:"changes"`
+}
+
+// AnswerChange is one part of the firmware's answer that differs.
+type AnswerChange struct {
+	// Port is 0 for a change of the whole card, and for the same change on both ports.
+	Port int    `json:"port,omitempty"`
+	Name string `json:"name"`
+	Old  string `json:"old"`
+	New  string `json:"new"`
+}
+
+// Label names the part, and its port if it has one.
+func (c AnswerChange) Label() string {
+	if c.Port == 0 {
+		return c.Name
+	}
+	return fmt.Sprintf("%s (port %d)", c.Name, c.Port)
+}
+
+// askModel returns nil unless the model can run both images and they differ in
+// bits that no key explains. For all other bits the keys say what changes.
+func (i *Images) askModel(a, b *fwimage.Image) *Model {
+	if !i.SameCode || len(i.UnexplainedWords()) == 0 || !simulate.Knows(a) || !simulate.Knows(b) {
+		return nil
+	}
+	model := &Model{Changes: []AnswerChange{}}
+	before, errA := simulate.Ask(a)
+	if errA != nil {
+		model.NoAnswerA = errA.Error()
+	}
+	after, errB := simulate.Ask(b)
+	if errB != nil {
+		model.NoAnswerB = errB.Error()
+	}
+	if errA == nil && errB == nil {
+		model.Changes = answerChanges(before, after)
+	}
+	return model
+}
+
+func answerChanges(before, after *simulate.Answer) []AnswerChange {
+	changes := changedFacts(0, before.Facts(), after.Facts())
+	for i := range min(before.NumPorts, after.NumPorts) {
+		for _, change := range changedFacts(i+1, before.Ports[i].Facts(), after.Ports[i].Facts()) {
+			onPort1 := change
+			onPort1.Port = 1
+			if twin := slices.Index(changes, onPort1); twin >= 0 {
+				changes[twin].Port = 0
+			} else {
+				changes = append(changes, change)
+			}
+		}
+	}
+	return changes
+}
+
+func changedFacts(port int, before, after []simulate.Fact) []AnswerChange {
+	changes := []AnswerChange{}
+	for i, old := range before {
+		if old != after[i] {
+			changes = append(changes, AnswerChange{Port: port, Name: old.Name, Old: old.Value, New: after[i].Value})
+		}
+	}
+	return changes
+}

@@ -2,6 +2,7 @@ package cmd
 
 import (
 	"errors"
+	"runtime/debug"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -80,6 +81,11 @@ func rangeOf(args []string, argsBeforeDashes int, staged bool) (gitrepo.Range, e
 }
 
 func (a *app) review(span gitrepo.Range, o reviewOptions) error {
+	// Go lets its heap grow to twice what is in use. Near this size it collects sooner, and it may still go beyond.
+	const preferredMemory = 80 << 20
+	usualLimit := debug.SetMemoryLimit(preferredMemory)
+	defer debug.SetMemoryLimit(usualLimit)
+
 	request, err := a.reviewRequest(span, o)
 	if err != nil {
 		return err
@@ -88,18 +94,24 @@ func (a *app) review(span gitrepo.Range, o reviewOptions) error {
 	if err != nil {
 		return err
 	}
-	err = reportAs(a, r, printers{
-		formatText:     func() { a.out.Review(r, o.policy, o.all) },
-		formatMarkdown: func() { a.out.ReviewMarkdown(r, o.policy, o.all) },
-		formatGitHub:   func() { a.out.ReviewGitHub(r, o.policy) },
-	})
-	if err != nil {
+	if err := a.printReview(r, o); err != nil {
 		return err
 	}
 	if r.Verdict == review.Unreadable {
 		return exitError{code: exitFailed}
 	}
 	return findings(!r.OK)
+}
+
+func (a *app) printReview(r *review.Report, o reviewOptions) error {
+	if a.format == formatJSON {
+		return a.out.ReviewJSON(r)
+	}
+	return reportAs(a, r, printers{
+		formatText:     func() { a.out.Review(r, o.policy, o.all) },
+		formatMarkdown: func() { a.out.ReviewMarkdown(r, o.policy, o.all) },
+		formatGitHub:   func() { a.out.ReviewGitHub(r, o.policy) },
+	})
 }
 
 func (a *app) reviewRequest(span gitrepo.Range, o reviewOptions) (review.Request, error) {

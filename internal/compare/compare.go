@@ -4,7 +4,6 @@ package compare
 
 import (
 	"slices"
-	"sync"
 
 	"fwkit/fwimage"
 	"fwkit/inicfg"
@@ -37,7 +36,7 @@ type Report struct {
 	// CopiedPolarities lists the InfiniBand polarities that one side states, as a copy of
 	// the Ethernet ones. They are no change of the wiring.
 	CopiedPolarities []string `json:"-"`
-	lines            func() map[keyID]int
+	lines            map[keyID]int
 }
 
 // Sources compares two sources.
@@ -57,11 +56,9 @@ func Sources(a, b *source.Source) *Report {
 	r.findCopiedPolarities(a, b)
 	r.judgeBoard(a, b, compiled)
 
-	var from, to *inicfg.Document
 	if b.Kind == source.INI {
-		from, to = a.Config, b.Config
+		r.lines = linesOfChanges(a.Config, b.Config, r.Changes)
 	}
-	r.lines = sync.OnceValue(func() map[keyID]int { return linesOf(from, to) })
 
 	textsDiffer := len(r.Changes)+len(r.Marked) > 0 || r.A.HasText != r.B.HasText
 	// Beside a text, an image with drift differs even if its own text is the same.

@@ -12,10 +12,21 @@ import (
 // LineOf returns the line of B's INI file at which a change shows, or 0 if B is
 // no such file. A removed key shows at the key before it that B still has.
 func (r *Report) LineOf(change inicfg.Change) int {
-	return r.lines()[keyID{change.Section, change.Key}]
+	return r.lines[keyID{change.Section, change.Key}]
 }
 
 type keyID struct{ section, key string }
+
+// linesOfChanges copies the names of the keys, so that a report does not keep the texts in memory.
+func linesOfChanges(from, to *inicfg.Document, changes []inicfg.Change) map[keyID]int {
+	all := linesOf(from, to)
+	lines := make(map[keyID]int, len(changes))
+	for _, change := range changes {
+		id := keyID{strings.Clone(change.Section), strings.Clone(change.Key)}
+		lines[id] = all[id]
+	}
+	return lines
+}
 
 func linesOf(from, to *inicfg.Document) map[keyID]int {
 	lines := map[keyID]int{}

@@ -35,14 +35,38 @@ type annotation struct {
 
 // annotations prints as many as GitHub shows, the worst first, and says how many are left out.
 func (p *Printer) annotations(all []annotation) {
+	var worst worstAnnotations
+	worst.add(all...)
+	worst.print(p)
+}
+
+// worstAnnotations keeps the worst annotations of each level, and counts them all. Its zero value is empty.
+type worstAnnotations struct {
+	kept   map[level][]annotation
+	counts map[level]int
+}
+
+func (w *worstAnnotations) add(all ...annotation) {
+	if w.kept == nil {
+		w.kept = map[level][]annotation{}
+		w.counts = map[level]int{}
+	}
+	for _, a := range all {
+		kept := append(w.kept[a.level], a)
+		slices.SortStableFunc(kept, func(a, b annotation) int { return cmp.Compare(a.rank, b.rank) })
+		w.kept[a.level] = kept[:min(len(kept), annotationsPerLevel)]
+		w.counts[a.level]++
+	}
+}
+
+func (w *worstAnnotations) print(p *Printer) {
 	for _, l := range []level{levelError, levelWarning, levelNotice} {
-		ofLevel := slices.DeleteFunc(slices.Clone(all), func(a annotation) bool { return a.level != l })
-		slices.SortStableFunc(ofLevel, func(a, b annotation) int { return cmp.Compare(a.rank, b.rank) })
-		if len(ofLevel) > annotationsPerLevel {
-			const kept = annotationsPerLevel - 1 // The last place is for the count.
-			ofLevel = append(ofLevel[:kept], leftOutAnnotation(l, len(ofLevel)-kept))
+		shown := w.kept[l]
+		if w.counts[l] > annotationsPerLevel {
+			const room = annotationsPerLevel - 1 // The last place is for the count.
+			shown = append(shown[:room], leftOutAnnotation(l, w.counts[l]-room))
 		}
-		for _, a := range ofLevel {
+		for _, a := range shown {
 			p.write(a.String() + "\n")
 		}
 	}

@@ -140,7 +140,7 @@ const closingPunctuation = ".,:;?)"
 
 // phraseLength returns how many words stand in one pair of backticks at the start, or 1 if none do.
 func phraseLength(words []string) int {
-	if !strings.HasPrefix(words[0], "`") {
+	if !strings.HasPrefix(strings.TrimLeft(words[0], "("), "`") {
 		return 1
 	}
 	for i, word := range words {

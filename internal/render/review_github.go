@@ -2,8 +2,10 @@ package render
 
 import (
 	"math"
+	"slices"
 	"strings"
 
+	"fwkit/inicfg"
 	"fwkit/internal/compare"
 	"fwkit/internal/review"
 )
@@ -15,22 +17,28 @@ func (p *Printer) ReviewGitHub(r *review.Report, policy compare.Policy) {
 	if !r.OK {
 		verdict.level = levelError
 	}
-	all := []annotation{verdict}
+	var worst worstAnnotations
+	worst.add(verdict)
 	for _, file := range r.Files {
-		all = append(all, inFile(file.Path, fileAnnotations(file, policy))...)
+		worst.add(inFile(file.Path, fileAnnotations(file, policy))...)
 	}
 	for _, file := range r.Skipped {
-		all = append(all, annotation{
+		worst.add(annotation{
 			level: levelNotice, rank: math.MaxInt, file: file.Path, title: "skipped", message: file.Reason,
 		})
 	}
-	p.annotations(all)
+	worst.print(p)
 }
 
 func fileAnnotations(file review.File, policy compare.Policy) []annotation {
 	all := []annotation{summaryAnnotation(file)}
 	for i, a := range concernAnnotations(file.Concerns, policy) {
 		a.message = fileConcernPhrase(file, file.Concerns[i])
+		if file.Concerns[i] == compare.Unchecked {
+			// What is known to be dangerous comes before what may be.
+			a.rank = rankFirstCategory + slices.IndexFunc(inicfg.Categories(), isUnguarded)
+			a.message = strings.Join(slices.Concat([]string{a.message + "."}, file.Notes), " ")
+		}
 		all = append(all, a)
 	}
 	if showsDiff(file) {
@@ -46,6 +54,8 @@ func fileAnnotations(file review.File, policy compare.Policy) []annotation {
 	}
 	return all
 }
+
+func isUnguarded(category inicfg.Category) bool { return !category.Guarded() }
 
 func summaryAnnotation(file review.File) annotation {
 	sentences := []string{filePhrase(file)}

@@ -77,9 +77,10 @@ func filePhrase(file review.File) string {
 		return "The file is deleted."
 	}
 	sentences := []string{outputPhrase(file)}
-	if file.Verdict == review.Cosmetic {
+	switch {
+	case file.Verdict == review.Cosmetic:
 		sentences = append(sentences, cosmeticPhrase(file))
-	} else {
+	case file.Output == nil || len(file.ShownUnder) == 0:
 		sentences = append(sentences, changePhrase(file))
 	}
 	if len(file.ShownUnder) > 0 {

@@ -56,7 +56,7 @@ func (r *reviewer) addNewlyConverted(paths []string, conversions map[string]stri
 			file := affectedFile(sides[i])
 			file.Member = ""
 			file.unchecked(conversionNote(conversions[name]))
-			r.report.Files = append(r.report.Files, file)
+			r.add(file)
 		}
 	}
 	return nil

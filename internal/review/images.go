@@ -22,7 +22,7 @@ func (r *reviewer) judgeSource(file *File, before, after side) {
 			"`fwkit unpack` saves that image alone.")
 	}
 	if after.kind == INI && !after.isLink() {
-		file.lines = linesOfChanges(file.Diff)
+		file.lineOf = file.Diff.LineOf
 	}
 	if after.kind == INI && file.Verdict != Cosmetic {
 		r.mentionImagesBeside(file, after)
@@ -67,15 +67,6 @@ func (f *File) compare(before, after *source.Source) {
 	hasOtherFacts := f.Diff.Images != nil && len(f.Diff.Images.Facts) > 0
 	f.Patches = patches
 	f.OnlyPatches = len(patches) > 0 && len(otherChanges)+len(f.Diff.Marked) == 0 && !hasOtherFacts
-}
-
-// linesOfChanges asks for every line now, which lets the report drop the two texts.
-func linesOfChanges(diff *compare.Report) map[keyID]int {
-	lines := map[keyID]int{}
-	for _, change := range diff.Changes {
-		lines[keyID{change.Section, change.Key}] = diff.LineOf(change)
-	}
-	return lines
 }
 
 // mentionImagesBeside adds a note if card.ini changes and card.bin does not, because a card never reads an INI.

@@ -74,6 +74,8 @@ func (r *reviewer) judgeWrongOutput(name string, later attempt, built *source.So
 	case committed.kind == Image:
 		file.Against = "the image that " + later.recipe.Path + " builds"
 		file.compare(built, r.sourceOf(later, name, committed.source.Image))
+		// A wrong file that happens to hold a curated patch must not read as if that were the change.
+		file.Patches = []string{}
 	}
 	return file
 }
@@ -98,7 +100,7 @@ func (r *reviewer) replaceWithWrongOutput(check outputCheck) {
 	r.report.Skipped = slices.DeleteFunc(r.report.Skipped, func(file Skipped) bool { return file.Path == check.Path })
 	file := check.wrong
 	file.Output = &check.Output
-	r.report.Files = append(r.report.Files, file)
+	r.add(file)
 }
 
 // markExact lets the recipe's review stand for that of its output.

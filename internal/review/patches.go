@@ -15,6 +15,8 @@ import (
 // patchSection is where a patch file describes itself.
 const patchSection = "PATCH"
 
+type keyID struct{ section, key string }
+
 // judgePatch compares what two versions of a patch set, whichever file each key comes from.
 func judgePatch(file *File, before, after side) {
 	later, err := expand(after.entry)
@@ -32,10 +34,11 @@ func judgePatch(file *File, before, after side) {
 	if len(file.Diff.Changes)+len(file.Properties) == 0 {
 		file.Verdict = Cosmetic
 	}
-	file.lines = map[keyID]int{}
+	lines := map[keyID]int{}
 	for _, setting := range ownSettings(after.entry) {
-		file.lines[keyID{setting.Section, setting.Key}] = setting.Line
+		lines[keyID{setting.Section, setting.Key}] = setting.Line
 	}
+	file.lineOf = func(change inicfg.Change) int { return lines[keyID{change.Section, change.Key}] }
 }
 
 // expand returns every key that a patch sets, with those of its includes. A missing side sets none.

@@ -156,7 +156,7 @@ func (r *reviewer) reviewAffectedRecipes() {
 		r.judgeRecipe(&file, before, after)
 		onlyOutputChanges := file.Verdict == Cosmetic && len(file.ChangedInputs) == 0
 		if !onlyOutputChanges {
-			r.report.Files = append(r.report.Files, file)
+			r.add(file)
 		}
 	}
 }

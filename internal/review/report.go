@@ -101,11 +101,9 @@ type File struct {
 	// Missing names the boards whose stock image a recipe needs and the library does not have.
 	Missing []string `json:"missing_stock,omitempty"`
 
-	// lines has the line in the new file at which each of Diff's changes shows.
-	lines map[keyID]int
+	// lineOf is nil for a file that has no lines to point at.
+	lineOf func(inicfg.Change) int
 }
-
-type keyID struct{ section, key string }
 
 // OutputState says how a recipe's output in git compares with what the recipe builds.
 type OutputState string
@@ -127,7 +125,12 @@ type Output struct {
 }
 
 // LineOf returns the line of the file at which a change shows, or 0 if there is no such line.
-func (f File) LineOf(change inicfg.Change) int { return f.lines[keyID{change.Section, change.Key}] }
+func (f File) LineOf(change inicfg.Change) int {
+	if f.lineOf == nil {
+		return 0
+	}
+	return f.lineOf(change)
+}
 
 // Skipped is a changed file that has a firmware's name, but other content.
 type Skipped struct {
@@ -158,8 +161,9 @@ func (r *Report) fileAt(path string) *File {
 // sumUp sorts the files, and takes the verdict from them.
 func (r *Report) sumUp() {
 	passes := func(file File) int { return 1 - min(len(file.Failures), 1) }
+	refersToRecipe := func(file File) int { return min(len(file.ShownUnder), 1) }
 	slices.SortStableFunc(r.Files, func(a, b File) int {
-		return cmp.Or(a.Verdict.rank()-b.Verdict.rank(), passes(a)-passes(b))
+		return cmp.Or(a.Verdict.rank()-b.Verdict.rank(), passes(a)-passes(b), refersToRecipe(a)-refersToRecipe(b))
 	})
 	r.OK = !slices.ContainsFunc(r.Files, func(file File) bool { return len(file.Failures) > 0 })
 	r.Verdict = Nothing

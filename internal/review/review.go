@@ -29,6 +29,7 @@ type reviewer struct {
 	catalog      catalog
 	outputChecks []outputCheck
 	report       *Report
+	strings      stringPool
 }
 
 // Run reviews a range of the repository that dir is in.
@@ -46,6 +47,7 @@ func Run(dir string, request Request) (*Report, error) {
 		Request:    request,
 		comparison: comparison,
 		changed:    changedPaths(comparison.Changes),
+		strings:    stringPool{},
 		report:     &Report{Base: comparison.MergeBase, Files: []File{}, Skipped: []Skipped{}},
 	}
 	if len(comparison.Changes) > 0 {
@@ -95,10 +97,15 @@ func (r *reviewer) reviewPair(before, after side) {
 	}
 	switch {
 	case latest.kind != foreign || before.isOurs():
-		r.report.Files = append(r.report.Files, r.judge(before, after))
+		r.add(r.judge(before, after))
 	case hasFirmwareName(latest.path):
 		r.skip(latest.path, latest.cause())
 	}
+}
+
+func (r *reviewer) add(file File) {
+	r.strings.compact(file.Diff)
+	r.report.Files = append(r.report.Files, file)
 }
 
 func (r *reviewer) skip(path, reason string) {

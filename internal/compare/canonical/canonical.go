@@ -1,5 +1,6 @@
-// Package canonical writes a source as the one text that all its spellings
-// share, for git to compare. Of is its main call, and OfFile takes any file.
+// Package canonical writes a source as one text that is the same for all its spellings, so that git can compare it.
+//
+// Of takes a source, and OfFile takes any file.
 package canonical
 
 import (
@@ -12,56 +13,73 @@ import (
 
 	"fwkit/inicfg"
 	"fwkit/internal/compare"
+	"fwkit/internal/prose"
 	"fwkit/internal/source"
 )
 
-// OfFile returns a text for any content, because git stops at a converter that
-// fails. What is no firmware, or cannot be read, comes as it is if it is text, and
-// otherwise as the cause and a digest.
+// OfFile returns a text for any content, because git stops if its converter fails.
+// A text that is not a card's INI stays as it is. Any other file that cannot be read gives the cause and a digest.
 func OfFile(loader source.Loader, name string, data []byte, pick source.Pick) []byte {
 	s, err := loader.Decode(name, data, pick)
 	switch {
-	case err == nil && (s.Image != nil || source.HasFirmwareSection(data) || source.CountKnownKeys(data) > 0):
+	case err == nil && (s.Image != nil || isCardINI(data)):
 		return Of(s)
 	case err == nil || source.IsText(data):
 		return data
 	}
 	// git passes a temporary name, which must not show as a change.
-	return fmt.Appendf(nil, "%s\n%s\n", strings.TrimPrefix(err.Error(), name+": "), compare.Digest(data))
+	cause := strings.TrimPrefix(err.Error(), name+": ")
+	return fmt.Appendf(nil, "%s\n%s\n", cause, compare.Digest(data))
 }
 
-// Of returns the settings, sorted and normalised, and all else that an image holds.
+func isCardINI(text []byte) bool {
+	return source.HasFirmwareSection(text) || source.CountKnownKeys(text) > 0
+}
+
+// Of returns the settings, sorted and in one spelling. For an image, it adds everything else that the image holds.
 func Of(s *source.Source) []byte {
-	text := settings(s.Config)
-	if s.Config == nil {
-		text = slices.Clone(s.Text)
+	text := slices.Clone(s.Text) // A text that cannot be parsed is shown as it is.
+	if s.Config != nil {
+		text = settings(s.Config)
 	}
 	if s.Image != nil {
-		text = appendTables(appendInventory(text, s), s)
+		text = appendInventory(text, s)
+		text = appendTables(text, s)
 	}
 	return text
 }
 
+// line is a setting, or the mark of a text-only key.
+type line struct{ section, key, text string }
+
 func settings(config *inicfg.Document) []byte {
-	type line struct{ section, key, text string }
+	var text []byte
+	section := ""
+	for _, l := range sortedLines(config) {
+		if l.section != section {
+			section = l.section
+			text = appendSection(text, section)
+		}
+		text = fmt.Appendln(text, l.text)
+	}
+	return text
+}
+
+func sortedLines(config *inicfg.Document) []line {
 	var lines []line
 	for _, mark := range config.Marks() {
 		mark.Was = spell(mark.Key, mark.Was)
-		lines = append(lines, line{mark.Section, mark.Key, mark.String()})
+		lines = append(lines, line{section: mark.Section, key: mark.Key, text: mark.String()})
 	}
 	for _, s := range slices.Concat(config.Settings(), config.Repeats()) {
-		lines = append(lines, line{s.Section, s.Key, strings.TrimSpace(s.Key + " = " + string(spell(s.Key, s.Value)))})
+		assignment := fmt.Sprintf("%s = %s", s.Key, spell(s.Key, s.Value))
+		lines = append(lines, line{section: s.Section, key: s.Key, text: strings.TrimSpace(assignment)})
 	}
-	slices.SortStableFunc(lines, func(a, b line) int { return cmp.Or(cmp.Compare(a.section, b.section), cmp.Compare(a.key, b.key)) })
-	var text []byte
-	section := ""
-	for _, l := range slices.Compact(lines) {
-		if l.section != section {
-			text, section = appendSection(text, l.section), l.section
-		}
-		text = append(append(text, l.text...), '\n')
-	}
-	return text
+	// The sort is stable, so that a mark stays above its key.
+	slices.SortStableFunc(lines, func(a, b line) int {
+		return cmp.Or(cmp.Compare(a.section, b.section), cmp.Compare(a.key, b.key))
+	})
+	return slices.Compact(lines)
 }
 
 func appendSection(text []byte, name string) []byte {
@@ -71,21 +89,23 @@ func appendSection(text []byte, name string) []byte {
 	return fmt.Appendf(text, "[%s]\n", name)
 }
 
-// spell gives bit patterns in hex and counts in decimal, as vendors do.
+// spell writes bit patterns in hexadecimal and counts in decimal, as the vendor does.
 func spell(key string, value inicfg.Value) inicfg.Value {
 	info := inicfg.Describe("", key)
-	n, isNumber := value.Number()
+	number, isNumber := value.Number()
+	isBitPattern := info.Bits >= 8 || info.Category == inicfg.Wiring || info.Category == inicfg.SerDes
 	switch {
 	case !isNumber || info.Type == inicfg.Text:
-	case info.Type == inicfg.Boolean && n <= 1:
-		return inicfg.Value(strconv.FormatBool(n == 1))
-	case n > 9 && (info.Bits >= 8 || info.Category == inicfg.Wiring || info.Category == inicfg.SerDes):
-		return inicfg.Value(fmt.Sprintf("%#x", n))
+	case info.Type == inicfg.Boolean && number <= 1:
+		return inicfg.Value(strconv.FormatBool(number == 1))
+	case isBitPattern && number > 9:
+		return inicfg.Value(fmt.Sprintf("%#x", number))
 	}
-	return inicfg.Value(visible(string(inicfg.Normal(key, value))))
+	normal := inicfg.Normal(key, value)
+	return inicfg.Value(visible(string(normal)))
 }
 
-// visible spells out what would act on the terminal that git prints to.
+// visible spells out the characters that would act on the terminal that git prints to.
 func visible(text string) string {
 	if !strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsGraphic(r) }) {
 		return text
@@ -95,9 +115,10 @@ func visible(text string) string {
 }
 
 func appendInventory(text []byte, s *source.Source) []byte {
+	// The digest of the stored text shows changes of comments and compression.
+	storedText := compare.Item{Name: "stored INI text", Value: compare.Digest(compare.INISection(s.Image))}
 	text = appendSection(text, "IMAGE")
-	// The stored text shows changes of comments and compression.
-	for _, item := range append(compare.Inventory(s.Image), compare.Item{Name: "stored INI text", Value: compare.Digest(compare.INISection(s.Image))}) {
+	for _, item := range append(compare.Inventory(s.Image), storedText) {
 		if item.Value != "" {
 			text = fmt.Appendf(text, "%s = %s\n", strings.ReplaceAll(item.Name, " ", "_"), visible(item.Value))
 		}
@@ -106,28 +127,33 @@ func appendInventory(text []byte, s *source.Source) []byte {
 }
 
 func appendTables(text []byte, s *source.Source) []byte {
-	type word struct {
+	type wordID struct {
 		table   int
 		address uint32
 	}
-	keys := map[word][]string{}
+	keysOf := map[wordID][]string{}
 	for field := range s.View.Fields() {
-		at := word{field.Table, field.Address}
-		keys[at] = append(keys[at], field.Key)
+		id := wordID{field.Table, field.Address}
+		keysOf[id] = append(keysOf[id], field.Key)
 	}
-	for t, table := range s.Image.Tables() {
-		text = appendSection(text, fmt.Sprint("COMPILED_TABLE_", t+1))
-		for _, w := range table {
-			text = fmt.Appendf(text, "%#x = 0x%08x, mask 0x%08x%s\n", w.Address, w.Value, w.Mask, label(keys[word{t + 1, w.Address}]))
+	for i, table := range s.Image.Tables() {
+		number := i + 1
+		text = appendSection(text, fmt.Sprint("COMPILED_TABLE_", number))
+		for _, word := range table {
+			text = fmt.Appendf(text, "%#x = 0x%08x, mask 0x%08x", word.Address, word.Value, word.Mask)
+			if keys := keysOf[wordID{number, word.Address}]; len(keys) > 0 {
+				text = fmt.Append(text, ", ", label(keys))
+			}
+			text = append(text, '\n')
 		}
 	}
 	return text
 }
 
-// label names a word by what its keys' names share.
+// label names a word by its key, or by the start that the names of its keys share.
 func label(keys []string) string {
-	if len(keys) == 0 {
-		return ""
+	if len(keys) == 1 {
+		return keys[0]
 	}
 	shared := keys[0]
 	for _, key := range keys {
@@ -135,8 +161,8 @@ func label(keys []string) string {
 			shared = shared[:len(shared)-1]
 		}
 	}
-	if len(keys) > 1 {
-		shared += "*"
+	if shared == "" {
+		return prose.Some(keys, 1)
 	}
-	return ", " + shared
+	return shared + "*"
 }

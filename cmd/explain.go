@@ -37,7 +37,7 @@ Guide: docs/glossary.md`,
 			}
 			key, err := a.describeKey(args[0], image)
 			if err != nil {
-				return err
+				return suggestTerm(typed, err)
 			}
 			return report(a, key, func() { a.out.Key(key) })
 		},

@@ -1,6 +1,8 @@
 package cmd
 
 import (
+	"fmt"
+
 	"fwkit/inicfg"
 	"fwkit/internal/glossary"
 	"fwkit/internal/inspect"
@@ -26,4 +28,12 @@ func (a *app) explainTerm(term glossary.Term, typed, image string) error {
 		a.out.Blank()
 		a.out.Key(key)
 	})
+}
+
+// suggestTerm replaces the error about an unknown key if the word is nearly a term.
+func suggestTerm(typed string, unknownKey error) error {
+	if term, ok := glossary.Suggest(typed); ok {
+		return fmt.Errorf("%q is not a known key or term; did you mean %s?", typed, term.Name)
+	}
+	return unknownKey
 }

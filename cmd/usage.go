@@ -118,6 +118,9 @@ func invalidValueSentence(invalid *pflag.InvalidValueError) string {
 	} else if flag.Value.Type() == "duration" {
 		cause = "it takes a length of time, such as 30s or 5m"
 	}
+	if strings.HasPrefix(cause, strconv.Quote(invalid.GetValue())) {
+		return fmt.Sprintf("--%s: %s", flag.Name, cause) // The cause names the value already.
+	}
 	return fmt.Sprintf("the flag --%s cannot be %.60q: %s", flag.Name, invalid.GetValue(), cause)
 }
 

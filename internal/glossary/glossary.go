@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agnivade/levenshtein"
 	"gopkg.in/ini.v1"
 )
 
@@ -45,6 +46,18 @@ func Lookup(name string) (Term, bool) {
 	wanted := simplified(name)
 	for _, term := range Terms() {
 		if slices.ContainsFunc(term.names(), func(known string) bool { return simplified(known) == wanted }) {
+			return term, true
+		}
+	}
+	return Term{}, false
+}
+
+// Suggest returns the term that a name is probably a typo of.
+func Suggest(name string) (Term, bool) {
+	typed := simplified(name)
+	allowedEdits := min(2, (len(typed)-1)/2)
+	for _, term := range Terms() {
+		if levenshtein.ComputeDistance(typed, simplified(term.Name)) <= allowedEdits {
 			return term, true
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -20,13 +21,24 @@ import (
 	"fwkit/internal/testkit/testimage"
 )
 
+// This file keeps the docs true. It runs each line of every sh block, and of every example
+// in the help, on a machine with a simulated card. A line must exit with 0, unless a comment
+// says otherwise:
+//
+//	fwkit verify edited.bin  # exit 1
+
 var (
-	shellBlock  = regexp.MustCompile("(?s)```sh\n(.*?)```")
-	statedExit  = regexp.MustCompile(`#.*exit (\d)`)
-	askedForID  = regexp.MustCompile(`to (?:burn|store these settings), add (--confirm \w+|--yes)`)
-	markdownRef = regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`)
+	shellBlock      = regexp.MustCompile("(?s)```sh\n(.*?)```")
+	statedExit      = regexp.MustCompile(`#.*exit (\d)`)
+	mayFindProblems = regexp.MustCompile(`fwkit (diff|review|doctor)( |$)`)
+	asksToConfirm   = regexp.MustCompile(`to (?:burn|store these settings), add (--confirm \w+|--yes)`)
+	markdownLink    = regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`)
+	xmlTag          = regexp.MustCompile(`<[^>]*>`)
 )
 
+func readPage(path string) string { return string(judge.Must(os.ReadFile(path))) }
+
+// docs returns the paths of all pages.
 func docs() []string {
 	pages := []string{filepath.Join(judge.Root(), "README.md")}
 	for _, pattern := range []string{"docs/*.md", "docs/guides/*.md"} {
@@ -35,7 +47,7 @@ func docs() []string {
 	return pages
 }
 
-// vendorBuild compiles the Dell's settings with some keys changed.
+// vendorBuild compiles the Dell's settings with some keys changed, given as "a=1 b=2".
 func vendorBuild(assignments string) testimage.Spec {
 	text := ""
 	for assignment := range strings.FieldsSeq(assignments) {
@@ -45,17 +57,27 @@ func vendorBuild(assignments string) testimage.Spec {
 	return compiled([]byte(text))
 }
 
+// vpiAssignments turns the Dell's settings into those of a stock VPI board. See vendorBuild.
+func vpiAssignments() string {
+	assignments := []string{
+		"PSID=" + stockPSID, "dpdp_en=true", "do_sense=-", "gen_guids_from_mac=-", "hca_header_class_code=-",
+		"tx_lane_polarity_port1=0xf", "tx_lane_polarity_port2=0xf",
+	}
+	for _, key := range inicfg.KnownKeys() {
+		if strings.Contains(key, "_ib_support") {
+			assignments = append(assignments, key+"=true")
+		}
+	}
+	return strings.Join(assignments, " ")
+}
+
 // docsRig has every file that the docs name, a git repository, and a card.
 func docsRig(t *testing.T, page string) *rig {
 	judge.Program(t, "git")
-	vpi := "PSID=" + stockPSID + " dpdp_en=true do_sense=- gen_guids_from_mac=- hca_header_class_code=- tx_lane_polarity_port1=0xf"
-	vpi += " tx_lane_polarity_port2=0xf"
-	for _, key := range inicfg.KnownKeys() {
-		if strings.Contains(key, "_ib_support") {
-			vpi += " " + key + "=true"
-		}
-	}
-	oem, stock := onCard(vendorBuild("gpio_mode0=0x01234577")), vendorBuild(vpi+" ref_clk_to_use=0")
+	vpi := vpiAssignments()
+	oem := onCard(vendorBuild("gpio_mode0=0x01234577"))
+	stock := vendorBuild(vpi + " ref_clk_to_use=0")
+	// Two guides start from an OEM's card. The other pages update a stock card.
 	holds := oem
 	if !strings.Contains(page, "infiniband") && !strings.Contains(page, "cross-flash") {
 		holds = onCard(stock)
@@ -66,14 +88,27 @@ func docsRig(t *testing.T, page string) *rig {
 	simcard.Create(filepath.Join(r.dir, "mlx4_0"), holds.Build())
 	edited := stock.Image()
 	edited.Sections()[2].Payload[7] ^= 1
-	for name, data := range map[string][]byte{
-		"oem.bin": oem.Build(), "stock.bin": stock.Build(), "image.bin": stock.Build(), "stranger.bin": oem.Build(), "edited.bin": edited.Bytes(),
-		"backup.bin": holds.Build(), "dump.bin": testimage.Dump(2<<20, 1, holds.Build(), nil), "dell.ini": oem.INI,
-		"vendor/eth.bin": vendorBuild("PSID=ETH").Build(), "vendor/vpi.bin": vendorBuild(vpi).Build(), "vendor/other.bin": stock.Build(),
-		"bundle.tgz":    testimage.Tgz(testimage.File{Name: "a.bin", Data: oem.Build()}, testimage.File{Name: "b.bin", Data: stock.Build()}),
-		"bin/mstconfig": []byte("#!/bin/sh\nexec '" + judge.Program(t, "mstconfig") + "' \"$@\"\n"),
-		"bin/mstflint":  []byte("#!/bin/sh\nexec simflint \"$@\"\n"),
-	} {
+	bundle := testimage.Tgz(
+		testimage.File{Name: "a.bin", Data: oem.Build()},
+		testimage.File{Name: "b.bin", Data: stock.Build()},
+	)
+	files := map[string][]byte{
+		"oem.bin":          oem.Build(),
+		"stock.bin":        stock.Build(),
+		"image.bin":        stock.Build(),
+		"stranger.bin":     oem.Build(),
+		"edited.bin":       edited.Bytes(),
+		"backup.bin":       holds.Build(),
+		"dump.bin":         testimage.Dump(2<<20, 1, holds.Build(), nil),
+		"dell.ini":         oem.INI,
+		"vendor/eth.bin":   vendorBuild("PSID=ETH").Build(),
+		"vendor/vpi.bin":   vendorBuild(vpi).Build(),
+		"vendor/other.bin": stock.Build(),
+		"bundle.tgz":       bundle,
+		"bin/mstconfig":    []byte("#!/bin/sh\nexec '" + judge.Program(t, "mstconfig") + "' \"$@\"\n"),
+		"bin/mstflint":     []byte("#!/bin/sh\nexec simflint \"$@\"\n"),
+	}
+	for name, data := range files {
 		r.write(name, data)
 	}
 	for name, data := range samples.All() {
@@ -87,33 +122,43 @@ func docsRig(t *testing.T, page string) *rig {
 	return r
 }
 
-// shell runs a line as the docs show it, and answers the question of a burn.
+// shell runs a line as the docs show it. If fwkit asks for a confirmation, shell runs the
+// line again with the flag that gives it.
 func (r *rig) shell(line string) {
 	r.Helper()
-	command := exec.Command("sh", "-c", strings.TrimPrefix(strings.TrimPrefix(line, "sudo "), "go tool "))
-	command.Dir, command.Env = r.dir, r.env
+	script := strings.TrimPrefix(line, "sudo ")
+	script = strings.TrimPrefix(script, "go tool ")
+	command := exec.Command("sh", "-c", script)
+	command.Dir = r.dir
+	command.Env = r.env
 	output, _ := command.CombinedOutput()
-	if asked := askedForID.FindSubmatch(output); asked != nil {
+	if asked := asksToConfirm.FindSubmatch(output); asked != nil {
 		withoutComment, _, _ := strings.Cut(line, " #")
 		r.shell(withoutComment + " " + string(asked[1]))
 		return
 	}
-	allowed := "0"
-	if stated := statedExit.FindStringSubmatch(line); stated != nil {
-		allowed = stated[1]
-	} else if regexp.MustCompile(`fwkit (diff|review|doctor) `).MatchString(line + " ") {
-		allowed = "01"
-	} else if strings.Contains(line, "fwkit simulate ") && strings.Contains(string(output), "it runs only") {
-		allowed = "2" // these images have no code; simulate_test.go has the real one
-	}
-	if code := command.ProcessState.ExitCode(); !strings.ContainsRune(allowed, rune('0'+code)) {
+	code := command.ProcessState.ExitCode()
+	if !slices.Contains(allowedExitCodes(line, string(output)), code) {
 		r.Errorf("%s: exit %d:\n%s", line, code, output)
 	}
 }
 
+func allowedExitCodes(line, output string) []int {
+	stated := statedExit.FindStringSubmatch(line)
+	switch {
+	case stated != nil:
+		return []int{number(stated[1])}
+	case mayFindProblems.MatchString(line):
+		return []int{0, 1}
+	case strings.Contains(line, "fwkit simulate ") && strings.Contains(output, "it runs only"):
+		return []int{2} // These images have no code. simulate_test.go uses the real one.
+	}
+	return []int{0}
+}
+
 func TestCommandsInTheDocs(t *testing.T) {
 	for _, page := range docs() {
-		blocks := shellBlock.FindAllStringSubmatch(string(judge.Must(os.ReadFile(page))), -1)
+		blocks := shellBlock.FindAllStringSubmatch(readPage(page), -1)
 		if blocks == nil {
 			continue
 		}
@@ -138,20 +183,31 @@ func TestExamplesInTheHelp(t *testing.T) {
 			if command.Name() == "restore" {
 				r.shell("fwkit flash -d 04:00.0 stock.bin")
 			}
-			for line := range strings.Lines(cmp.Or(command.Example, "false # it has no example")) {
+			if command.Example == "" {
+				t.Error("the command has no example")
+			}
+			for line := range strings.Lines(command.Example) {
 				r.shell(strings.TrimSpace(line))
 			}
+			// No line of the help may be wider than 80 columns.
 			r.shell("! fwkit " + command.Name() + " --help | grep '.\\{81\\}'")
 		})
 	}
 }
 
+// hasHeading reports whether a page has the heading that a link's #anchor stands for.
+func hasHeading(text, anchor string) bool {
+	asAnchors := strings.NewReplacer(" ", "-", ":", "", ",", "").Replace(strings.ToLower(text))
+	return strings.Contains(asAnchors, "#-"+anchor+"\n")
+}
+
 func TestLinksInTheDocs(t *testing.T) {
-	slug := strings.NewReplacer(" ", "-", ":", "", ",", "").Replace
 	for _, page := range docs() {
-		for _, link := range markdownRef.FindAllStringSubmatch(string(judge.Must(os.ReadFile(page))), -1) {
-			target, err := os.ReadFile(filepath.Join(filepath.Dir(page), cmp.Or(link[1], filepath.Base(page))))
-			if err != nil || (link[2] != "" && !strings.Contains(slug(strings.ToLower(string(target))), "#-"+link[2]+"\n")) {
+		for _, link := range markdownLink.FindAllStringSubmatch(readPage(page), -1) {
+			file := cmp.Or(link[1], filepath.Base(page))
+			anchor := link[2]
+			target, err := os.ReadFile(filepath.Join(filepath.Dir(page), file))
+			if err != nil || (anchor != "" && !hasHeading(string(target), anchor)) {
 				t.Errorf("%s: the link %s leads nowhere", filepath.Base(page), link[0])
 			}
 		}
@@ -161,11 +217,14 @@ func TestLinksInTheDocs(t *testing.T) {
 func TestPictureShowsTodaysOutput(t *testing.T) {
 	diff := exec.Command("fwkit", "diff", "dell.bin", "mcx354a.bin")
 	diff.Dir = filepath.Join(judge.Root(), "testdata")
-	output, _ := diff.Output() // a difference exits 1
-	picture := string(judge.Must(os.ReadFile(filepath.Join(judge.Root(), "docs", "diff.svg"))))
-	squeezed := func(text string) string { return strings.Join(strings.Fields(text), "") }
-	shown := squeezed(html.UnescapeString(regexp.MustCompile(`<[^>]*>`).ReplaceAllString(picture, "")))
-	if len(shown) < 1000 || !strings.HasPrefix(squeezed("$ "+strings.Join(diff.Args, " ")+string(output)), shown) {
+	output, _ := diff.Output() // The images differ, so it exits with 1.
+	withoutSpaces := func(text string) string { return strings.Join(strings.Fields(text), "") }
+	today := withoutSpaces("$ " + strings.Join(diff.Args, " ") + string(output))
+
+	picture := readPage(filepath.Join(judge.Root(), "docs", "diff.svg"))
+	shown := withoutSpaces(html.UnescapeString(xmlTag.ReplaceAllString(picture, "")))
+	// The picture shows only the start of the output.
+	if len(shown) < 1000 || !strings.HasPrefix(today, shown) {
 		t.Error("docs/diff.svg is out of date; run docs/picture.sh")
 	}
 }

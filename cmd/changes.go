@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -44,6 +45,10 @@ type spelling func(option, value string) string
 
 func asFlag(option, value string) string { return strings.TrimSpace("--" + option + " " + value) }
 
+func asRecipeLine(option, value string) string {
+	return fmt.Sprintf("`%s = %s`", strings.ReplaceAll(option, "-", "_"), cmp.Or(value, "true"))
+}
+
 // withNextStep ends an error of a build with the option that answers it.
 func withNextStep(err error, spell spelling) error {
 	if guard, ok := errors.AsType[*profiles.GuardError](err); ok {
@@ -52,7 +57,7 @@ func withNextStep(err error, spell spelling) error {
 	}
 	switch {
 	case errors.As(err, new(*build.DamagedError)):
-		return fmt.Errorf("%w. If you edited it by hand, add %s to `fwkit patch`", err, asFlag("repair", ""))
+		return fmt.Errorf("%w. If you edited it by hand, add %s", err, spell("repair", ""))
 	case errors.Is(err, build.ErrPSIDAsKey):
 		return fmt.Errorf("%w; %s changes both", err, spell("set-psid", "PSID"))
 	case errors.Is(err, build.ErrNeedsMAC):

@@ -9,6 +9,7 @@ import (
 
 	"fwkit/inicfg"
 	"fwkit/internal/build"
+	"fwkit/internal/build/recipe"
 	"fwkit/internal/safefile"
 	"fwkit/internal/source"
 	"fwkit/profiles"
@@ -17,7 +18,9 @@ import (
 type patchOptions struct {
 	request  build.Request
 	identity identityOptions
+	card     cardOptions
 	output   string
+	recipe   string
 	repair   bool
 	force    bool
 	strict   bool
@@ -36,19 +39,24 @@ Each key is reported as compiled, unchanged or text-only. A text-only key has
 no known place in the compiled settings, and the card will not act on it.
 --reference learns more places from the vendor's images of the same release.
 
+The report ends with what the ports offer before and after. If a key is
+text-only, or a patch will not deliver what it promises, the last message says
+why. --strict then writes nothing.
+
 Guide: docs/guides/enable-infiniband.md`,
-		Example: `  fwkit patch --profile vpi dell.bin
+		Example: `  fwkit patch --profile vpi ethernet.bin
   fwkit patch --profile 56gbe --strict -o fast.bin mcx354a.bin
   fwkit patch --set port1_802_3ap_kr4_enable=false --dry-run mcx354a.bin
   fwkit patch --profile vpi --reference vendor/ --allow wiring oem.bin
   fwkit patch --wiring-from oem.bin --reference vendor/ stock.bin
   fwkit patch --rom-from oem.bin --mac f4:52:14:aa:00:71 -o own.bin stock.bin`,
-		Args:              cobra.ExactArgs(1),
+		Args:              o.card.orOperand(cobra.ExactArgs(1)),
 		ValidArgsFunction: completeSources,
 		RunE: func(_ *cobra.Command, args []string) error {
 			o.request.Identity = o.identity.Choice
 			o.request.IdentityFrom = o.identity.from
-			return a.patch(args[0], o)
+			o.strict = o.strict || o.recipe != "" // A recipe is always built strictly.
+			return a.patch(args, o)
 		},
 	}
 	changeFlags(command, &o.request)
@@ -62,8 +70,8 @@ Guide: docs/guides/enable-infiniband.md`,
 	groupFlags(command, "Find the places of more keys", "reference", "map")
 	groupFlags(command, "Change the identity", "set-psid", "guid", "mac", "guids-from-mac", "identity-from", "vsd")
 	groupFlags(command, "Change the boot ROM", "remove-rom", "rom-from")
-	groupFlags(command, "Input", "psid", "repair")
-	groupFlags(command, "Output", "output", "force", "strict", "dry-run", "format")
+	groupFlags(command, "Input", "device", "mstflint", "psid", "repair")
+	groupFlags(command, "Output", "output", "save-recipe", "force", "strict", "dry-run", "format")
 	return command
 }
 
@@ -92,8 +100,12 @@ func (o *patchOptions) addFileFlags(command *cobra.Command) {
 	flags.BoolVar(&o.repair, "repair", false, "recompute CRCs and pointers after a hand edit")
 	flags.StringVarP(&o.output, "output", "o", "", "write this `file`, not IMAGE.PROFILE.bin")
 	flags.BoolVar(&o.force, "force", false, "overwrite the output file")
-	flags.BoolVar(&o.strict, "strict", false, "write nothing if a key would be text-only")
+	flags.BoolVar(&o.strict, "strict", false, "write nothing if the card would fall short")
 	flags.BoolVarP(&o.dryRun, "dry-run", "n", false, "report, but write nothing")
+	flags.StringVar(&o.recipe, "save-recipe", "", "also write a recipe `file`; implies --strict")
+	o.card.operandFlags(command)
+	command.MarkFlagsMutuallyExclusive("device", "repair")
+	command.MarkFlagsMutuallyExclusive("device", "save-recipe")
 }
 
 // setOptional is for a flag whose empty value differs from leaving the flag out.
@@ -104,11 +116,11 @@ func setOptional(target **string) func(string) error {
 	}
 }
 
-func (a *app) patch(input string, o patchOptions) error {
+func (a *app) patch(args []string, o patchOptions) error {
 	if o.request.Empty() && !o.repair {
 		return errors.New("there is nothing to change; give --profile or --set (`fwkit profiles` lists the patches)")
 	}
-	base, err := a.loadBase(input, o.repair)
+	base, err := a.loadBase(args, o)
 	if err != nil {
 		return err
 	}
@@ -120,39 +132,67 @@ func (a *app) patch(input string, o patchOptions) error {
 	if err != nil {
 		return err
 	}
-	output, err := o.outputFor(result)
+	o.output, err = o.outputFor(result)
 	if err != nil {
 		return err
 	}
 	refused := o.strict && result.Shortfall() != nil
-	outcome := outcomeOf(result, output)
-	if !o.dryRun && !refused {
-		options := safefile.Options{Overwrite: o.force, Inputs: slices.Concat(inputs, a.mapFiles, []string{input})}
-		if err := result.Save(output, options); err != nil {
-			return withForceHint(err)
+	write := !o.dryRun && !refused
+	if write {
+		options := safefile.Options{Overwrite: o.force, Inputs: slices.Concat(args, inputs, a.mapFiles)}
+		if err := a.savePatched(result, o, options); err != nil {
+			return err
 		}
-		outcome.Written = true
 	}
-	return a.reportPatch(result, outcome, o)
+	return a.reportPatch(result, o, write)
 }
 
-func (a *app) loadBase(input string, repair bool) (build.Base, error) {
-	if repair {
-		return build.LoadRepaired(a.loader, input, a.pick)
+func (a *app) loadBase(args []string, o patchOptions) (build.Base, error) {
+	if o.repair {
+		return build.LoadRepaired(a.loader, args[0], a.pick)
 	}
-	return build.LoadBase(a.loader, input, a.pick)
+	loaded, err := a.loadOperand(o.card, args, a.loader.LoadConfig)
+	return build.Base{Source: loaded}, err
+}
+
+// savePatched writes the image, and its recipe if that is wanted. If the recipe cannot be made, it writes neither.
+func (a *app) savePatched(result *build.Result, o patchOptions, options safefile.Options) error {
+	if o.recipe == "" {
+		return withForceHint(result.Save(o.output, options))
+	}
+	described := recipe.Recipe{
+		Base: result.Base.Name, BasePSID: a.pick.PSID, Repair: o.repair,
+		Maps: a.mapFiles, Request: o.request, Output: o.output,
+	}
+	text, err := described.TextFor(o.recipe, result, a.loader)
+	if err != nil {
+		return fmt.Errorf("nothing was written, because the recipe %s would not work: %w", o.recipe, err)
+	}
+	err = safefile.Vacant(o.recipe, options)
+	if errors.Is(err, safefile.ErrExists) {
+		return fmt.Errorf("%w; give --save-recipe another name, or overwrite it with --force", err)
+	}
+	if err != nil {
+		return err
+	}
+	if err := result.Save(o.output, options); err != nil {
+		return withForceHint(err)
+	}
+	return safefile.Write(o.recipe, text, options)
 }
 
 func (o patchOptions) outputFor(result *build.Result) (string, error) {
-	if o.output == source.Stdin {
-		return "", errors.New("the image cannot go to standard output, because the report does; give -o a file name")
+	if o.output == source.Stdin || o.recipe == source.Stdin {
+		return "", errors.New("only the report can go to standard output; give a file name in place of -")
 	}
 	if o.output != "" {
 		return o.output, nil
 	}
-	name, err := result.DefaultName()
-	if err != nil {
-		return "", fmt.Errorf("%w; give a name with -o", err)
+	switch {
+	case o.card.given():
+		return result.NameAfter(source.PlainName(result.Base.PSID())), nil
+	case result.Base.Name == source.Stdin:
+		return "", errors.New("standard input has no name that the output could be named after; give one with -o")
 	}
-	return name, nil
+	return result.NameAfter(result.Base.Name), nil
 }

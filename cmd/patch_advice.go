@@ -1,45 +1,91 @@
 package cmd
 
 import (
-	"fmt"
+	"cmp"
 	"slices"
 
-	"fwkit/inicfg"
+	"fwkit/internal/advise"
 	"fwkit/internal/build"
+	"fwkit/internal/finding"
+	"fwkit/internal/source"
 	"fwkit/profiles"
-	"fwkit/psid"
 )
 
-// textOnlyAdvice says that the card will not act on the text-only keys, and what to do next.
-func textOnlyAdvice(j *build.Result) string {
-	keys := j.Count(profiles.TextOnly)
-	warning := j.Shortfall().Error() + ". "
-	usable := j.Spec.ReferencesFor(j.Base)
+// nextSteps says what to do after a patch.
+func (o patchOptions) nextSteps(result *build.Result) []finding.Step {
 	switch {
-	case j.Image == nil:
-		return warning + "An INI file is only a record. Next: run the same command on the card's image."
-	case keys == 1 && j.Config.TextOnly("PSID"):
-		return warning + "Tools read the PSID from Image Info. Next: --set-psid changes it there too."
-	case len(j.Obstacles) > 0:
-		return warning + "Next: add references that differ in the keys in the way; `fwkit learn` says which kind of image would help."
-	case usable != nil && len(usable.Builds) > 0 && len(usable.Builds[0].References) > 1:
-		return warning + "Next: add references that differ in those keys; `fwkit learn` says which kind of image would help."
+	case result.Shortfall() != nil && (o.card.given() || result.Base.Name == source.Stdin):
+		return stepsAfterShortfall(result, baseOrigin{device: o.card.device})
+	case result.Shortfall() != nil:
+		return stepsAfterShortfall(result, baseOrigin{file: result.Base.Name})
+	case result.Image == nil:
+		return nil
+	case !result.ChangesCard():
+		return say("There is nothing new to burn: a card would behave as it does with the input.")
+	case o.dryRun:
+		return say("To write the image, run the same command without --dry-run.")
+	case isSample(result):
+		return say("Patch a real image in the same way. `fwkit plan` says which one suits your card.")
 	}
-	chip := j.Image.Info().Chip()
-	pair := "no such pair is known for InfiniBand on the " + string(chip)
-	for _, ethernet := range psid.All() {
-		if vpi, ok := psid.Lookup(ethernet.Twin); ok && ethernet.Chip == psid.Chip(chip) {
-			pair = fmt.Sprintf("for InfiniBand on the %s, %s and %s", chip, ethernet.Part, vpi.Part)
-			break
+	const text = "Burn the image, and then switch the machine off and on. fwkit first backs up the card, checks " +
+		"the image against it, and asks you."
+	device := cmp.Or(o.card.device, "DEV")
+	return []finding.Step{finding.Run(text, "sudo", "fwkit", "flash", "-d", device, o.output)}
+}
+
+func say(text string) []finding.Step { return []finding.Step{finding.Say(text)} }
+
+// withSteps makes one message of a cause and its steps, so that the last thing printed says why.
+func withSteps(cause error, steps []finding.Step) error {
+	var sentences []string
+	for _, step := range steps {
+		sentences = append(sentences, step.Text)
+		if step.Command != "" {
+			sentences = append(sentences, "`"+step.Command+"`")
 		}
 	}
-	otherwise := " If there are none, --wiring-from gives a stock image this board's wiring."
-	if !slices.ContainsFunc(j.Keys, func(k profiles.KeyResult) bool {
-		return k.Effect == profiles.TextOnly && inicfg.Describe(k.Section, k.Key).Category == inicfg.Protocol
-	}) {
-		pair = "no such pair is known; `fwkit explain KEY` has the value on the built-in boards"
-		otherwise = ""
+	return fmt.Errorf("%w. %s", cause, strings.Join(sentences, " "))
+}
+
+// baseOrigin says how a command can name the base again. It is zero for standard input.
+type baseOrigin struct{ file, device string }
+
+// stepsAfterShortfall says how to get what a patch did not deliver.
+func stepsAfterShortfall(result *build.Result, origin baseOrigin) []finding.Step {
+	// A base that is not a file is named by its board.
+	base := *result.Base.Source
+	base.Name = cmp.Or(origin.file, base.PSID())
+
+	var steps []finding.Step
+	if result.Count(profiles.TextOnly) > 0 {
+		steps = textOnlySteps(result, &base)
+	} else if len(result.Unmet) > 0 {
+		steps = append(steps, finding.Run("This says what the board can become:", "fwkit", "plan", base.Name))
 	}
-	return warning + fmt.Sprintf("Next: download vendor images of firmware %s for two boards that differ in those keys (%s), "+
-		"and give each with --reference.%s", j.Base.Firmware(), pair, otherwise)
+	if result.Offer != nil && len(result.Offer.Disagreements) > 0 {
+		steps = append(steps, origin.reportStep())
+	}
+	return steps
+}
+
+func textOnlySteps(result *build.Result, base *source.Source) []finding.Step {
+	keys := result.TextOnlyKeys()
+	switch {
+	case result.Image == nil:
+		return say("An INI file is only a record. Run the same command on the card's image.")
+	case slices.Equal(keys, []string{"PSID"}):
+		return say("Tools read the PSID from Image Info. `fwkit patch --set-psid` changes it there too.")
+	case len(result.Obstacles) > 0:
+		return say("Add references that differ in the keys that are in the way. " +
+			"`fwkit learn` says which kind of image would help.")
+	}
+	return advise.TextOnly(base, keys)
+}
+
+func (origin baseOrigin) reportStep() finding.Step {
+	const text = "Please send us the patch and what this command prints, so that we can correct the rules:"
+	if origin.device != "" {
+		return finding.Run(text, "sudo", "fwkit", "report", "-d", origin.device)
+	}
+	return finding.Run(text, "fwkit", "report", cmp.Or(origin.file, "IMAGE"))
 }

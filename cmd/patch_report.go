@@ -7,59 +7,112 @@ import (
 	"fwkit/internal/build"
 	"fwkit/internal/build/references"
 	"fwkit/internal/compare"
+	"fwkit/internal/finding"
 	"fwkit/internal/identity"
+	"fwkit/internal/render"
 	"fwkit/profiles"
 	"fwkit/profiles/fieldmap"
 )
 
-// patchOutcome is the JSON of patch.
-type patchOutcome struct {
-	Output  string `json:"output"`
-	Written bool   `json:"written"`
-	Sample  bool   `json:"sample"`
+// builtImage is what patch and build say in JSON about a new image.
+type builtImage struct {
+	SHA256     string `json:"sha256"`
+	BaseSHA256 string `json:"base_sha256"`
+	Sample     bool   `json:"sample"`
 	*profiles.Result
-	SetAside []references.SetAside `json:"set_aside"`
-	Edits    []compare.Fact        `json:"edits"`
-	Repairs  []fwimage.Problem     `json:"repairs"`
+	// Offer is null for an INI text.
+	Offer             *build.Offer          `json:"offer"`
+	SetAside          []references.SetAside `json:"set_aside"`
+	ReferenceWarnings []string              `json:"reference_warnings"`
+	Edits             []compare.Fact        `json:"edits"`
+	Repairs           []fwimage.Problem     `json:"repairs"`
 }
 
-func outcomeOf(result *build.Result, output string) patchOutcome {
-	return patchOutcome{
-		Output:   output,
-		Sample:   result.Image != nil && result.Image.Info().Sample(),
-		Result:   result.Result,
-		SetAside: result.Spec.ReferencesFor(result.Base).Rejected(),
-		Edits:    result.Edits,
-		Repairs:  result.Repairs(),
+func describeBuilt(result *build.Result) *builtImage {
+	usable := result.Spec.ReferencesFor(result.Base)
+	return &builtImage{
+		SHA256:            result.SHA256(),
+		BaseSHA256:        result.Base.SHA256(),
+		Sample:            isSample(result),
+		Result:            result.Result,
+		Offer:             result.Offer,
+		SetAside:          usable.Rejected(),
+		ReferenceWarnings: usable.Warnings(),
+		Edits:             result.Edits,
+		Repairs:           result.Repairs(),
 	}
 }
 
-func (a *app) reportPatch(result *build.Result, outcome patchOutcome, o patchOptions) error {
+func isSample(result *build.Result) bool { return result.Image != nil && result.Image.Info().Sample() }
+
+// reportPatch ends with what the card will offer and the next step, or else with why the patch falls short.
+func (a *app) reportPatch(result *build.Result, o patchOptions, written bool) (err error) {
 	if result.Spec.Identity != (identity.Choice{}) {
 		result.Warnings = append(result.Warnings, "GUIDs and MACs change in the file only: "+
 			"a burn keeps the card's own, unless you also give --identity-from to `fwkit flash`")
 	}
-	err := report(a, outcome, func() {
-		if o.repair {
-			a.out.Repairs(outcome.Repairs)
-		}
-		a.out.Patched(result.Spec.Patches, result.Result)
-		if result.Spec.ChangesParts() {
-			a.out.Edits(result.Edits)
-		}
-		a.out.Written(outcome.Output, outcome.Written, outcome.Sample)
-	})
-	for _, warning := range result.Warnings {
-		a.errOut.Warning(warning)
+	if a.format == formatJSON {
+		err = a.printPatchJSON(result, o, written)
+	} else {
+		a.printPatch(result, o, written)
 	}
-	if result.Shortfall() == nil {
+	shortfall := result.Shortfall()
+	if shortfall == nil {
 		return err
 	}
-	if o.strict {
-		return fmt.Errorf("nothing was written, because of --strict: %s", textOnlyAdvice(result))
+	why := withSteps(shortfall, o.nextSteps(result))
+	switch {
+	case o.recipe != "":
+		return fmt.Errorf("nothing was written, because a recipe is always strict: %w", why)
+	case o.strict:
+		return fmt.Errorf("nothing was written, because of --strict: %w", why)
 	}
-	a.errOut.Warning(textOnlyAdvice(result))
+	a.errOut.Warning(why.Error())
 	return err
+}
+
+func (a *app) printPatch(result *build.Result, o patchOptions, written bool) {
+	if o.repair {
+		a.out.Repairs(result.Repairs())
+	}
+	a.out.Patched(result.Spec.Patches, result.Result)
+	if result.Spec.ChangesParts() {
+		a.out.Edits(result.Edits)
+	}
+	a.warnAll(result.Warnings)
+	a.out.Written(o.output, written, isSample(result))
+	if o.recipe != "" {
+		a.out.Written(o.recipe, written, false)
+	}
+	if result.Offer != nil {
+		a.out.Blank()
+		a.out.Offer(result.Offer)
+	}
+	if result.Shortfall() == nil {
+		a.out.NextSteps(o.nextSteps(result))
+	}
+}
+
+func (a *app) printPatchJSON(result *build.Result, o patchOptions, written bool) error {
+	outcome := struct {
+		Output  string `json:"output"`
+		Written bool   `json:"written"`
+		Recipe  string `json:"recipe,omitempty"`
+		*builtImage
+		Next []finding.Step `json:"next"`
+	}{
+		Output: o.output, Written: written, Recipe: o.recipe,
+		builtImage: describeBuilt(result), Next: append([]finding.Step{}, o.nextSteps(result)...),
+	}
+	err := render.JSON(a.out, outcome)
+	a.warnAll(result.Warnings)
+	return err
+}
+
+func (a *app) warnAll(warnings []string) {
+	for _, warning := range warnings {
+		a.errOut.Warning(warning)
+	}
 }
 
 func (a *app) refuseWiring(refusal *profiles.WiringError, base build.Base) error {
@@ -72,9 +125,7 @@ func (a *app) refuseWiring(refusal *profiles.WiringError, base build.Base) error
 	if err != nil {
 		return err
 	}
-	for _, warning := range refusal.Warnings {
-		a.errOut.Warning(warning)
-	}
+	a.warnAll(refusal.Warnings)
 	return fmt.Errorf("nothing was written: %w. To find their places, give --reference the vendor's images "+
 		"of firmware %s that differ in those keys", refusal, base.Firmware())
 }

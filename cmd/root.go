@@ -140,7 +140,7 @@ Guide: README.md`,
 	group("Look at firmware:", a.infoCommand(), a.verifyCommand(), a.iniCommand(), a.diffCommand(),
 		a.simulateCommand())
 	group("Audit it:", a.lintCommand(), a.reviewCommand(), a.reportCommand())
-	group("Change it:", a.fetchCommand(), a.patchCommand(), a.learnCommand(), a.unpackCommand())
+	group("Change it:", a.fetchCommand(), a.patchCommand(), a.buildCommand(), a.learnCommand(), a.unpackCommand())
 	group("Work on a card:", a.devicesCommand(), a.doctorCommand(),
 		a.configCommand(), a.backupCommand(), a.flashCommand(), a.restoreCommand())
 	group("Look things up:", a.profilesCommand(), a.psidCommand(), a.explainCommand())

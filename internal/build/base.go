@@ -8,6 +8,7 @@ import (
 	"fwkit/fwimage"
 	"fwkit/internal/source"
 	"fwkit/internal/source/archive"
+	"fwkit/internal/stamp"
 )
 
 // Base is the image or INI text that a build starts from. Base{Source: s} is a source as it stands.
@@ -34,9 +35,30 @@ func LoadRepaired(loader source.Loader, name string, pick source.Pick) (Base, er
 	if err != nil {
 		return Base{}, fmt.Errorf("%s: %w", name, err)
 	}
-	repaired := source.OfImage(name, image, loader.Maps...)
-	repaired.Notes = notes
-	return Base{Source: repaired, unrepaired: data, repairs: repairs}, repaired.NeedReadableConfig()
+	base := Base{unrepaired: data, repairs: repairs}
+	image, err = base.stamped(image)
+	if err != nil {
+		return Base{}, fmt.Errorf("%s: %w", name, err)
+	}
+	base.Source = source.OfImage(name, image, loader.Maps...)
+	base.Notes = append(notes, base.Notes...)
+	return base, base.NeedReadableConfig()
+}
+
+// stamped records in the text what the repair has wiped out. Otherwise the image would pass for the vendor's.
+func (b Base) stamped(repaired *fwimage.Image) (*fwimage.Image, error) {
+	text, err := repaired.INI()
+	if err != nil || text == nil {
+		return repaired, err
+	}
+	old := stamp.Read(text)
+	next := old
+	next.WasStale = old.WasStale || b.repaired(fwimage.StaleSize)
+	next.Edited = old.Edited || b.repairedCRC()
+	if next == old {
+		return repaired, nil
+	}
+	return repaired.WithSettings(nil, stamp.Write(text, next))
 }
 
 // readForRepair returns an image's bytes, even if its sections cannot be followed.
@@ -74,15 +96,14 @@ func (b Base) repaired(kind fwimage.ProblemKind) bool {
 	return slices.ContainsFunc(b.repairs, func(problem fwimage.Problem) bool { return problem.Kind == kind })
 }
 
+func (b Base) repairedCRC() bool {
+	return b.repaired(fwimage.BadSectionCRC) || b.repaired(fwimage.BadImageCRC)
+}
+
 func (b Base) repairWarnings() []string {
-	var warnings []string
-	if b.repaired(fwimage.BadSectionCRC) || b.repaired(fwimage.BadImageCRC) {
-		warnings = append(warnings, "a repair cannot tell your edit from damage to the settings or the header; "+
-			"before you burn the image, compare it with the original using `fwkit diff`")
+	if !b.repairedCRC() {
+		return nil
 	}
-	if b.repaired(fwimage.StaleSize) {
-		warnings = append(warnings, "a stale size word shows that only the text was edited, "+
-			"and the card will still not act on such an edit")
-	}
-	return warnings
+	return []string{"a repair cannot tell your edit from damage to the settings or the header; " +
+		"before you burn the image, compare it with the original using `fwkit diff`"}
 }

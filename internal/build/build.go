@@ -14,6 +14,7 @@ import (
 	"fwkit/internal/build/references"
 	"fwkit/internal/compare"
 	"fwkit/internal/identity"
+	"fwkit/internal/simulate"
 	"fwkit/internal/source"
 	"fwkit/profiles"
 	"fwkit/profiles/fieldmap"
@@ -47,6 +48,8 @@ type Result struct {
 	Spec Spec
 	// Edits lists the changes to the PSID, VSD, GUIDs, MACs and ROM.
 	Edits []compare.Fact
+	// Offer is nil for an INI text.
+	Offer *Offer
 }
 
 // Apply makes the changes in memory. Its error starts with the base's name.
@@ -73,6 +76,9 @@ func apply(base Base, spec Spec) (*Result, error) {
 		}
 	}
 	result.Warnings = append(result.Warnings, base.repairWarnings()...)
+	if result.Image != nil {
+		result.findOffer(simulate.Ask)
+	}
 	return result, nil
 }
 
@@ -98,13 +104,17 @@ func (s Spec) patchSettings(base Base) (*profiles.Result, error) {
 		return nil, err
 	}
 	request := profiles.Request{Patches: s.Patches, Edits: s.Edits, Text: s.Text, Allow: s.Allow, Maps: maps}
-	if s.Wiring != nil {
+	switch {
+	case s.Wiring == nil:
+	case s.Wiring.Image != nil:
+		request.WiringImage = s.Wiring.Image
+	default:
 		request.Wiring = s.Wiring.Config
 	}
 	if base.Image == nil {
 		return profiles.ApplyToText(base.Config, request)
 	}
-	return profiles.Apply(base.Image, request)
+	return profiles.ApplyToLayers(base.Layers(), request)
 }
 
 // mapsFor returns the given maps, and after them the one that is learnt from the references.
@@ -150,12 +160,37 @@ func (r *Result) Source(name string) *source.Source {
 // Repairs lists what was put right in the base. It is never nil.
 func (r *Result) Repairs() []fwimage.Problem { return append([]fwimage.Problem{}, r.Base.repairs...) }
 
-// Shortfall returns an error if the card will not do all that was asked for. A strict build then writes nothing.
-func (r *Result) Shortfall() error {
-	if count := r.Count(profiles.TextOnly); count > 0 {
-		return &ShortfallError{TextOnly: count}
+// TextOnlyKeys lists the keys that could not be compiled.
+func (r *Result) TextOnlyKeys() []string {
+	var keys []string
+	for _, key := range r.Keys {
+		if key.Effect == profiles.TextOnly {
+			keys = append(keys, key.Key)
+		}
 	}
-	return nil
+	return keys
+}
+
+// ChangesCard reports whether a card would differ with the new image, in more than the INI text.
+func (r *Result) ChangesCard() bool {
+	if r.Image == nil {
+		return false
+	}
+	sameSettings := slices.EqualFunc(r.Image.Tables(), r.Base.Image.Tables(), slices.Equal)
+	return !sameSettings || len(r.Edits) > 0 || len(r.Base.repairs) > 0
+}
+
+// Shortfall returns a *ShortfallError if the card may not do all that was asked for.
+// A strict build then writes nothing.
+func (r *Result) Shortfall() error {
+	shortfall := &ShortfallError{TextOnly: r.Count(profiles.TextOnly), Unmet: r.Unmet}
+	if r.Offer != nil {
+		shortfall.Disagreements = r.Offer.Disagreements
+	}
+	if shortfall.TextOnly+len(shortfall.Unmet)+len(shortfall.Disagreements) == 0 {
+		return nil
+	}
+	return shortfall
 }
 
 func digest(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }

@@ -3,7 +3,10 @@ package build
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
+
+	"fwkit/profiles"
 )
 
 // These errors give the cause alone. The caller adds the next step, because only it knows whether the
@@ -17,8 +20,6 @@ var (
 	ErrNeedsGUID = errors.New("its GUIDs are blank")
 	// ErrNoROM reports an image that was named for its ROM, and has none.
 	ErrNoROM = errors.New("it has no ROM")
-	// ErrNoOutputName reports a base from standard input.
-	ErrNoOutputName = errors.New("the input has no name that the output could be named after")
 )
 
 // ErrNeedsImage reports a change that an INI text cannot take.
@@ -42,15 +43,31 @@ func (e *UnknownPatchError) Error() string {
 		e.Name, strings.Join(e.Curated, ", "))
 }
 
-// ShortfallError says why a card will not do all that was asked for.
+// ShortfallError says why a card may not do all that was asked for.
 type ShortfallError struct {
 	// TextOnly counts the keys that could not be compiled.
 	TextOnly int
+	Unmet    []profiles.Unmet
+	// Disagreements lists where the firmware does not do what our rules say.
+	Disagreements []string
 }
 
 func (e *ShortfallError) Error() string {
+	var causes []string
 	if e.TextOnly == 1 {
-		return "the card will not act on the text-only key"
+		causes = append(causes, "the card will not act on the text-only key")
+	} else if e.TextOnly > 1 {
+		causes = append(causes, fmt.Sprintf("the card will not act on the %d text-only keys", e.TextOnly))
 	}
-	return fmt.Sprintf("the card will not act on the %d text-only keys", e.TextOnly)
+	if len(e.Disagreements) > 0 {
+		causes = append(causes, "the firmware disagrees with fwkit's rules: "+strings.Join(e.Disagreements, ", and "))
+	}
+	for _, unmet := range e.Unmet {
+		cause := fmt.Sprintf("the patch %s does not keep its promise, because %s", unmet.Patch, unmet.Reason)
+		saidAlready := slices.Contains(causes, cause) || (e.TextOnly > 0 && strings.Contains(cause, "are text-only"))
+		if !saidAlready {
+			causes = append(causes, cause)
+		}
+	}
+	return strings.Join(causes, "; ")
 }

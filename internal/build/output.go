@@ -8,12 +8,9 @@ import (
 	"fwkit/internal/source"
 )
 
-// DefaultName names the new file after its base and patches: dir/dell.bin becomes dir/dell.vpi.bin.
-func (r *Result) DefaultName() (string, error) {
-	if r.Base.Name == source.Stdin {
-		return "", ErrNoOutputName
-	}
-	name := source.Stem(r.Base.Name)
+// NameAfter names the new file after its input and patches: dir/dell.bin becomes dir/dell.vpi.bin.
+func (r *Result) NameAfter(input string) string {
+	name := source.Stem(input)
 	if len(r.Spec.Patches) == 0 {
 		name += ".patched"
 	}
@@ -21,9 +18,9 @@ func (r *Result) DefaultName() (string, error) {
 		name += "." + patch.Name
 	}
 	if r.Image == nil {
-		return name + ".ini", nil
+		return name + ".ini"
 	}
-	return name + ".bin", nil
+	return name + ".bin"
 }
 
 // Save writes the new file. An image is first parsed afresh, and written only if it is sound.

@@ -7,6 +7,7 @@ import (
 	"fwkit/inicfg"
 	"fwkit/internal/compare"
 	"fwkit/internal/identity"
+	"fwkit/internal/stamp"
 	"fwkit/profiles"
 )
 
@@ -60,6 +61,14 @@ func (r *Result) setPSID() (err error) {
 	}
 	if err := r.setPSIDInText(psid); err != nil {
 		return err
+	}
+	// Under another PSID, the image would pass for the vendor's image of that board.
+	if marks := stamp.Read(r.Config.Text()); psid != r.Base.PSID() && !marks.Edited {
+		marks.Edited = true
+		r.Config, err = inicfg.Parse(stamp.Write(r.Config.Text(), marks))
+		if err != nil {
+			return err
+		}
 	}
 	r.Image, err = r.Image.WithSettings(nil, r.Config.Bytes())
 	return err

@@ -10,6 +10,7 @@ import (
 	"fwkit/internal/build/references"
 	"fwkit/internal/identity"
 	"fwkit/internal/source"
+	"fwkit/profiles/fieldmap"
 )
 
 // Request is a Spec as a user writes it, with names in place of what they stand for.
@@ -109,8 +110,11 @@ func loadReliable(loader source.Loader, name string) (*source.Source, error) {
 	if err := loaded.NeedConfig(); err != nil {
 		return nil, err
 	}
-	if drift := loaded.View.Drift(); len(drift) > 0 {
-		return nil, fmt.Errorf("%s: its text cannot be relied on, as %s; use the card's original image", name, drift[0])
+	// A text-only mark says what its key was compiled from, so it hides nothing.
+	isMark := func(sign fieldmap.Sign) bool { return sign.Kind == fieldmap.TextOnlyKeys }
+	if signs := slices.DeleteFunc(loaded.Doctored(), isMark); len(signs) > 0 {
+		return nil, fmt.Errorf("%s cannot be relied on, because %w; use the card's original image",
+			name, &fieldmap.DoctoredError{Signs: signs})
 	}
 	return loaded, nil
 }

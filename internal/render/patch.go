@@ -1,17 +1,22 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"fwkit/fwimage"
+	"fwkit/internal/build"
 	"fwkit/internal/compare"
+	"fwkit/internal/finding"
+	"fwkit/internal/offer"
 	"fwkit/internal/prose"
 	"fwkit/profiles"
 	"fwkit/profiles/fieldmap"
 )
 
-// Patched prints what became of each key, grouped by effect.
+// Patched prints the patches, what became of each key, and what that rests on.
 func (p *Printer) Patched(patches []profiles.Patch, result *profiles.Result) {
 	const width = 10
 	for _, patch := range patches {
@@ -20,51 +25,49 @@ func (p *Printer) Patched(patches []profiles.Patch, result *profiles.Result) {
 		p.field(width, "Advice", patch.Advice)
 		p.Blank()
 	}
-	for _, group := range []struct {
-		effect profiles.Effect
-		along  bool
-		tone   tone
-		remark string
-	}{
-		{profiles.Compiled, false, good, "in the text and in the settings that the card runs on"},
-		{profiles.Compiled, true, caution, "compiled too, as the references do not tell them apart"},
-		{profiles.Unchanged, false, strong, "the input had these already"},
-		{profiles.TextOnly, false, danger, "in the INI text alone, which the card never reads"},
-	} {
-		keys := slices.DeleteFunc(slices.Clone(result.Keys), func(k profiles.KeyResult) bool {
-			return k.Effect != group.effect || k.Along != group.along
-		})
-		if len(keys) > 0 {
-			title := fmt.Sprintf("%s, %s: ", choose(group.along, "came along", string(group.effect)), prose.Plural(len(keys), "key"))
-			p.hanging(span{group.tone, title}, span{plain, group.remark})
-			p.keyResults(keys)
-			p.Blank()
-		}
+	for _, group := range keyGroups() {
+		p.keyGroup(group, result.Keys)
 	}
 	if len(result.Obstacles) > 0 {
 		p.Obstacles("In the way", result.Obstacles)
 	}
-	if len(result.Assumptions) > 0 {
-		p.line(span{caution, "The result assumes:"})
-		for _, assumption := range result.Assumptions {
-			p.hanging(span{plain, "  - "}, span{plain, assumption})
-		}
-		p.Blank()
+	p.patchRemarks(result)
+}
+
+// keyGroup is the keys with one effect, under a heading.
+type keyGroup struct {
+	effect profiles.Effect
+	along  bool
+	tone   tone
+	remark string
+}
+
+func keyGroups() []keyGroup {
+	return []keyGroup{
+		{effect: profiles.Compiled, tone: good, remark: "in the text and in the settings that the card runs on"},
+		{
+			effect: profiles.Compiled, along: true, tone: caution,
+			remark: "compiled too, because the references cannot tell them from the keys above",
+		},
+		{effect: profiles.Unchanged, tone: strong, remark: "the input had these already"},
+		{effect: profiles.TextOnly, tone: danger, remark: "only in the INI text, which the card never reads"},
 	}
 }
 
-// Obstacles lists keys, each with why it keeps a patch from being compiled.
-func (p *Printer) Obstacles(title string, obstacles []fieldmap.Obstacle) {
-	p.line(span{danger, title + ":"})
-	for i, obstacle := range obstacles {
-		p.line(span{plain, "  " + obstacle.Key})
-		if i == len(obstacles)-1 || obstacles[i+1].Reason != obstacle.Reason {
-			p.hanging(span{plain, "      "}, span{faint, obstacle.Reason})
-		}
+func (p *Printer) keyGroup(group keyGroup, all []profiles.KeyResult) {
+	keys := slices.DeleteFunc(slices.Clone(all), func(key profiles.KeyResult) bool {
+		return key.Effect != group.effect || key.Along != group.along
+	})
+	if len(keys) == 0 {
+		return
 	}
+	name := choose(group.along, "came along", string(group.effect))
+	p.hanging(span{group.tone, name + ", " + prose.Plural(len(keys), "key") + ": "}, span{plain, group.remark})
+	p.keyResults(keys)
 	p.Blank()
 }
 
+// keyResults gives each reason once, above the keys that it is about.
 func (p *Printer) keyResults(keys []profiles.KeyResult) {
 	var reasons []string
 	byReason := map[string][]profiles.KeyResult{}
@@ -79,10 +82,101 @@ func (p *Printer) keyResults(keys []profiles.KeyResult) {
 			p.hanging(span{plain, "  "}, span{faint, reason + ":"})
 		}
 		for _, key := range byReason[reason] {
-			values := choose(key.Old == key.New, shown(key.New), shown(key.Old)+" -> "+shown(key.New))
-			p.hanging(span{plain, "    " + pad(key.Key, keyWidth)}, span{plain, values})
+			p.hanging(span{plain, "    " + pad(key.Key, keyWidth)}, span{plain, keyValues(key)})
 		}
 	}
+}
+
+func keyValues(key profiles.KeyResult) string {
+	switch {
+	case key.Old == key.New:
+		return shown(key.New)
+	case key.Held:
+		return shown(key.New) + " (compiled in already)"
+	}
+	return shown(key.Old) + " -> " + shown(key.New)
+}
+
+func (p *Printer) patchRemarks(result *profiles.Result) {
+	p.bullets(span{caution, "The result assumes:"}, result.Assumptions)
+	p.bullets(span{strong, "Notes:"}, result.Notes)
+}
+
+// bullets prints a list under a title, unless it is empty.
+func (p *Printer) bullets(title span, items []string) {
+	if len(items) == 0 {
+		return
+	}
+	p.line(title)
+	for _, item := range items {
+		p.hanging(span{plain, "  - "}, span{plain, item})
+	}
+	p.Blank()
+}
+
+// Offer prints what the ports offer before and after a patch, and what else changes for them.
+func (p *Printer) Offer(change *build.Offer) {
+	before, after := change.Before, change.After
+	if before.String() == after.String() {
+		p.hanging(span{strong, "Ports: "}, span{plain, after.String() + ", as before"})
+	}
+	p.offerChange("Ports", before.String(), after.String())
+	p.offerChange("Ethernet speeds", ethernetSpeedsOf(before), ethernetSpeedsOf(after))
+	p.offerChange("Module power", before.Describe(offer.Port.Power), after.Describe(offer.Port.Power))
+	p.offerChange("SR-IOV", sriovOf(before), sriovOf(after))
+	if change.FromFirmware {
+		p.hanging(span{}, span{faint, "The image's own code gave the port types and power, in a model of the card."})
+	}
+}
+
+func (p *Printer) offerChange(label, before, after string) {
+	if before != after {
+		p.hanging(span{strong, label + ": "}, span{plain, before + " -> " + after})
+	}
+}
+
+func ethernetSpeedsOf(card offer.Card) string {
+	return card.Describe(func(port offer.Port) string {
+		speeds := strings.ReplaceAll(strings.Join(port.EthernetSpeeds, ", "), "GbE,", ",")
+		return cmp.Or(speeds, "none known")
+	})
+}
+
+func sriovOf(card offer.Card) string {
+	switch {
+	case card.SRIOV == offer.No:
+		return "off"
+	case card.SRIOV == offer.Unknown:
+		return unknown
+	case card.VFs == 0:
+		return "on"
+	}
+	return "on, with " + prose.Plural(card.VFs, "virtual function")
+}
+
+// NextSteps prints what to do next, with each command on a line of its own.
+func (p *Printer) NextSteps(steps []finding.Step) {
+	lead := span{strong, "Next: "}
+	for _, step := range steps {
+		p.hanging(lead, span{plain, step.Text})
+		if step.Command != "" {
+			p.line(span{plain, "        "}, span{strong, step.Command})
+		}
+		lead = span{plain, "      "}
+	}
+}
+
+// Obstacles lists keys, each with the reason why it keeps a patch from being compiled.
+func (p *Printer) Obstacles(title string, obstacles []fieldmap.Obstacle) {
+	p.line(span{danger, title + ":"})
+	for i, obstacle := range obstacles {
+		p.line(span{plain, "  " + obstacle.Key})
+		isLastWithReason := i == len(obstacles)-1 || obstacles[i+1].Reason != obstacle.Reason
+		if isLastWithReason {
+			p.hanging(span{plain, "      "}, span{faint, obstacle.Reason})
+		}
+	}
+	p.Blank()
 }
 
 // Repairs lists what a repair put right.
@@ -101,7 +195,7 @@ func (p *Printer) Edits(edits []compare.Fact) {
 	p.Blank()
 }
 
-// Written says what became of the output file.
+// Written says what became of an output file.
 func (p *Printer) Written(path string, written, sample bool) {
 	p.line(span{plain, choose(written, "Wrote ", "Not written: ")}, span{strong, path})
 	if sample {

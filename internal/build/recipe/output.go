@@ -17,13 +17,13 @@ import (
 // The reasons why a recipe may not write its output.
 var (
 	ErrOutputIsInput  = errors.New("it is an input too, and inputs are never overwritten; choose another output")
-	ErrOutputIsLink   = errors.New("it is a link, a folder or a device; give the name of a plain file")
+	ErrOutputIsLink   = errors.New("it is a link, a folder or a device, or below a broken link; name a plain file")
 	ErrOutputNotImage = errors.New("a file of that name exists and is not a firmware image, so it is not " +
 		"overwritten; choose another output, or delete the file")
 )
 
-// ReadOutput returns what a recipe's output holds now. If there is no such file, found is false.
-func (r *Repository) ReadOutput(recipe *Recipe) (data []byte, found bool, err error) {
+// readOutput returns what a recipe's output holds now. If there is no such file, found is false.
+func (r *Repository) readOutput(recipe *Recipe) (data []byte, found bool, err error) {
 	found, err = r.checkOutput(recipe)
 	if err != nil {
 		return nil, false, recipe.outputError(err)
@@ -35,9 +35,9 @@ func (r *Repository) ReadOutput(recipe *Recipe) (data []byte, found bool, err er
 	return data, true, err
 }
 
-// WriteOutput stores a recipe's image, and makes its folder if need be. It replaces only another image.
-func (r *Repository) WriteOutput(recipe *Recipe, result *build.Result) error {
-	old, found, err := r.ReadOutput(recipe)
+// writeOutput stores a recipe's image, and makes its folder if need be. It replaces only another image.
+func (r *Repository) writeOutput(recipe *Recipe, result *build.Result) error {
+	old, found, err := r.readOutput(recipe)
 	if err != nil {
 		return err
 	}
@@ -84,7 +84,7 @@ func (r *Repository) checkFolder(name string) error {
 		return err
 	}
 	if _, err := r.root.Lstat(filepath.FromSlash(name)); err == nil {
-		return fmt.Errorf("%s is a link to a folder that does not exist; choose another output", name)
+		return ErrOutputIsLink
 	}
 	return r.checkFolder(path.Dir(name))
 }

@@ -46,7 +46,7 @@ func (r Recipe) TextFor(file string, made *build.Result, loader source.Loader) (
 	if err != nil {
 		return nil, err
 	}
-	if _, _, err := repository.ReadOutput(saved); err != nil {
+	if _, _, err := repository.readOutput(saved); err != nil {
 		return nil, err
 	}
 	rebuilt, err := saved.Build(repository, loader)

@@ -1,0 +1,136 @@
+package recipe
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"path/filepath"
+
+	"fwkit/internal/build"
+	"fwkit/internal/compare"
+	"fwkit/internal/source"
+)
+
+// Status says what became of a recipe's output.
+type Status string
+
+// The statuses. Only a check gives Differs and Missing.
+const (
+	Written  Status = "written"
+	UpToDate Status = "up-to-date"
+	Differs  Status = "differs"
+	Missing  Status = "missing"
+	Failed   Status = "failed"
+)
+
+// Outcome is what became of one recipe file.
+type Outcome struct {
+	// These are paths from the working folder. Base and Output are empty if the recipe cannot be read.
+	Recipe string
+	Base   string
+	Output string
+	Status Status
+	// Result is nil if no image could be made.
+	Result *build.Result
+	// Difference goes from the output on disk to the recipe's image.
+	Difference *compare.Report
+	// Err says why the build failed, or why there is no Difference for an output that differs.
+	Err error
+}
+
+// Run builds recipe files on the disk, one after the other.
+type Run struct {
+	// Loader gives the stock images.
+	Loader source.Loader
+	// Check compares each image with the output on disk, and writes nothing.
+	Check bool
+
+	// claims maps each output so far to its recipe.
+	claims map[string]claim
+}
+
+// claim is a recipe by its true path, and by the name that the user gave.
+type claim struct{ path, name string }
+
+// Build builds one recipe, and writes or checks its output.
+func (run *Run) Build(file string) Outcome {
+	outcome := Outcome{Recipe: file}
+	if err := run.build(&outcome); err != nil {
+		outcome.Status = Failed
+		outcome.Err = err
+	}
+	return outcome
+}
+
+func (run *Run) build(outcome *Outcome) error {
+	repository, name, err := OpenRepository(outcome.Recipe)
+	if err != nil {
+		return err
+	}
+	defer repository.Close()
+	recipe, err := Read(repository, name)
+	if err != nil {
+		return err
+	}
+	outcome.Base = outcome.operandFor(recipe.Base)
+	outcome.Output = outcome.operandFor(recipe.Output)
+	onDisk, found, err := repository.readOutput(recipe)
+	if err != nil {
+		return err
+	}
+	claimant := claim{path: repository.onDisk(name), name: outcome.Recipe}
+	if err := run.claim(repository.onDisk(recipe.OutputPath()), claimant); err != nil {
+		return recipe.outputError(err)
+	}
+	outcome.Result, err = recipe.Build(repository, run.Loader)
+	if err != nil {
+		return err
+	}
+	switch {
+	case bytes.Equal(onDisk, outcome.Result.Bytes()):
+		outcome.Status = UpToDate
+	case !run.Check:
+		outcome.Status = Written
+		return repository.writeOutput(recipe, outcome.Result)
+	case !found:
+		outcome.Status = Missing
+	default:
+		outcome.Status = Differs
+		outcome.Difference, outcome.Err = outcome.compareWith(onDisk)
+	}
+	return nil
+}
+
+// operandFor returns a name in the recipe as a command in the working folder would take it.
+func (o *Outcome) operandFor(name string) string {
+	if _, isStock := source.StockBoard(name); isStock {
+		return name
+	}
+	return filepath.Join(filepath.Dir(o.Recipe), filepath.FromSlash(name))
+}
+
+// claim keeps a recipe from replacing what an earlier one of the same run has made.
+func (run *Run) claim(output string, claimant claim) error {
+	if earlier, isTaken := run.claims[output]; isTaken && earlier.path != claimant.path {
+		return fmt.Errorf("it is the output of %s too; give each recipe its own", earlier.name)
+	}
+	if run.claims == nil {
+		run.claims = map[string]claim{}
+	}
+	run.claims[output] = claimant
+	return nil
+}
+
+func (o *Outcome) compareWith(onDisk []byte) (*compare.Report, error) {
+	stored, err := source.Loader{Maps: o.Result.Spec.Maps}.Decode(o.Output, onDisk, source.Pick{})
+	if err != nil {
+		return nil, err
+	}
+	if err := stored.NeedImage(); err != nil {
+		return nil, err
+	}
+	if bytes.Equal(stored.Image.Bytes(), o.Result.Bytes()) {
+		return nil, errors.New("it holds the right image, but with other data around it")
+	}
+	return compare.Sources(stored, o.Result.Source(o.Recipe)), nil
+}

@@ -2,7 +2,9 @@ package cmd
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
+	"strings"
 
 	"fwkit/internal/advise"
 	"fwkit/internal/build"
@@ -52,23 +54,20 @@ type baseOrigin struct{ file, device string }
 
 // stepsAfterShortfall says how to get what a patch did not deliver.
 func stepsAfterShortfall(result *build.Result, origin baseOrigin) []finding.Step {
-	// A base that is not a file is named by its board.
-	base := *result.Base.Source
-	base.Name = cmp.Or(origin.file, base.PSID())
-
 	var steps []finding.Step
 	if result.Count(profiles.TextOnly) > 0 {
-		steps = textOnlySteps(result, &base)
+		steps = textOnlySteps(result, origin)
 	} else if len(result.Unmet) > 0 {
-		steps = append(steps, finding.Run("This says what the board can become:", "fwkit", "plan", base.Name))
+		steps = append(steps, origin.step("This says what the board can become:", "plan"))
 	}
 	if result.Offer != nil && len(result.Offer.Disagreements) > 0 {
-		steps = append(steps, origin.reportStep())
+		const text = "Please send us the patch and what this command prints, so that we can correct the rules:"
+		steps = append(steps, origin.step(text, "report"))
 	}
 	return steps
 }
 
-func textOnlySteps(result *build.Result, base *source.Source) []finding.Step {
+func textOnlySteps(result *build.Result, origin baseOrigin) []finding.Step {
 	keys := result.TextOnlyKeys()
 	switch {
 	case result.Image == nil:
@@ -79,13 +78,24 @@ func textOnlySteps(result *build.Result, base *source.Source) []finding.Step {
 		return say("Add references that differ in the keys that are in the way. " +
 			"`fwkit learn` says which kind of image would help.")
 	}
-	return advise.TextOnly(base, keys)
+	return advise.TextOnly(origin.describe(result.Base.Source), keys)
 }
 
-func (origin baseOrigin) reportStep() finding.Step {
-	const text = "Please send us the patch and what this command prints, so that we can correct the rules:"
+func (origin baseOrigin) describe(base *source.Source) advise.Card {
 	if origin.device != "" {
-		return finding.Run(text, "sudo", "fwkit", "report", "-d", origin.device)
+		board := advise.OfFirmware(base, nil)
+		board.Device = origin.device
+		return board
 	}
-	return finding.Run(text, "fwkit", "report", cmp.Or(origin.file, "IMAGE"))
+	renamed := *base
+	renamed.Name = cmp.Or(origin.file, source.Stdin)
+	return advise.OfFile(&renamed)
+}
+
+// step returns a command that takes the base.
+func (origin baseOrigin) step(text, command string) finding.Step {
+	if origin.device != "" {
+		return finding.Run(text, "sudo", "fwkit", command, "-d", origin.device)
+	}
+	return finding.Run(text, "fwkit", command, cmp.Or(origin.file, "IMAGE"))
 }

@@ -36,18 +36,6 @@ func curated(names ...string) Spec {
 	return judge.Must(spec, err)
 }
 
-// withStaleSize edits the text alone and keeps the old size word, as the community's script does.
-func withStaleSize(image *fwimage.Image) []byte {
-	const sizeAt, crcAt = 0x30, 0x22
-	text := string(judge.Must(image.INI())) + "\n; a comment that makes the compressed text longer\n"
-	data := bytes.Clone(judge.Must(image.WithSettings(nil, []byte(text))).Bytes())
-	copy(data[sizeAt:sizeAt+4], image.Bytes()[sizeAt:])
-	data[crcAt], data[crcAt+1] = 0xff, 0xff
-	crc := testimage.CRC(data)
-	data[crcAt], data[crcAt+1] = byte(crc>>8), byte(crc)
-	return data
-}
-
 func TestApplyLeavesItsInputsAlone(t *testing.T) {
 	base := baseOf(ethernetBoard().Image())
 	original := bytes.Clone(base.Image.Bytes())
@@ -95,7 +83,7 @@ func TestErrorsAreTypedAndNameNoFlag(t *testing.T) {
 }
 
 func TestRepairDoesNotHideAStaleSize(t *testing.T) {
-	files := map[string][]byte{"stale.bin": withStaleSize(ethernetBoard().Image())}
+	files := map[string][]byte{"stale.bin": testimage.WithStaleSize(ethernetBoard().Build())}
 	base := judge.Must(LoadRepaired(loaderOf(files), "stale.bin", source.Pick{}))
 	repaired := judge.Must(Apply(base, Spec{}))
 	if repaired.Image.Has(fwimage.StaleSize) || base.SHA256() != digest(files["stale.bin"]) {

@@ -11,6 +11,7 @@ import (
 	"fwkit/internal/prose"
 	"fwkit/internal/simulate"
 	"fwkit/profiles"
+	"fwkit/profiles/fieldmap"
 )
 
 // Offer says what the card offers before and after a build, with nothing stored by mstconfig.
@@ -29,7 +30,8 @@ type askFunc func(*fwimage.Image, ...simulate.PortType) (*simulate.Answer, error
 
 // findOffer goes by the rules. It asks the firmware too, but only if that can check a promise: asking takes time.
 func (r *Result) findOffer(ask askFunc) {
-	r.Offer = &Offer{Before: r.Base.Offer(), After: offer.Of(r.Config, r.View), Disagreements: []string{}}
+	patched := fieldmap.Layers{Image: r.Image, Text: r.Config.Bytes(), Config: r.Config, View: r.View}
+	r.Offer = &Offer{Before: r.Base.Offer(), After: offer.OfLayers(patched), Disagreements: []string{}}
 	if !slices.ContainsFunc(r.Spec.Patches, promisesVisibly) {
 		return
 	}

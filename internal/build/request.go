@@ -61,7 +61,7 @@ func (r Request) Resolve(loader source.Loader) (spec Spec, inputs []string, err 
 	if err := r.resolveSources(loader, &spec); err != nil {
 		return Spec{}, nil, err
 	}
-	inputs = append(patches.files, r.INI, r.WiringFrom, r.IdentityFrom, r.ROMFrom)
+	inputs = slices.Concat(patches.files, []string{r.INI, r.WiringFrom, r.IdentityFrom, r.ROMFrom})
 	if spec.References != nil {
 		inputs = append(inputs, spec.References.Files...)
 	}

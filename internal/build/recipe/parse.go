@@ -20,9 +20,8 @@ const (
 
 // Parse reads the text of the recipe that is at a path from the top of its tree.
 func Parse(name string, text []byte) (*Recipe, error) {
-	if !hasSection(statements(text), buildSection) {
-		return nil, errors.New("it is not a recipe, because it has no [BUILD] section; " +
-			"docs/guides/recipes.md shows how to write one")
+	if err := checkStart(statements(text)); err != nil {
+		return nil, err
 	}
 	document, err := inicfg.Parse(text)
 	if twice, ok := errors.AsType[*inicfg.DuplicateError](err); ok {
@@ -49,6 +48,22 @@ func Parse(name string, text []byte) (*Recipe, error) {
 		return nil, err
 	}
 	return recipe, nil
+}
+
+// checkStart makes sure that there is a [BUILD] line, and no key above it. Such a key would pass for a title.
+func checkStart(lines []string) error {
+	start := slices.Index(lines, "["+buildSection+"]")
+	if start < 0 {
+		return errors.New("it is not a recipe, because it has no [BUILD] section; " +
+			"docs/guides/recipes.md shows how to write one")
+	}
+	for _, key := range new(Recipe).keys() {
+		assignment := strings.ToUpper(key.name) + "="
+		if slices.ContainsFunc(lines[:start], func(line string) bool { return strings.HasPrefix(line, assignment) }) {
+			return fmt.Errorf("%s stands above [BUILD]; move it below that line", key.name)
+		}
+	}
+	return nil
 }
 
 // checkFormat comes first, because a later format may have keys that this one does not.

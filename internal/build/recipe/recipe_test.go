@@ -99,6 +99,7 @@ func TestMistakesAreNamed(t *testing.T) {
 		header + "base = a.bin\noutput = .GIT./hooks/x": "leads into .git",
 		sound + "patch = vpi":                           "line 5: a recipe has no key patch",
 		sound + "patches = vpi\npatches = ib":           "keep one line",
+		"patches = vpi\n" + sound:                       "patches stands above [BUILD]",
 		sound + "sha256 = abc":                          "64 hex digits",
 		sound + "sha256 =":                              "has no value",
 		sound + "allow = serdes":                        "choose from wiring",
@@ -116,6 +117,7 @@ func TestMistakesAreNamed(t *testing.T) {
 }
 
 func TestFilesAreKnownByContent(t *testing.T) {
+	kinds := map[string]func([]byte) bool{"recipe": recipe.Is, "patch": recipe.IsPatch, "map": recipe.IsMap}
 	for text, want := range map[string]string{
 		everyKey:                            "recipe",
 		header + "base = a\nbroken line":    "recipe",
@@ -127,7 +129,7 @@ func TestFilesAreKnownByContent(t *testing.T) {
 		baseImage():                         "",
 	} {
 		got := ""
-		for kind, is := range map[string]func([]byte) bool{"recipe": recipe.Is, "patch": recipe.IsPatch, "map": recipe.IsMap} {
+		for kind, is := range kinds {
 			if is([]byte(text)) {
 				got += kind
 			}

@@ -57,7 +57,7 @@ func withNextStep(err error, spell spelling) error {
 	}
 	switch {
 	case errors.As(err, new(*build.DamagedError)):
-		return fmt.Errorf("%w. If you edited it by hand, add %s", err, spell("repair", ""))
+		return fmt.Errorf("%w. If you edited it by hand, add --repair to `fwkit patch`", err)
 	case errors.Is(err, build.ErrPSIDAsKey):
 		return fmt.Errorf("%w; %s changes both", err, spell("set-psid", "PSID"))
 	case errors.Is(err, build.ErrNeedsMAC):

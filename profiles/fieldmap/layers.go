@@ -30,6 +30,8 @@ func Open(image *fwimage.Image, extra ...*Map) Layers {
 	if l.Text != nil {
 		l.Config, l.ConfigErr = inicfg.Parse(l.Text)
 	}
+	// Callers need the CRCs next, and meanwhile another core may be reading the built-in map.
+	image.Check()
 	l.View = Bind(image, l.Config, extra...)
 	return l
 }

@@ -57,7 +57,7 @@ Guide: docs/guides/review.md`,
 	flags.StringArrayVarP(&o.references, "reference", "r", nil, "learn from a vendor image or folder at `path`")
 	flags.BoolVar(&o.staged, "staged", false, "review the index, not the work tree")
 	allFlag(command, &o.all)
-	policyFlags(command, &o.policy, compare.Unchecked, review.MapChanged)
+	policyFlags(command, &o.policy, compare.Unchecked, review.MapChanged, review.OfferChanged)
 	a.mapFlag(command)
 	a.psidFlag(command)
 	a.formatFlag(command, formatMarkdown, formatGitHub)

@@ -71,6 +71,12 @@ func changeAnnotations(r *compare.Report, policy compare.Policy, lineOf func(ini
 	if r.Images == nil {
 		return all
 	}
+	if model := r.Images.Model; model != nil {
+		for _, change := range model.Changes {
+			message := change.Label() + ": " + change.Old + " -> " + change.New
+			all = append(all, annotation{level: levelWarning, rank: rankConcern, title: "offer", message: message})
+		}
+	}
 	lastRank := rankFirstCategory + len(categories)
 	warn := func(title, message string) {
 		all = append(all, annotation{level: levelWarning, rank: lastRank, title: title, message: message})

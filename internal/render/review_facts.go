@@ -50,6 +50,10 @@ func fileAnswers(file review.File) []answer {
 		}
 	}
 	if file.Diff.Images != nil {
+		before, after := file.Diff.A.Offer.String(), file.Diff.B.Offer.String()
+		if before != after {
+			add("Offers", before+" -> "+after)
+		}
 		facts = append(facts, answer{"Same code?", codeAnswer(file.Diff.Images)})
 	}
 	return facts

@@ -145,6 +145,10 @@ func concernClauses(file review.File) []string {
 
 func fileConcernPhrase(file review.File, concern compare.Concern) string {
 	switch {
+	case concern == review.OfferChanged && hasNoAnswer(file.Diff):
+		return "what the card offers may change, because the model gets no answer"
+	case concern == review.OfferChanged:
+		return "what the card offers changes"
 	case concern == review.MapChanged:
 		return "the map changes, and it decides which bits a patch writes"
 	case concern == review.WrongOutput:
@@ -153,6 +157,13 @@ func fileConcernPhrase(file review.File, concern compare.Concern) string {
 		return "it could not be checked"
 	}
 	return concernPhrase(concern)
+}
+
+func hasNoAnswer(diff *compare.Report) bool {
+	if diff.Images == nil || diff.Images.Model == nil {
+		return false
+	}
+	return diff.Images.Model.NoAnswerA != "" || diff.Images.Model.NoAnswerB != ""
 }
 
 func keyClauses(file review.File) []string {

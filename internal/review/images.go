@@ -7,6 +7,7 @@ import (
 
 	"fwkit/inicfg"
 	"fwkit/internal/compare"
+	"fwkit/internal/offer"
 	"fwkit/internal/source"
 )
 
@@ -57,16 +58,29 @@ func (f *File) compare(before, after *source.Source) {
 		f.Verdict = Cosmetic
 		return
 	}
-	earlier := f.Concerns
-	f.Concerns = f.Diff.Concerns()
-	for _, concern := range earlier {
-		f.addConcern(concern)
+	if offerChanges(f.Diff) {
+		f.addConcern(OfferChanged)
 	}
+	f.Concerns = append(f.Diff.Concerns(), f.Concerns...)
 	f.Categories = f.Diff.Categories()
 	patches, otherChanges := curatedPatches(f.Diff.Changes, after.Config)
 	hasOtherFacts := f.Diff.Images != nil && len(f.Diff.Images.Facts) > 0
 	f.Patches = patches
 	f.OnlyPatches = len(patches) > 0 && len(otherChanges)+len(f.Diff.Marked) == 0 && !hasOtherFacts
+}
+
+// offerChanges reports a port that stops working, and bits without a key that change the firmware's own answers.
+// An image that gives no answer counts too. Other changes of the offer fail by the category of their keys.
+func offerChanges(diff *compare.Report) bool {
+	hasDeadPort := func(side source.Summary) bool { return slices.ContainsFunc(side.Offer.Ports, offer.Port.Dead) }
+	if hasDeadPort(diff.B) && !hasDeadPort(diff.A) {
+		return true
+	}
+	if diff.Images == nil || diff.Images.Model == nil {
+		return false
+	}
+	model := diff.Images.Model
+	return len(model.Changes) > 0 || model.NoAnswerA != "" || model.NoAnswerB != ""
 }
 
 // mentionImagesBeside adds a note if card.ini changes and card.bin does not, because a card never reads an INI.

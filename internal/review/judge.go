@@ -159,13 +159,10 @@ func (f *File) applyPolicy(policy compare.Policy) {
 	case f.Verdict == Cosmetic:
 		return
 	}
-	f.OnlyPatches = f.OnlyPatches && !slices.ContainsFunc(f.Concerns, isBeyondPatches)
+	f.OnlyPatches = f.OnlyPatches && len(f.Concerns) == 0
 	f.Failures = policy.Failures(f.Concerns, f.Categories)
 	failsOnAnyChange := len(policy.FailOn) == 0
 	if failsOnAnyChange && len(f.Concerns)+len(f.Categories) == 0 {
 		f.Failures = []string{string(f.Status)}
 	}
 }
-
-// isBeyondPatches reports a concern that a curated patch cannot cause.
-func isBeyondPatches(compare.Concern) bool { return true }

@@ -57,7 +57,9 @@ const (
 
 // The concerns that only a review has.
 const (
-	MapChanged compare.Concern = "map"
+	// OfferChanged is a change in what the card offers that the changed keys do not announce.
+	OfferChanged compare.Concern = "offer"
+	MapChanged   compare.Concern = "map"
 	// WrongOutput is a committed image that is not what its recipe builds. It cannot be allowed.
 	WrongOutput compare.Concern = "output"
 )

@@ -67,18 +67,13 @@ func (a *app) simulateCard(device cardOptions, portTypes []simulate.PortType) er
 	return a.simulate(c.Image, portTypes)
 }
 
-// storedPortTypes returns nil if they are unknown. It always gives two, because
-// the firmware looks at the second even on a card with one port.
+// storedPortTypes returns nil if they are unknown.
 func storedPortTypes(c *card.Card) []simulate.PortType {
 	stored, known := config.StoredPortTypes(c.Settings)
 	if !known {
 		return nil
 	}
-	types := []simulate.PortType{simulate.Auto, simulate.Auto}
-	for i := range min(len(stored), len(types)) {
-		types[i] = simulate.PortType(config.TypeWord(stored[i]))
-	}
-	return types
+	return config.PortTypesForModel(stored)
 }
 
 func (a *app) simulate(image *source.Source, stored []simulate.PortType) error {

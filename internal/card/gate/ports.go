@@ -43,11 +43,7 @@ func (c checker) checkPorts() {
 
 // ask runs an image's own code in the model.
 func ask(image *source.Source, stored []offer.PortType) (*simulate.Answer, error) {
-	types := []simulate.PortType{simulate.NotStored, simulate.NotStored}
-	for i, portType := range stored[:min(len(stored), len(types))] {
-		types[i] = simulate.PortType(portType)
-	}
-	return simulate.Ask(image.Image, types...)
+	return simulate.Ask(image.Image, config.PortTypesForModel(stored)...)
 }
 
 func (c checker) judgeAnswer(answer *simulate.Answer, stored []offer.PortType) {

@@ -10,18 +10,6 @@ import (
 	"fwkit/psid"
 )
 
-func entryPhrase(e psid.Entry) string {
-	protocol := map[psid.Protocol]string{psid.VPI: "VPI", psid.Ethernet: "Ethernet"}[e.Protocol]
-	facts := []string{string(e.Chip), protocol, "", e.Speed, e.FormFactor, ""}
-	if e.Ports != 0 {
-		facts[2] = choose(e.Connector == "", prose.Plural(e.Ports, "port"), fmt.Sprintf("%d x %s", e.Ports, e.Connector))
-	}
-	if e.LatestFirmware != "" {
-		facts[5] = "firmware " + e.LatestFirmware + " seen"
-	}
-	return cmp.Or(strings.Join(slices.DeleteFunc(facts, func(s string) bool { return s == "" }), ", "), "nothing more is known")
-}
-
 // Catalog prints boards and the cross-flashes reported for them.
 func (p *Printer) Catalog(entries []psid.Entry, reports []psid.CrossFlash) {
 	const width = 18
@@ -36,14 +24,41 @@ func (p *Printer) Catalog(entries []psid.Entry, reports []psid.CrossFlash) {
 		p.Blank()
 	}
 	p.line(span{strong, "Cross-flashes that others reported"})
-	name := func(side string) string {
-		if entry, ok := psid.Lookup(side); ok && entry.Part != "" {
-			return side + ", " + entry.Part
-		}
-		return side
-	}
 	for _, report := range reports {
-		p.hanging(span{plain, "  "}, span{plain, name(report.From) + " -> " + name(report.To)})
+		pair := withPartNumber(report.From) + " -> " + withPartNumber(report.To)
+		p.hanging(span{plain, "  "}, span{plain, pair})
 		p.hanging(span{plain, "    "}, span{choose(report.Outcome == psid.Works, good, caution), report.Report})
 	}
+}
+
+// withPartNumber adds the part number to a PSID, and leaves any other name as it is.
+func withPartNumber(name string) string {
+	entry, _ := psid.Lookup(name)
+	if entry.Part == "" {
+		return name
+	}
+	return name + ", " + entry.Part
+}
+
+// entryPhrase lists what the catalog knows of a board.
+func entryPhrase(entry psid.Entry) string {
+	protocols := map[psid.Protocol]string{psid.VPI: "VPI", psid.Ethernet: "Ethernet"}
+	facts := []string{
+		string(entry.Chip), protocols[entry.Protocol], entryPortsPhrase(entry), entry.Speed, entry.FormFactor,
+	}
+	if entry.LatestFirmware != "" {
+		facts = append(facts, "firmware "+entry.LatestFirmware+" seen")
+	}
+	known := slices.DeleteFunc(facts, func(fact string) bool { return fact == "" })
+	return cmp.Or(strings.Join(known, ", "), "nothing more is known")
+}
+
+func entryPortsPhrase(entry psid.Entry) string {
+	switch {
+	case entry.Ports == 0:
+		return ""
+	case entry.Connector == "":
+		return prose.Plural(entry.Ports, "port")
+	}
+	return fmt.Sprintf("%d x %s", entry.Ports, entry.Connector)
 }

@@ -137,6 +137,7 @@ Guide: README.md`,
 			root.AddCommand(command)
 		}
 	}
+	group("Start here:", a.planCommand())
 	group("Look at firmware:", a.infoCommand(), a.verifyCommand(), a.iniCommand(), a.diffCommand(),
 		a.simulateCommand())
 	group("Audit it:", a.lintCommand(), a.reviewCommand(), a.reportCommand())

@@ -80,6 +80,8 @@ func TestRoutesFromTheSticker(t *testing.T) {
 		{"MCX314A-BCCT", "ethernet", ""},
 		// A reported cross-flash comes before a patch, and the ports must stay Ethernet after it.
 		{"MCX314A-BCCT", "optics", toFCC + "; fwkit config -d DEV --port-type eth"},
+		{"MCX314A-BCCT", "infiniband,56gbe", strings.Replace(toFCC, " --allow", " --profile 56gbe --allow", 1) +
+			"; fwkit config -d DEV --port-type ib,eth"},
 		{"MCX314A-BCCT", "56gbe", "fwkit fetch MCX314A-BCC; fwkit flash -d DEV stock:MCX314A-BCC --profile 56gbe"},
 		{"MCX313A-BCCT", "infiniband", "fwkit fetch MCX313A-BCC; fwkit flash -d DEV stock:MCX313A-BCC --profile vpi"},
 		{"544+FLR", "56gbe", "fwkit flash -d DEV --profile 56gbe"},
@@ -147,6 +149,12 @@ func TestAPatchIsOnlyAdvisedWhereItCompiles(t *testing.T) {
 	if got.Status != advise.Cannot || !strings.Contains(got.Reason, "does not know where") {
 		t.Errorf("got %+v", got)
 	}
+	plain := mirror.Spec("MCX314A-BCBT")
+	plain.Tables = unmapped.Tables
+	got = advise.Assess(advise.OfFirmware(imageOf(plain), nil), advise.InfiniBand)
+	if got.Status != advise.Unknown || !strings.Contains(got.Reason, "--reference stock:MCX354A-FCB") {
+		t.Errorf("a plain chip at the last release: got %+v", got)
+	}
 }
 
 func TestAllowNamesAreCertainOnlyWithBothImages(t *testing.T) {
@@ -177,23 +185,29 @@ func TestTheDellGetsTheTrialsThatAreLeft(t *testing.T) {
 	stockHasTheClock.Stock = func(string) ([]byte, error) {
 		return onStock(map[string]uint32{"ref_clk_to_use": 1}).Image.Image.Bytes(), nil
 	}
-	for want, c := range map[string]advise.Card{
-		"clock wiring":   sticker("03CYRK"),
-		"0 clock wiring": onStock(nil),
-		"wiring":         onStock(map[string]uint32{"ref_clk_to_use": 1}),
-		" wiring":        stockHasTheClock,
-		"":               sticker("MCX354A-FCCT"),
+	fetched := sticker("03CYRK")
+	fetched.Stock = onStock(nil).Stock
+	for _, test := range []struct {
+		want string
+		card advise.Card
+	}{
+		{"clock wiring", sticker("03CYRK")},
+		{"clock wiring", fetched},
+		{"0 clock wiring", onStock(nil)},
+		{"wiring", onStock(map[string]uint32{"ref_clk_to_use": 1})},
+		{"wiring", stockHasTheClock},
+		{"", sticker("MCX354A-FCCT")},
 	} {
 		var got []string
-		for _, step := range advise.Trials(c) {
+		for _, step := range advise.Trials(test.card) {
 			if strings.HasPrefix(step.Text, "Trial 0") {
 				got = append(got, "0")
 			} else if _, rest, isTrial := strings.Cut(step.Command, "dell-mcx384a-"); isTrial {
 				got = append(got, strings.Fields(rest)[0])
 			}
 		}
-		if !slices.Equal(got, strings.Fields(want)) {
-			t.Errorf("got %q, want %q", got, want)
+		if !slices.Equal(got, strings.Fields(test.want)) {
+			t.Errorf("got %q, want %q", got, test.want)
 		}
 	}
 	if got := advise.Assess(onStock(nil), advise.InfiniBand); got.Status != advise.CanTry {

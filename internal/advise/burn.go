@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"fwkit/inicfg"
+	"fwkit/internal/card/gate"
 	"fwkit/internal/finding"
 	"fwkit/internal/prose"
 	"fwkit/internal/source"
@@ -64,7 +65,10 @@ func (r route) burnRisk(allow []finding.Check) string {
 	default:
 		risk = "Low. It is the vendor's own image for this board."
 	}
-	if slices.Contains(allow, "non-failsafe") {
+	if slices.Contains(allow, gate.Clock) || slices.Contains(allow, gate.Flash) {
+		risk += " Clock or flash settings change, and wrong ones can keep a card from starting."
+	}
+	if slices.Contains(allow, gate.NonFailsafe) {
 		risk += " This burn is not failsafe: if it is cut short, the card needs flash recovery."
 	}
 	return risk
@@ -88,22 +92,25 @@ func (r route) burnEvidence() string {
 	return strings.Join(evidence, " ")
 }
 
-// checksToAllow lists the checks that the catalog shows a burn to raise.
+// checksToAllow asks the gate, with the images or what stands in for them, and adds what the
+// catalog shows where neither is at hand.
 func (r route) checksToAllow() []finding.Check {
+	before, after := r.card.currentFirmware(), r.firmware
 	var checks []finding.Check
-	if r.firmware.origin >= crossFlash && r.firmware.board.PSID != r.card.PSID {
-		checks = append(checks, "psid-change")
+	if before.content != nil && after.content != nil {
+		checks = gate.Preview(before.content, r.card.Oldest, r.contentToBurn())
 	}
-	if r.firmware.origin == trial {
-		checks = append(checks, "wiring")
+	isExact := before.isExact && after.isExact
+	known := map[finding.Check]bool{
+		gate.PSIDChange:  after.origin >= crossFlash && after.board.PSID != r.card.PSID,
+		gate.Wiring:      after.origin == trial, // The patch needs it too.
+		gate.Downgrade:   after.version.Compare(before.version) < 0,
+		gate.NonFailsafe: !isExact && after.board.Part == mcx311a,
+		gate.ROMLoss:     !isExact && r.removesROM(),
 	}
-	if r.firmware.board.Part == mcx311a {
-		checks = append(checks, "non-failsafe")
-	}
-	if r.removesROM() {
-		checks = append(checks, "rom-loss")
-	}
-	return checks
+	return slices.DeleteFunc(gate.Overridable(), func(check finding.Check) bool {
+		return !known[check] && !slices.Contains(checks, check)
+	})
 }
 
 // contentToBurn returns the patched image. If that cannot be made here, it returns what it is made from.
@@ -132,10 +139,10 @@ func (r route) allowDoubt() string {
 	case hasCard && r.firmware.isExact:
 		return ""
 	case hasCard:
-		return "The --allow names are only certain once the image is downloaded: run this plan again then." + stops
+		return "The --allow names are not certain until the image is downloaded. Run this plan again then." + stops
 	case r.firmware.origin == onCard || r.firmware.isExact:
 		return "The --allow names are not certain, because the card was not read: `fwkit plan -d DEV` does that." + stops
 	}
 	return "The --allow names are not certain without both images. After the download, " +
-		"`fwkit plan -d DEV` gives them all." + stops
+		"`fwkit plan -d DEV` compares them." + stops
 }

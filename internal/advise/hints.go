@@ -8,9 +8,6 @@ import (
 	"fwkit/fwimage"
 	"fwkit/inicfg"
 	"fwkit/internal/finding"
-	"fwkit/internal/library"
-	"fwkit/internal/source"
-	"fwkit/psid"
 )
 
 // This file has the short advice that other commands give.
@@ -99,13 +96,15 @@ func (c Card) insteadOfTextOnly(goal Goal) []finding.Step {
 		return c.dellPatches()
 	}
 	assessment := Assess(c, goal)
+	reference, hasReference := vpiReference(c.Board.Chip, c.Firmware)
 	switch {
 	case assessment.Status == CanGet:
 		return []finding.Step{Hint(c, goal)}
 	case c.hasSFPPorts() && goal != SRIOV:
 		return []finding.Step{finding.Say(assessment.Reason)}
-	case goal == InfiniBand && c.Firmware == stockVersion():
-		return []finding.Step{c.vpiReferenceHint()}
+	case goal == InfiniBand && hasReference:
+		return []finding.Step{finding.Say("A VPI image of the same build can show where the InfiniBand keys go. " +
+			"Run the command again with --reference " + reference + ".")}
 	}
 	return []finding.Step{c.referenceHint(goal.title())}
 }
@@ -119,17 +118,6 @@ func (c Card) dellPatches() []finding.Step {
 	text := fmt.Sprintf("No VPI image of this firmware is known. For InfiniBand, start from stock %s with the patch %s. "+
 		"Both are untried.", base.board.Name(), strings.Join(trialPatches(), ", and then "))
 	return []finding.Step{c.planStep(text, InfiniBand)}
-}
-
-// vpiReferenceHint names a stock VPI image with the card's chip.
-func (c Card) vpiReferenceHint() finding.Step {
-	for _, stock := range library.Stocks() {
-		if stock.Board.Protocol == psid.VPI && stock.Board.Chip == c.Board.Chip {
-			return finding.Say(fmt.Sprintf("A VPI image of the same build can show where the InfiniBand keys go. "+
-				"Run the command again with --reference %s%s.", source.StockPrefix, stock.Board.Name()))
-		}
-	}
-	return c.referenceHint(InfiniBand.title())
 }
 
 func (c Card) referenceHint(subject string) finding.Step {

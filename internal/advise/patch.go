@@ -37,6 +37,8 @@ func curated(name string) profiles.Patch {
 	return patch
 }
 
+var errNotMapped = errors.New("fwkit does not know where this firmware keeps those settings")
+
 // applyPatches makes the image that a burn with these patches would write. It is an
 // error if the card would not get what they promise.
 func applyPatches(image *source.Source, names []string, allow ...inicfg.Category) (*source.Source, error) {
@@ -49,8 +51,7 @@ func applyPatches(image *source.Source, names []string, allow ...inicfg.Category
 	case err != nil:
 		return nil, err
 	case result.Count(profiles.TextOnly) > 0:
-		return nil, fmt.Errorf("fwkit does not know where firmware %s of the %s keeps these settings",
-			image.Firmware(), image.Image.Info().Chip())
+		return nil, errNotMapped
 	case len(result.Unmet) > 0:
 		return nil, errors.New(result.Unmet[0].Reason)
 	}
@@ -65,10 +66,7 @@ func applyPatches(image *source.Source, names []string, allow ...inicfg.Category
 func (f firmware) canPatch(goal Goal) (offer.Answer, string) {
 	name := patchFor(goal)
 	if f.isExact {
-		if _, err := applyPatches(f.content, []string{name}); err != nil {
-			return offer.No, fmt.Sprintf("The patch %s would not work: %v.", name, err)
-		}
-		return offer.Yes, ""
+		return f.tryPatch(goal)
 	}
 	isPro := f.board.Chip == psid.Chip(fwimage.ConnectX3Pro)
 	_, hasStock := library.StockOf(f.board)
@@ -83,6 +81,32 @@ func (f firmware) canPatch(goal Goal) (offer.Answer, string) {
 	}
 	return offer.Unknown, fmt.Sprintf("Only the card's own image shows whether the patch %s would work: "+
 		"run `fwkit plan -d DEV`.", name)
+}
+
+// tryPatch applies the goal's patch to the firmware's image.
+func (f firmware) tryPatch(goal Goal) (offer.Answer, string) {
+	name := patchFor(goal)
+	_, err := applyPatches(f.content, []string{name})
+	if err == nil {
+		return offer.Yes, ""
+	}
+	obstacle := fmt.Sprintf("The patch %s would not work: %v.", name, err)
+	reference, hasReference := vpiReference(f.board.Chip, f.version)
+	if goal == InfiniBand && errors.Is(err, errNotMapped) && hasReference {
+		return offer.Unknown, fmt.Sprintf("%s It may learn that if you give `fwkit patch` --reference %s.", obstacle, reference)
+	}
+	return offer.No, obstacle
+}
+
+// vpiReference names a stock VPI image of the same chip and release, from which the places of the
+// InfiniBand keys can be learnt.
+func vpiReference(chip psid.Chip, version fwimage.Version) (operand string, ok bool) {
+	for _, stock := range library.Stocks() {
+		if stock.Board.Protocol == psid.VPI && stock.Board.Chip == chip && version == stockVersion() {
+			return source.StockPrefix + stock.Board.Name(), true
+		}
+	}
+	return "", false
 }
 
 // is56GbEPlaced reports a Pro's firmware from the releases in which the 56GbE bits were seen in one place.

@@ -16,8 +16,8 @@ type route struct {
 	ways     []way
 }
 
-// safestRoute takes the firmware that reaches the most goals. Among those, one that needs no
-// patch wins, and then the earlier choice.
+// safestRoute takes the firmware that reaches the most goals. Among those, the one with the fewest
+// patches wins, and then the earlier choice.
 func (c Card) safestRoute(choices []firmware, goals []Goal) route {
 	var routes []route
 	for _, f := range choices {
@@ -36,15 +36,8 @@ func (c Card) safestRoute(choices []firmware, goals []Goal) route {
 
 // cost orders routes. An earlier number outweighs all later ones.
 func (r route) cost() []int {
-	missed, edits := 0, 0
-	for _, w := range r.ways {
-		if w.possible != offer.Yes {
-			missed++
-		} else if w.patch != "" {
-			edits = 1
-		}
-	}
-	return []int{missed, edits}
+	missed := len(r.ways) - len(r.needed())
+	return []int{missed, len(r.patches())}
 }
 
 // withOpenQuestions never leaves a goal as impossible if it is only unknown on other firmware,

@@ -106,7 +106,8 @@ func (p *Patch) readPromises(value inicfg.Value) error {
 	for _, word := range listOf(value) {
 		promise := Promise(strings.ToLower(word))
 		if !slices.Contains(allPromises(), promise) {
-			return fmt.Errorf("a patch cannot promise %.30q; choose from %s", word, strings.Join(prose.Words(allPromises()), ", "))
+			choices := strings.Join(prose.Words(allPromises()), ", ")
+			return fmt.Errorf("a patch cannot promise %.30q; choose from %s", word, choices)
 		}
 		p.Promises = union(p.Promises, []Promise{promise})
 	}

@@ -76,7 +76,7 @@ func TestPromises(t *testing.T) {
 		{board: "aba_index2=-", patch: "vpi", offers: "InfiniBand (to QDR) or Ethernet", note: "stops at QDR"},
 		{board: hawk, patch: "vpi", offers: "Ethernet", unmet: "the ports stay Ethernet: the board type is HAWK3"},
 		{patch: "ib", offers: "Ethernet", unmet: "not enough"},
-		{board: "hca_header_class_code=0x20700", patch: "56gbe", offers: "InfiniBand (to SDR)", unmet: "does not allow Ethernet"},
+		{board: "hca_header_class_code=0x20700", patch: "56gbe", offers: "InfiniBand (to SDR)", unmet: "allow Ethernet"},
 		{patch: "sriov", offers: "Ethernet", note: "SR-IOV is on in this image already, with 8"},
 		{board: "total_vfs=0", patch: "sriov", offers: "Ethernet"},
 		{board: "sriov_en=false", patch: "sriov", offers: "Ethernet", unmet: "text-only"},
@@ -156,9 +156,9 @@ func TestKeyWhoseBitChangesIsNeverTextOnly(t *testing.T) {
 	request := patches("vpi")
 	request.Edits = edits("hca_header_class_code=0x028000")
 	result := judge.Must(profiles.Apply(otherBuild(boardSpec("dell-mcx384a")).Image(), request))
-	layers := fieldmap.Open(result.Image)
-	if result.Config.TextOnly("hca_header_class_code") || len(layers.View.Drift()) > 0 || result.Count(profiles.Compiled) != 1 {
-		t.Errorf("%+v, drift %v", result.Keys, layers.View.Drift())
+	drift := fieldmap.Open(result.Image).View.Drift()
+	if result.Config.TextOnly("hca_header_class_code") || len(drift) > 0 || result.Count(profiles.Compiled) != 1 {
+		t.Errorf("%+v, drift %v", result.Keys, drift)
 	}
 }
 

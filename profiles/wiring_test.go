@@ -66,7 +66,8 @@ func TestWiringIsRefused(t *testing.T) {
 	testimage.SetField(drifted.Tables, testimage.PlaceOf("gpio_mode1"), 1)
 	stale := judge.Must(fwimage.Parse(testimage.WithStaleSize(boardSpec("dell-mcx384a").Build())))
 	hawk := vendorImage("mcx354a-fcc", "ext_phy_board_port1=HAWK3").Image()
-	for want, image := range map[string]*fwimage.Image{"drift": drifted.Image(), "stale": stale, "cannot be compiled": hawk} {
+	sources := map[string]*fwimage.Image{"drift": drifted.Image(), "stale": stale, "cannot be compiled": hawk}
+	for want, image := range sources {
 		request := profiles.Request{WiringImage: image, Allow: inicfg.Categories()}
 		_, err := profiles.Apply(boardSpec("mcx354a-fcc").Image(), request)
 		if err == nil || !strings.Contains(err.Error(), want) {
@@ -98,7 +99,8 @@ func TestDellTrials(t *testing.T) {
 	}
 	stock := boardSpec("mcx354a-fcc")
 	first := judge.Must(trial("dell-mcx384a-clock", stock))
-	if changed := fieldmap.Differences(fieldmap.Open(stock.Image()).View, first.View); len(changed) != 1 || len(first.Notes) > 0 {
+	changed := fieldmap.Differences(fieldmap.Open(stock.Image()).View, first.View)
+	if len(changed) != 1 || len(first.Notes) > 0 {
 		t.Errorf("trial 1 changes %+v, and notes %q", changed, first.Notes)
 	}
 	wantValues(t, judge.Must(trial("dell-mcx384a-wiring", stock)), `ref_clk_to_use=1 gpio_mapping_ncsi=1 port_swap_en=1
@@ -107,7 +109,8 @@ func TestDellTrials(t *testing.T) {
 
 	holding := boardSpec("mcx354a-fcc")
 	testimage.SetField(holding.Tables, testimage.PlaceOf("ref_clk_to_use"), 1)
-	if notes := judge.Must(trial("dell-mcx384a-clock", holding)).Notes; !says(notes, "already, so the clock is not the cause") {
+	notes := judge.Must(trial("dell-mcx384a-clock", holding)).Notes
+	if !says(notes, "already, so the clock is not the cause") {
 		t.Errorf("%q", notes)
 	}
 	for _, name := range []string{"dell-mcx384a-clock", "dell-mcx384a-wiring"} {

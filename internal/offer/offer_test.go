@@ -54,7 +54,8 @@ func TestPortTypes(t *testing.T) {
 
 func TestNoTextOffersNothingKnown(t *testing.T) {
 	card := offer.Of(nil, nil)
-	if card.String() != "unknown" || card.Ports[0].ModuleWatts != 0 || card.FDRTuning != offer.Unknown || card.Ports[0].Dead() {
+	port := card.Ports[0]
+	if card.String() != "unknown" || port.ModuleWatts != 0 || card.FDRTuning != offer.Unknown || port.Dead() {
 		t.Errorf("%+v", card)
 	}
 }

@@ -63,7 +63,8 @@ func (p *Printer) infoOfFile(d inspect.Image) {
 	p.infoRow("Silicon", prose.Join(d.Hardware, ", "))
 	p.infoRow("MIC version", d.MICVersion)
 	p.infoRow("Min FIT version", d.MinFITVersion)
-	p.infoRow("Config sectors", fmt.Sprint(d.ConfigSectors)+choose(d.ConfigPad != 0, fmt.Sprint(", pad ", d.ConfigPad), ""))
+	padding := choose(d.ConfigPad != 0, fmt.Sprint(", pad ", d.ConfigPad), "")
+	p.infoRow("Config sectors", fmt.Sprint(d.ConfigSectors)+padding)
 	p.infoRow("PRS name", d.PRSName)
 	if d.AccessKey != nil {
 		p.infoRow("HW access key", choose(*d.AccessKey, "enabled", "disabled"))

@@ -24,7 +24,8 @@ func (p *Printer) countHidden(n int, all bool) {
 // Study prints what was learnt from one build.
 func (p *Printer) Study(s references.Study, all bool) {
 	title := fmt.Sprintf("%s, firmware %s", s.Chip, s.Firmware)
-	p.line(span{strong, title}, span{plain, fmt.Sprintf(", build %.12s, %s", s.Build, prose.Plural(len(s.Images), "image"))})
+	details := fmt.Sprintf(", build %.12s, %s", s.Build, prose.Plural(len(s.Images), "image"))
+	p.line(span{strong, title}, span{plain, details})
 	p.coverage(s, all)
 	p.learntPlaces(s.Fields, all)
 	p.ambiguousGroups(s.Groups, all)
@@ -117,7 +118,8 @@ func selfTestPhrase(trials []references.Trial) string {
 	text := fmt.Sprintf("each image, predicted from others: %d bits right, %d wrong, %d not decided",
 		sum.Right, sum.Wrong, sum.Unknown)
 	if missed != nil {
-		text += ". The wrong ones are in " + prose.Some(missed, 3) + ": some bits depend on several keys, or an image was edited"
+		text += ". The wrong ones are in " + prose.Some(missed, 3) +
+			": some bits depend on several keys, or an image was edited"
 	}
 	return text
 }

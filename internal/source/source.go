@@ -144,7 +144,10 @@ func (s *Source) NeedConfig() error {
 
 // OfBoard returns a built-in board as a source.
 func OfBoard(board profiles.Board) *Source {
-	return &Source{Name: board.Name, Kind: Board, Text: board.Config.Bytes(), Config: board.Config, firmware: board.Firmware.String()}
+	return &Source{
+		Name: board.Name, Kind: Board, Text: board.Config.Bytes(), Config: board.Config,
+		firmware: board.Firmware.String(),
+	}
 }
 
 // OfImage returns a parsed image as a source.

@@ -31,7 +31,8 @@ func publishedRows(t *testing.T) []publishedRow {
 		place := fieldmap.Place{
 			Table: int(number(1)), Address: number(2), Mask: number(3), Bit: int(number(4)), Width: int(number(5)),
 		}
-		rows = append(rows, publishedRow{key: cells[0], place: place, realValue: number(6), evidence: cells[7], write: cells[9]})
+		row := publishedRow{key: cells[0], place: place, realValue: number(6), evidence: cells[7], write: cells[9]}
+		rows = append(rows, row)
 	}
 	return rows
 }
@@ -120,9 +121,8 @@ func TestWriteRules(t *testing.T) {
 		gpio + "vdd_change_to_1_offset=3":   "",
 		"cx3_spec1_2_ib_support_port0=true cx3_spec1_3_ib_support_port0=true": "",
 	} {
-		got := judge.Must(view.Compile(wishesOf(assignments)))
-		if (got.View != nil) != (obstacle == "") || (got.View == nil && !strings.Contains(got.Obstacles[0].Reason, obstacle)) {
-			t.Errorf("%s: %v", assignments, got.Obstacles)
+		if got := obstacleTo(view, assignments); (got == "") != (obstacle == "") || !strings.Contains(got, obstacle) {
+			t.Errorf("%s: %q", assignments, got)
 		}
 	}
 }

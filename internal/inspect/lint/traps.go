@@ -76,7 +76,8 @@ func (l *linter) protocols() {
 	if l.card.Any(func(p offer.Port) bool { return p.EthernetBoard == offer.Yes }) {
 		next = "remove the InfiniBand keys"
 	}
-	l.warn(InfiniBandNotOffered, speed, "the InfiniBand keys choose speeds only, and %s; %s", l.card.WhyNoInfiniBand(), next)
+	l.warn(InfiniBandNotOffered, speed, "the InfiniBand keys choose speeds only, and %s; %s",
+		l.card.WhyNoInfiniBand(), next)
 }
 
 func (l *linter) polarities() {

@@ -43,18 +43,18 @@ func (j *job) compileTogether(units []unit) (rest []unit, err error) {
 			j.accept(compilation)
 			break
 		}
-		var clear []unit
+		var free []unit
 		for _, u := range together {
 			if u.hasAnyOf(blocked) {
 				rest = append(rest, u)
 			} else {
-				clear = append(clear, u)
+				free = append(free, u)
 			}
 		}
-		if len(clear) == len(together) {
+		if len(free) == len(together) {
 			return units, nil
 		}
-		together = clear
+		together = free
 	}
 	slices.SortStableFunc(rest, func(a, b unit) int { return a.position - b.position })
 	return rest, nil

@@ -27,7 +27,8 @@ func (r *Result) NameAfter(input string) string {
 func (r *Result) Save(path string, options safefile.Options) error {
 	if r.Image != nil {
 		if err := checkSound(r.Bytes()); err != nil {
-			return fmt.Errorf("%s was not written, because it fails its own check: %w; please report this", path, err)
+			return fmt.Errorf("%s was not written, because it fails its own check: %w. "+
+				"Please send us this message, and what `fwkit report` prints for the input", path, err)
 		}
 	}
 	return safefile.Write(path, r.Bytes(), options)

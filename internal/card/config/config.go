@@ -51,9 +51,8 @@ func Open(ctx context.Context, access card.Access, device string) (*Card, error)
 	if err != nil {
 		return nil, err
 	}
-	if err := c.claimed.Read(ctx); err == nil {
-		c.image = c.claimed.Image
-	}
+	_ = c.claimed.Read(ctx) // Without the image, a plan says that it is not checked.
+	c.image = c.claimed.Image
 	c.claimed.ReadSettings(ctx)
 	c.Settings = c.claimed.Settings
 	c.SettingsErr = Explain(c.claimed.SettingsErr)

@@ -67,12 +67,10 @@ func (e *examination) addWiringSuspects(found *finding.Finding, board *source.So
 func wiringDifferences(board, image *source.Source) []inicfg.Change {
 	var clock, others []inicfg.Change
 	for _, change := range inicfg.Diff(board.Config.Compiled(), image.Config.Compiled()) {
-		compiled, located := image.View.Read(change.Key)
-		onBoard, isNumber := change.Old.Number()
 		switch {
 		case change.Category != inicfg.Wiring || profiles.IsInfiniBandWiring(change):
 		case strings.HasPrefix(change.Key, "pcie_"): // The card answers on PCIe, so these are good enough.
-		case located && isNumber && uint64(compiled.Value) == onBoard: // The firmware's default is the board's value.
+		case hasCompiled(image, change.Key, change.Old): // The firmware's default is the board's value.
 		case change.Key == clockKey:
 			clock = append(clock, change)
 		default:
@@ -82,23 +80,31 @@ func wiringDifferences(board, image *source.Source) []inicfg.Change {
 	return append(clock, others...)
 }
 
+// hasCompiled reports whether an image is known to run with this value, whatever its text says.
+func hasCompiled(image *source.Source, key string, value inicfg.Value) bool {
+	compiled, located := image.View.Read(key)
+	number, isNumber := value.Number()
+	return located && isNumber && uint64(compiled.Value) == number
+}
+
 // addDellSuspects ranks what can explain the fault of the Dell C6220 mezzanine. The ranking comes
 // from reading the code of stock 2.42.5000, and nothing was tried on a card.
 func (e *examination) addDellSuspects(found *finding.Finding, board *source.Source) {
 	const (
 		clock = "The best suspect is the reference clock, " + clockKey + ": on the wrong one, the two ports hear only " +
 			"each other. The second is that the cage pins are crossed against the lanes."
-		pinsAlone = "The firmware has the Dell's reference clock, so that is not the cause. The suspect that " +
-			"remains is that the cage pins are crossed against the lanes; no key is known that cures it."
+		pinsAlone = "The firmware has the Dell's reference clock. If the power was off since the last burn, that is " +
+			"not the cause. The other suspect is that the cage pins are crossed against the lanes; no key is known for that."
 		cleared = "The lane maps, the port swap, the LEDs, the SerDes tuning and the PCIe keys cannot explain it."
 	)
 	suspects := clock
-	if image := e.image(); image != nil && image.Config != nil {
+	switch image := e.image(); {
+	case image == nil:
+	case hasCompiled(image, clockKey, board.Config.Value(clockKey)):
+		suspects = pinsAlone
+	case image.Config != nil:
 		isOtherKey := func(change inicfg.Change) bool { return change.Key != clockKey }
 		found.Keys = slices.DeleteFunc(wiringDifferences(board, image), isOtherKey)
-		if len(found.Keys) == 0 {
-			suspects = pinsAlone
-		}
 	}
 	found.Message += " On stock firmware, this Dell board is reported to link only from port 1 to port 2. " +
 		"The cause is not proven. " + suspects + " " + cleared

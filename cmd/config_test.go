@@ -85,7 +85,9 @@ func TestConfigKeepsTheBARLimitAndPutsABackupBack(t *testing.T) {
 	r.run(0, "config", "--boot-rom", "off", "-y")
 	r.run(0, "backup")
 	r.says(r.run(0, "config", "--vfs", "126", "--boot-rom", "on", "-y"), "32 MB -> 4 MB", "16 -> 126")
-	r.mustStore(map[string]int{"LOG_BAR_SIZE": 2, "NUM_OF_VFS": 126, "BOOT_OPTION_ROM_EN_P1": 1, "BOOT_OPTION_ROM_EN_P2": 1})
+	r.mustStore(map[string]int{
+		"LOG_BAR_SIZE": 2, "NUM_OF_VFS": 126, "BOOT_OPTION_ROM_EN_P1": 1, "BOOT_OPTION_ROM_EN_P2": 1,
+	})
 	r.run(0, "config", "--from-backup", r.backups()[0], "-y")
 	r.mustStore(map[string]int{"BOOT_OPTION_ROM_EN_P1": 0, "BOOT_OPTION_ROM_EN_P2": 0})
 }

@@ -178,7 +178,8 @@ func TestDoctorBlamesASuspectRelease(t *testing.T) {
 	}
 	r.env = append(r.env, "SIMCARD_RELEASE=4.35.0")
 	text, _ := r.diagnose("mstflint-crashes mstconfig-too-new?")
-	r.says(text, "MFE_GENERAL_ERROR", "release is the likely cause", "4.25 or older", "-d pciconf-"+device, "!root", "!name:")
+	r.says(text, "MFE_GENERAL_ERROR", "release is the likely cause", "4.25 or older",
+		"-d pciconf-"+device, "!root", "!name:")
 	r.diagnose("mstflint-crashes? mstconfig-too-new?", "-d", "pciconf-"+device)
 }
 

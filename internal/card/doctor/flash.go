@@ -118,12 +118,14 @@ func (e *examination) powerCycle() finding.Finding {
 	}
 	message := fmt.Sprintf("The last burn needs a power cycle. The flash holds %s for %s, and the card still runs %s.",
 		e.read.Query.Version, e.read.Query.PSID, running)
-	return problem(PowerCycle, message, finding.Say("Power off the machine and turn it on again. A warm reboot may not do."))
+	return problem(PowerCycle, message,
+		finding.Say("Power off the machine and turn it on again. A warm reboot may not be enough."))
 }
 
 func (e *examination) checkWriteProtection() {
 	if protection := e.read.Hardware.WriteProtection; protection != "" {
-		e.add(note(WriteProtected, fmt.Sprintf("The card's flash is write-protected (%s), so it cannot be burnt.", protection),
+		message := fmt.Sprintf("The card's flash is write-protected (%s), so it cannot be burnt.", protection)
+		e.add(note(WriteProtected, message,
 			finding.Say("fwkit cannot lift the protection. That takes a build of flint that has `hw set`.")))
 	}
 }

@@ -153,6 +153,10 @@ func fileConcernPhrase(file review.File, concern compare.Concern) string {
 		return "the map changes, and it decides which bits a patch writes"
 	case concern == review.WrongOutput:
 		return "the file is not what its recipe builds"
+	case concern == compare.Unchecked && file.Kind == review.Submodule:
+		return "the files in this submodule are not checked"
+	case concern == compare.Unchecked && len(file.Missing) > 0:
+		return "it could not be checked, because a stock image is missing"
 	case concern == compare.Unchecked && file.Diff == nil && file.Map == nil:
 		return "it could not be checked"
 	}

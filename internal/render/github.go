@@ -52,7 +52,8 @@ func (w *worstAnnotations) add(all ...annotation) {
 		w.counts = map[level]int{}
 	}
 	for _, a := range all {
-		kept := append(w.kept[a.level], a)
+		kept := w.kept[a.level]
+		kept = append(kept, a)
 		slices.SortStableFunc(kept, func(a, b annotation) int { return cmp.Compare(a.rank, b.rank) })
 		w.kept[a.level] = kept[:min(len(kept), annotationsPerLevel)]
 		w.counts[a.level]++

@@ -131,7 +131,11 @@ func TestContentThatIsNotHereIsNeverForeign(t *testing.T) {
 
 func TestAHugeFileIsJudgedByItsStart(t *testing.T) {
 	r := newRepo(t)
-	starts := map[string][]byte{"padded.dat": stockImage(), "bundle.run": testimage.Program(), "film.bin": []byte("\x00film")}
+	starts := map[string][]byte{
+		"padded.dat": stockImage(),
+		"bundle.run": testimage.Program(),
+		"film.bin":   []byte("\x00film"),
+	}
 	for name, start := range starts {
 		r.write(name, start)
 		r.check(os.Truncate(filepath.Join(r.dir, name), source.MaxSize+1))

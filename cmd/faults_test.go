@@ -4,6 +4,7 @@ package cmd_test
 
 import (
 	"bufio"
+	"bytes"
 	"io"
 	"os"
 	"slices"
@@ -19,35 +20,59 @@ import (
 
 var beforeBurn = []simcard.Step{simcard.AtQuery, simcard.AtHardware, simcard.AtFirstRead, simcard.AtSecondRead}
 
-var duringBurn = []simcard.Step{simcard.AtBurnStart, simcard.AtBurnMiddle, simcard.AtMagic, simcard.AtOldMagic, simcard.AtBurnEnd, simcard.AtReadBack}
+var duringBurn = []simcard.Step{
+	simcard.AtBurnStart, simcard.AtBurnMiddle, simcard.AtMagic, simcard.AtOldMagic, simcard.AtBurnEnd, simcard.AtReadBack,
+}
+
+// faultsAt lists the faults that can strike at a step.
+func faultsAt(step simcard.Step) []simcard.Fault {
+	faults := []simcard.Fault{simcard.Crash, simcard.PowerCut}
+	isRead := strings.HasPrefix(string(step), "read")
+	isEarly := slices.Contains(beforeBurn, step)
+	if isRead || !isEarly {
+		faults = append(faults, simcard.Flip, simcard.Lie)
+	}
+	if isRead {
+		faults = append(faults, simcard.DiskFull)
+	}
+	if isEarly {
+		faults = append(faults, simcard.Hang)
+	}
+	return faults
+}
 
 func TestEveryFaultAtEveryStepIsReportedTruly(t *testing.T) {
-	for _, failsafe := range []bool{true, false} {
-		for _, step := range slices.Concat(beforeBurn, duringBurn) {
-			for _, fault := range []simcard.Fault{simcard.Crash, simcard.PowerCut, simcard.Flip, simcard.Lie, simcard.DiskFull, simcard.Hang} {
-				isRead := strings.HasPrefix(string(step), "read")
-				early := slices.Contains(beforeBurn, step)
-				if (fault == simcard.Hang && !early) || (fault == simcard.DiskFull && !isRead) || (early && !failsafe) ||
-					(early && !isRead && (fault == simcard.Flip || fault == simcard.Lie)) {
-					continue
-				}
-				t.Run(string(step)+" "+string(fault), func(t *testing.T) { injectFault(t, failsafe, step, fault) })
+	for _, step := range slices.Concat(beforeBurn, duringBurn) {
+		for _, fault := range faultsAt(step) {
+			name := string(step) + " " + string(fault)
+			t.Run(name, func(t *testing.T) { injectFault(t, true, step, fault) })
+			if slices.Contains(duringBurn, step) {
+				t.Run(name+" not failsafe", func(t *testing.T) { injectFault(t, false, step, fault) })
 			}
 		}
 	}
 }
 
 func injectFault(t *testing.T, failsafe bool, step simcard.Step, fault simcard.Fault) {
-	before, after := onCard(boardSpec("mcx354a-fcc")), updateSpec()
-	before.NonFailsafe, after.NonFailsafe = !failsafe, !failsafe
+	before := onCard(boardSpec("mcx354a-fcc"))
+	before.NonFailsafe = !failsafe
+	after := updateSpec()
+	after.NonFailsafe = !failsafe
 	r := newRig(t, before.Build())
 	r.write("image.bin", after.Build())
 	r.fault(step, fault)
 	if fault == simcard.Hang {
 		r.env = append(r.env, "FWKIT_TIMEOUT=300ms")
 	}
-	state, code := r.state(r.command("flash", "--format", "json", "--allow", "non-failsafe", "--confirm", stockPSID, "image.bin"))
-	card, holdsOld, holdsNew := r.card.State(), r.holds(before.Build()), r.holds(onCard(after).Build())
+	args := []string{"--format", "json", "--confirm", stockPSID, "image.bin"}
+	if !failsafe {
+		args = append(args, "--allow", "non-failsafe")
+	}
+
+	state, code := r.state(r.command("flash", args...))
+	card := r.card.State()
+	holdsOld := r.holds(before.Build())
+	holdsNew := r.holds(onCard(after).Build())
 	var truthful bool
 	switch {
 	case slices.Contains(beforeBurn, step):
@@ -57,11 +82,15 @@ func injectFault(t *testing.T, failsafe bool, step simcard.Step, fault simcard.F
 	case code == 4:
 		truthful = state == "unknown" || (state == "burnt" && holdsNew) || (state == "unchanged" && holdsOld)
 	}
-	answers := !card.Locked && !card.PowerOff && step != simcard.AtReadBack
-	if !truthful || (state == "unknown" && answers && (holdsOld || holdsNew)) {
+	canBeReadBack := !card.Locked && !card.PowerOff && step != simcard.AtReadBack
+	needlesslyUnknown := state == "unknown" && canBeReadBack && (holdsOld || holdsNew)
+	if !truthful || needlesslyUnknown {
 		t.Errorf("exit %d, state %q; the card holds the old image: %v, the new one: %v", code, state, holdsOld, holdsNew)
 	}
-	if card.Burns > 0 && (len(card.AtWriting) != 2 || string(judge.Must(os.ReadFile(r.backups()[0]))) != string(before.Build())) {
+	if card.Burns == 0 {
+		return
+	}
+	if saved := judge.Must(os.ReadFile(r.backups()[0])); len(card.AtWriting) != 2 || !bytes.Equal(saved, before.Build()) {
 		t.Errorf("at the first write the backups were %v", card.AtWriting)
 	}
 }
@@ -79,7 +108,9 @@ func TestPrintedRestoreCommandWorks(t *testing.T) {
 }
 
 func TestSignalsStopAReadButNotABurn(t *testing.T) {
-	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT, syscall.SIGPIPE, syscall.SIGKILL} {
+	for _, signal := range []syscall.Signal{
+		syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT, syscall.SIGPIPE, syscall.SIGKILL,
+	} {
 		for _, step := range []simcard.Step{simcard.AtSecondRead, simcard.AtBurnMiddle, simcard.AtReadBack} {
 			t.Run(signal.String()+" "+string(step), func(t *testing.T) { injectSignal(t, step, signal) })
 		}
@@ -136,6 +167,23 @@ func TestTwoRunsNeverShareACard(t *testing.T) {
 	}
 }
 
+func TestLockOutlivesAKilledFwkit(t *testing.T) {
+	r := stockRig(t)
+	r.fault(simcard.AtBurnStart, simcard.Hang)
+	first := r.command("flash", "--confirm", stockPSID, "update.bin")
+	if err := first.Start(); err != nil {
+		t.Fatal(err)
+	}
+	r.awaitHang()
+	if err := first.Process.Kill(); err != nil {
+		t.Fatal(err)
+	}
+	_ = first.Wait()
+	r.says(r.run(3, "flash", "--confirm", stockPSID, "update.bin"), "another fwkit")
+	r.write(device+"/go", nil)
+	r.await("the burn", func() bool { return r.holds(onCard(updateSpec()).Build()) && !r.card.State().Locked })
+}
+
 func TestQuestionOnATerminal(t *testing.T) {
 	for typed, code := range map[string]int{strings.ToLower(stockPSID) + "\n": 0, "y\n": 3, "\x03": 3, "\x04": 3} {
 		t.Run(typed, func(t *testing.T) {
@@ -151,7 +199,10 @@ func TestQuestionOnATerminal(t *testing.T) {
 			judge.Must(terminal.WriteString(typed))
 			rest, _ := io.ReadAll(screen)
 			_ = command.Wait()
-			if burnt := code == 0; command.ProcessState.ExitCode() != code || r.holds(onCard(updateSpec()).Build()) != burnt || strings.Contains(string(rest), "] 100%") != burnt {
+			wantBurn := code == 0
+			burnt := r.holds(onCard(updateSpec()).Build())
+			showedBar := strings.Contains(string(rest), "] 100%")
+			if command.ProcessState.ExitCode() != code || burnt != wantBurn || showedBar != wantBurn {
 				t.Errorf("exit %d:\n%s", command.ProcessState.ExitCode(), rest)
 			}
 		})

@@ -90,12 +90,12 @@ func (a *app) flash(o flashOptions, args []string) error {
 			return nil, err
 		}
 		a.notes(base)
-		image, err := a.patchForBurn(base, o)
+		image, notes, err := a.patchForBurn(base, o)
 		if err != nil {
 			return nil, err
 		}
 		return flash.PlanImage(ctx, c, flash.Request{
-			Image: image, MadeFromCard: !hasImage, Identity: choice, Allow: o.allow, Recover: o.recover,
+			Image: image, Notes: notes, MadeFromCard: !hasImage, Identity: choice, Allow: o.allow, Recover: o.recover,
 		})
 	})
 }
@@ -146,13 +146,14 @@ func needBurnable(loaded *source.Source, err error) (*source.Source, error) {
 	return loaded, loaded.NeedImage()
 }
 
-// patchForBurn applies --profile and its kin. It never returns an image that falls short of them.
-func (a *app) patchForBurn(base *source.Source, o flashOptions) (*source.Source, error) {
+// patchForBurn applies the flags that change the image. It never returns an image that would not
+// do what they ask for.
+func (a *app) patchForBurn(base *source.Source, o flashOptions) (image *source.Source, notes []string, err error) {
 	if o.changes.Empty() {
-		return base, nil
+		return base, nil, nil
 	}
 	if err := base.NeedReadableConfig(); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	for _, category := range inicfg.Categories() {
 		if slices.Contains(o.allow, gate.CheckOf(category)) {
@@ -161,20 +162,15 @@ func (a *app) patchForBurn(base *source.Source, o flashOptions) (*source.Source,
 	}
 	result, _, err := a.applyChanges(build.Base{Source: base}, o.changes)
 	if errors.As(err, new(*profiles.GuardError)) || errors.As(err, new(*build.DamagedError)) {
-		return nil, untouched(err)
+		return nil, nil, untouched(err)
 	}
 	if err != nil {
-		return nil, err
-	}
-	for _, warning := range result.Warnings {
-		a.errOut.Warning(warning)
-	}
-	for _, note := range result.Notes {
-		a.errOut.Note(note)
+		return nil, nil, err
 	}
 	if err := result.Shortfall(); err != nil {
-		return nil, untouched(fmt.Errorf("%s: the patch is not burnt, because %w. "+
-			"`fwkit patch` with the same flags shows the details, and `fwkit plan` other ways", base.Name, err))
+		return nil, nil, untouched(fmt.Errorf("%s: %w. `fwkit patch` with the same changes shows the details, "+
+			"and `fwkit plan` looks for another way", base.Name, err))
 	}
-	return result.Source(base.Name + " (patched)"), nil
+	notes = slices.Concat(result.Warnings, result.Notes)
+	return result.Source(base.Name + " (patched)"), notes, nil
 }

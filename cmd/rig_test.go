@@ -46,7 +46,9 @@ func boardSpec(name string) testimage.Spec {
 
 // onCard gives a vendor's image a card's own identity and VSD.
 func onCard(spec testimage.Spec) testimage.Spec {
-	spec.Identity, spec.VSD = fwimage.Identity{GUIDs: identity.GUIDsFromMAC(cardMAC), MACs: identity.MACsFrom(cardMAC), HasMACs: true}, "mine"
+	spec.Identity = fwimage.Identity{GUIDs: identity.GUIDsFromMAC(cardMAC), MACs: identity.MACsFrom(cardMAC)}
+	spec.Identity.HasMACs = true
+	spec.VSD = "mine"
 	return spec
 }
 
@@ -61,7 +63,8 @@ func newRig(t *testing.T, holds []byte) *rig {
 	r := &rig{T: t, dir: t.TempDir()}
 	r.card = simcard.Create(filepath.Join(r.dir, device), holds)
 	r.card.Update(func(s *simcard.State) { s.WatchDir = r.backupDir() })
-	r.env = append(os.Environ(), "SIMCARD_DIR="+r.dir, "XDG_STATE_HOME="+r.dir, "FWKIT_LOCK_DIR="+r.dir, "TMPDIR="+r.dir, "FWKIT_SYSFS="+filepath.Join(r.dir, "sys"))
+	r.env = append(os.Environ(), "SIMCARD_DIR="+r.dir, "XDG_STATE_HOME="+r.dir, "FWKIT_LOCK_DIR="+r.dir,
+		"TMPDIR="+r.dir, "FWKIT_SYSFS="+filepath.Join(r.dir, "sys"))
 	r.mirror = mirror.Start(t)
 	r.env = append(r.env, "FWKIT_MIRROR="+r.mirror.URL, "XDG_CACHE_HOME="+filepath.Join(r.dir, ".cache"))
 	r.write("update.bin", updateSpec().Build())
@@ -88,7 +91,8 @@ func (r *rig) command(name string, args ...string) *exec.Cmd {
 		args = append([]string{"-d", device}, args...)
 	}
 	command := exec.Command("fwkit", append([]string{name, "--mstflint", "simflint"}, args...)...)
-	command.Dir, command.Env = r.dir, r.env
+	command.Dir = r.dir
+	command.Env = r.env
 	return command
 }
 
@@ -100,7 +104,23 @@ func (r *rig) run(code int, name string, args ...string) string {
 	if command.ProcessState.ExitCode() != code {
 		r.Fatalf("%s %v: exit %d, want %d:\n%s", name, args, command.ProcessState.ExitCode(), code, output)
 	}
+	r.mustNeedEachAllow(args, string(output))
 	return strings.Join(strings.Fields(string(output)), " ")
+}
+
+// mustNeedEachAllow fails a test that allows a check of the gate which has found nothing. Such a
+// test would go on passing if the check began to fire by mistake.
+func (r *rig) mustNeedEachAllow(args []string, output string) {
+	r.Helper()
+	at := slices.Index(args, "--allow")
+	if at < 0 || !strings.Contains(output, "\nGate ") {
+		return
+	}
+	for name := range strings.SplitSeq(args[at+1], ",") {
+		if !strings.Contains(output, "allowed  "+name+":") {
+			r.Errorf("%v does not need --allow %s", args, name)
+		}
+	}
 }
 
 func (r *rig) state(command *exec.Cmd) (state string, code int) {
@@ -145,5 +165,8 @@ func (r *rig) await(what string, happened func() bool) {
 }
 
 func (r *rig) awaitHang() {
-	r.await("the hang", func() bool { _, err := os.Stat(filepath.Join(r.card.Dir, "waiting")); return err == nil })
+	r.await("the hang", func() bool {
+		_, err := os.Stat(filepath.Join(r.card.Dir, "waiting"))
+		return err == nil
+	})
 }

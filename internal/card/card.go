@@ -7,8 +7,6 @@ import (
 	"os"
 	"strings"
 
-	"al.essio.dev/pkg/shellescape"
-
 	"fwkit/fwimage"
 	"fwkit/internal/card/backup"
 	"fwkit/internal/card/mstflint"
@@ -144,13 +142,4 @@ func (c *Card) Close() {
 		lock.Release()
 	}
 	c.locks = nil
-}
-
-// LinkTypeCommand returns the mstconfig line that sets the ports to InfiniBand.
-func LinkTypeCommand(device string, ports int) string {
-	command := []string{"mstconfig", "-d", device, "set", "LINK_TYPE_P1=IB"}
-	if ports != 1 {
-		command = append(command, "LINK_TYPE_P2=IB")
-	}
-	return shellescape.QuoteCommand(command)
 }

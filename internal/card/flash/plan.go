@@ -23,6 +23,8 @@ import (
 // Request is what the user has asked for.
 type Request struct {
 	Image *source.Source
+	// Notes say what the user should know about the image. They join those of the gate.
+	Notes []string
 	// MadeFromCard says that the image is the card's own, perhaps with changes.
 	MadeFromCard bool
 	Identity     identity.Choice
@@ -75,6 +77,7 @@ func PlanImage(ctx context.Context, c *card.Card, request Request) (*Plan, error
 	if err != nil {
 		return nil, err
 	}
+	notes = append(notes, request.Notes...)
 	p := &Plan{
 		Device: c.Device, Image: request.Image.Name, PSID: request.Image.PSID(), Identity: id,
 		Card: c, Target: request.Image,

@@ -15,8 +15,8 @@ import (
 const portCountKey = "num_of_ports"
 
 // checkBoard compares the image with what best describes the board. After a cross-flash that is
-// the card's oldest backup. Under one PSID the card and that backup both describe it, and the
-// image needs to suit only one of them.
+// the card's oldest backup. Under one PSID, or for an edit of the card's own firmware, the image
+// needs to suit only one of the two.
 func (c checker) checkBoard() {
 	current, oldest := c.card.Image, c.card.Oldest
 	if current == nil && oldest == nil {
@@ -24,7 +24,7 @@ func (c checker) checkBoard() {
 		return
 	}
 	var verdicts []*Verdict
-	if current != nil && (oldest == nil || oldest.PSID() == current.PSID()) {
+	if current != nil && (oldest == nil || oldest.PSID() == current.PSID() || isEditOf(current, c.image)) {
 		verdicts = append(verdicts, judgeBoards(compareBoards(current, c.image), "the card"))
 	}
 	if oldest != nil {
@@ -33,6 +33,15 @@ func (c checker) checkBoard() {
 	best := slices.MinFunc(verdicts, func(a, b *Verdict) int { return len(a.Findings) - len(b.Findings) })
 	c.Findings = append(c.Findings, best.Findings...)
 	c.Notes = append(c.Notes, best.Notes...)
+}
+
+// isEditOf reports an image that was made from the firmware which the card has. The user has
+// accepted that firmware's board before, and should not learn to allow wiring for every patch.
+func isEditOf(current, image *source.Source) bool {
+	if !sameLabel(current, image) {
+		return false
+	}
+	return !bothAreImages(current, image) || image.Layers().Edited() || image.Image.Identity() == current.Image.Identity()
 }
 
 // judgeByOldest lets the backup excuse a change of the card's bits only where it shows that the
@@ -69,15 +78,14 @@ func judgeBoards(boards boardComparison, name string) *Verdict {
 		differing = slices.DeleteFunc(slices.Clone(differing), func(key string) bool { return key == portCountKey })
 	}
 	for _, category := range []inicfg.Category{inicfg.Wiring, inicfg.Clock, inicfg.Flash} {
-		if keys := boards.ofCategory(differing, category); keys != nil {
-			message := fmt.Sprintf("%s keys differ from those of %s: %s", category, name, some(keys))
+		keys := boards.ofCategory(differing, category)
+		if category == inicfg.Clock && !sameHeaderWords(boards.board, boards.image) {
+			keys = slices.Insert(keys, 0, "the header words")
+		}
+		if keys != nil {
+			message := fmt.Sprintf("%s settings differ from those of %s: %s", category, name, some(keys))
 			v.refuse(CheckOf(category), message, ifWrong(category))
 		}
-	}
-	board, image := boards.board, boards.image
-	if bothAreImages(board, image) && board.Image.HeaderWords() != image.Image.HeaderWords() {
-		v.refuse(Clock, "the header words that are reported to set the clocks differ from those of "+name,
-			ifWrong(inicfg.Clock))
 	}
 	if boards.oneSided != nil {
 		v.note("Only one of the two texts has %s, which is usual between releases.", some(boards.oneSided))
@@ -87,6 +95,11 @@ func judgeBoards(boards boardComparison, name string) *Verdict {
 			"fwkit is not sure of these places, so they stop nothing.", some(boards.doubtful))
 	}
 	return v
+}
+
+// sameHeaderWords compares the words that are reported to set the clocks. A text has none.
+func sameHeaderWords(a, b *source.Source) bool {
+	return !bothAreImages(a, b) || a.Image.HeaderWords() == b.Image.HeaderWords()
 }
 
 // CheckOf returns the check that guards a category of keys. The two have the same name.

@@ -1,7 +1,6 @@
 package gate
 
 import (
-	"encoding/binary"
 	"slices"
 	"testing"
 
@@ -125,6 +124,27 @@ func TestCrossFlashedCardIsJudgedByItsOldestBackup(t *testing.T) {
 	expect(t, update, Wiring, Clock, Flash)
 }
 
+func TestEditOfCrossFlashedFirmwareNeedsOnlyWhatItChanges(t *testing.T) {
+	edit := func(change string) Burn {
+		burn := burnOf(stock(), withIdentity(stock(change), cardMAC))
+		burn.Card.Oldest = load(dell())
+		return burn
+	}
+	expect(t, edit("port1_802_3ap_56kr4_enable=true"))
+	expect(t, edit("ref_clk_to_use=1"), Wiring)
+}
+
+func TestKeyThatOneSideStatesIsHeldAgainstTheOthersBits(t *testing.T) {
+	otherBuild := func(change string) spec { return testimage.OfOtherBuild(stock(change).INI) }
+	update := newer(withoutText(stock()))
+	expect(t, burnOf(otherBuild("eth_rx_lane_polarity_port1=1"), update), Wiring)
+
+	const probable = "port_swap_en"
+	vendors := burnOf(otherBuild(probable+"=1"), newer(stock(probable)))
+	expect(t, vendors)
+	expectNote(t, vendors, probable)
+}
+
 func TestBackupExcusesOnlyWhatItShows(t *testing.T) {
 	undo := burnOf(stock("gpio_mode1=5"), stock())
 	undo.Card.Oldest = load(stock())
@@ -136,6 +156,14 @@ func TestBackupExcusesOnlyWhatItShows(t *testing.T) {
 	rewire := burnOf(stock(), stock("eth_rx_lane_polarity_port1=1"))
 	rewire.Card.Oldest = load(old)
 	expect(t, rewire, Wiring)
+
+	// The backup's text agrees with the image's, and the image's bits do not.
+	stated := stock("port_swap_en=0")
+	old = testimage.OfOtherBuild(stated.INI)
+	old.Version.Minor--
+	hidden := burnOf(stated, flipped(stated, "port_swap_en"))
+	hidden.Card.Oldest = load(old)
+	expect(t, hidden, Wiring, TextOnly)
 }
 
 func TestUnknownBoardIsNotTakenForTheSame(t *testing.T) {
@@ -169,10 +197,8 @@ func TestTextMustSayWhatTheCardWillDo(t *testing.T) {
 		t.Run(name, func(t *testing.T) { expect(t, burnOf(stock(), image), TextOnly) })
 	}
 
-	stale := newer(stock()).Build()
-	binary.BigEndian.PutUint32(stale[0x30:], uint32(len(stale)-8))
 	burn := burnOf(stock(), stock())
-	burn.Image = loadBytes(withImageCRC(stale, len(stale)))
+	burn.Image = loadBytes(testimage.WithStaleSize(newer(stock()).Build()))
 	expect(t, burn, TextOnly)
 }
 

@@ -164,7 +164,7 @@ func (c checker) checkROMLoss() {
 	kinds := cmp.Or(strings.Join(lost, " and "), "boot")
 	c.refuse(ROMLoss, fmt.Sprintf("the card has a %s ROM, and the image does not", kinds),
 		"The machine could no longer boot through the card.",
-		"To keep the ROM, copy it into the image with `fwkit patch --rom-from BACKUP`.")
+		"If you want to keep it, `fwkit patch --rom-from BACKUP` copies it into an image.")
 }
 
 // sameLabel reports two sources that claim to be the same firmware for the same board.

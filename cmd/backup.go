@@ -54,6 +54,9 @@ Guide: docs/guides/recover.md`,
 }
 
 func (a *app) backup(o backupOptions) error {
+	if o.output == "-" {
+		return errors.New("a backup has a record beside it, so it cannot go to standard output; give -o a file name")
+	}
 	ctx := a.interruptible()
 	c, err := a.openCard(ctx, o.cardOptions)
 	if err != nil {

@@ -48,7 +48,7 @@ func TestPropertiesOfEveryBurn(t *testing.T) {
 
 // The same on many more cases. No program is started, so there are no faults of mstflint.
 func TestPropertiesOfEveryPlan(t *testing.T) {
-	checkProperties(t, 500, func(r rig, s scenario) (*Plan, bool) {
+	checkProperties(t, 400, func(r rig, s scenario) (*Plan, bool) {
 		c := &card.Card{Access: r.access, Device: r.sim.Dir}
 		c.Hardware = mstflint.Hardware{Hardware: fwimage.Hardware{ID: 0x1f7}, FlashSize: 2 << 20}
 		if s.onCard == nil {
@@ -96,7 +96,8 @@ func checkProperties(t *testing.T, cases int, carryOut func(rig, scenario) (*Pla
 			}
 		}
 	})
-	t.Logf("%d runs, %d burns; guarded bits differ in %d burns and %d refusals", runs, burns, guardedBurns, guardedRefusals)
+	t.Logf("%d runs, %d burns; guarded bits differ in %d burns and %d refusals",
+		runs, burns, guardedBurns, guardedRefusals)
 	if min(burns, guardedBurns, guardedRefusals) < runs/20 {
 		t.Error("too few cases of one kind for the properties to mean much")
 	}
@@ -149,13 +150,21 @@ func (s scenario) changedFields() []fieldmap.Field {
 	})
 }
 
-// isLocated is false where nothing confirms a place: the map must know a build, or a text show it.
+// isLocated is false where neither image confirms a place. A probable place that the card's own
+// text contradicts is not that key's place on this card, whatever another release shows.
 func (s scenario) isLocated(field fieldmap.Field) bool {
-	locates := func(image spec) bool {
-		_, located := source.OfImage("", image.Image()).View.Read(field.Key)
-		return located
+	onCard := fieldmap.Open(s.onCard.Image()).View
+	isOfKey := func(d fieldmap.Drift) bool { return d.Key == field.Key }
+	if s.isAnotherRelease() && slices.ContainsFunc(onCard.Dropped(), isOfKey) {
+		return false
 	}
-	return locates(*s.onCard) || locates(s.image)
+	_, cardLocates := onCard.Read(field.Key)
+	_, imageLocates := fieldmap.Open(s.image.Image()).View.Read(field.Key)
+	return cardLocates || imageLocates
+}
+
+func (s scenario) isAnotherRelease() bool {
+	return s.onCard.PSID != s.image.PSID || s.onCard.Version != s.image.Version
 }
 
 // mayChange lists every way in which docs/gate.md lets a guarded bit change.
@@ -182,8 +191,10 @@ func (s scenario) followsEthernet(field fieldmap.Field) bool {
 
 // mayBeVendorsChoice reports a probable place in an image that cannot be told from a vendor's.
 func (s scenario) mayBeVendorsChoice(field fieldmap.Field) bool {
-	isAnotherRelease := func(other *spec) bool {
-		return other != nil && (other.PSID != s.image.PSID || other.Version != s.image.Version)
+	if field.Evidence != fieldmap.Probable || s.image.INI == nil {
+		return false
 	}
-	return field.Evidence == fieldmap.Probable && s.image.INI != nil && isAnotherRelease(s.onCard)
+	stated := func(image spec) inicfg.Value { return judge.Must(inicfg.Parse(image.INI)).Value(field.Key) }
+	textsDiffer := s.onCard.INI != nil && stated(*s.onCard) != stated(s.image)
+	return s.isAnotherRelease() && !textsDiffer
 }

@@ -104,13 +104,13 @@ func (r *rig) run(code int, name string, args ...string) string {
 	if command.ProcessState.ExitCode() != code {
 		r.Fatalf("%s %v: exit %d, want %d:\n%s", name, args, command.ProcessState.ExitCode(), code, output)
 	}
-	r.mustNeedEachAllow(args, string(output))
+	r.refuseNeedlessAllow(args, string(output))
 	return strings.Join(strings.Fields(string(output)), " ")
 }
 
-// mustNeedEachAllow fails a test that allows a check of the gate which has found nothing. Such a
+// refuseNeedlessAllow fails a test that allows a check of the gate which has found nothing. Such a
 // test would go on passing if the check began to fire by mistake.
-func (r *rig) mustNeedEachAllow(args []string, output string) {
+func (r *rig) refuseNeedlessAllow(args []string, output string) {
 	r.Helper()
 	at := slices.Index(args, "--allow")
 	if at < 0 || !strings.Contains(output, "\nGate ") {

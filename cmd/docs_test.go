@@ -19,6 +19,7 @@ import (
 	"fwkit/internal/testkit/samples"
 	"fwkit/internal/testkit/simcard"
 	"fwkit/internal/testkit/testimage"
+	"fwkit/profiles"
 )
 
 // This file keeps the docs true. It runs each line of every sh block, and of every example
@@ -71,18 +72,31 @@ func vpiAssignments() string {
 	return strings.Join(assignments, " ")
 }
 
+// cardOfPage returns what the card holds when a page begins. Most pages update a stock card.
+func cardOfPage(page string, oem, stock testimage.Spec) testimage.Spec {
+	switch filepath.Base(page) {
+	case "cross-flash.md":
+		return oem
+	case "enable-infiniband.md":
+		return onCard(testimage.OfINI(samples.EthernetINI()))
+	case "dell-mezzanine.md":
+		dell, _ := profiles.LookupBoard("dell-mcx384a")
+		spec := testimage.OfOtherBuild(dell.Config.Bytes())
+		spec.Version = dell.Firmware
+		return onCard(spec)
+	}
+	older := onCard(stock)
+	older.Version.Subminor--
+	return older
+}
+
 // docsRig has every file that the docs name, a git repository, and a card.
 func docsRig(t *testing.T, page string) *rig {
 	judge.Program(t, "git")
 	vpi := vpiAssignments()
 	oem := onCard(vendorBuild("gpio_mode0=0x01234577"))
 	stock := vendorBuild(vpi + " ref_clk_to_use=0")
-	// Two guides start from an OEM's card. The other pages update a stock card.
-	holds := oem
-	if !strings.Contains(page, "infiniband") && !strings.Contains(page, "cross-flash") {
-		holds = onCard(stock)
-		holds.Version.Subminor--
-	}
+	holds := cardOfPage(page, oem, stock)
 	r := newRig(t, holds.Build())
 	r.card = simcard.Create(filepath.Join(r.dir, "04:00.0"), holds.Build())
 	simcard.Create(filepath.Join(r.dir, "mlx4_0"), holds.Build())
@@ -94,6 +108,7 @@ func docsRig(t *testing.T, page string) *rig {
 	)
 	files := map[string][]byte{
 		"oem.bin":          oem.Build(),
+		"other.bin":        oem.Build(),
 		"stock.bin":        stock.Build(),
 		"image.bin":        stock.Build(),
 		"stranger.bin":     oem.Build(),
@@ -103,7 +118,7 @@ func docsRig(t *testing.T, page string) *rig {
 		"dell.ini":         oem.INI,
 		"vendor/eth.bin":   vendorBuild("PSID=ETH").Build(),
 		"vendor/vpi.bin":   vendorBuild(vpi).Build(),
-		"vendor/other.bin": stock.Build(),
+		"vendor/stock.bin": stock.Build(),
 		"bundle.tgz":       bundle,
 		"bin/mstconfig":    []byte("#!/bin/sh\nexec '" + judge.Program(t, "mstconfig") + "' \"$@\"\n"),
 		"bin/mstflint":     []byte("#!/bin/sh\nexec simflint \"$@\"\n"),

@@ -90,6 +90,14 @@ func cardOfPage(page string, oem, stock testimage.Spec) testimage.Spec {
 	return older
 }
 
+// olderRelease compiles a text for a build that the map does not know, with the same places.
+func olderRelease(text []byte) []byte {
+	spec := testimage.OfINI(text)
+	spec.Version.Minor = 40
+	spec.Code = testimage.SampleCode(spec.Version)
+	return spec.Build()
+}
+
 // docsRig has every file that the docs name, a git repository, and a card.
 func docsRig(t *testing.T, page string) *rig {
 	judge.Program(t, "git")
@@ -106,9 +114,11 @@ func docsRig(t *testing.T, page string) *rig {
 		testimage.File{Name: "a.bin", Data: oem.Build()},
 		testimage.File{Name: "b.bin", Data: stock.Build()},
 	)
+	stockBoard, _ := profiles.LookupBoard("mcx354a-fcc")
 	files := map[string][]byte{
 		"oem.bin":          oem.Build(),
-		"other.bin":        oem.Build(),
+		"old.bin":          olderRelease(samples.EthernetINI()),
+		"old-vpi.bin":      olderRelease(stockBoard.Config.Bytes()),
 		"stock.bin":        stock.Build(),
 		"image.bin":        stock.Build(),
 		"stranger.bin":     oem.Build(),
@@ -186,6 +196,8 @@ func TestCommandsInTheDocs(t *testing.T) {
 				for line := range strings.Lines(block[1]) {
 					r.shell(strings.TrimSpace(line))
 				}
+				// The guides ask for a power cycle after each block that burns.
+				r.card.PowerCycle()
 			}
 		})
 	}

@@ -93,7 +93,7 @@ func (f firmware) tryPatch(goal Goal) (offer.Answer, string) {
 	obstacle := fmt.Sprintf("The patch %s would not work: %v.", name, err)
 	reference, hasReference := vpiReference(f.board.Chip, f.version)
 	if goal == InfiniBand && errors.Is(err, errNotMapped) && hasReference {
-		return offer.Unknown, fmt.Sprintf("%s It may learn that if you give `fwkit patch` --reference %s.", obstacle, reference)
+		return offer.Unknown, obstacle + " It may learn that if you give `fwkit patch` --reference " + reference + "."
 	}
 	return offer.No, obstacle
 }

@@ -45,7 +45,8 @@ func mustFail(t *testing.T, fetcher *library.Fetcher, board, cause string) {
 	t.Helper()
 	stock := stockOf(board)
 	_, err := fetcher.Fetch(stock)
-	mustSay(t, err, cause, fetcher.Mirror+"/"+stock.ArchiveName(), "https://network.nvidia.com/support/firmware/connectx3pro")
+	const vendorPage = "https://network.nvidia.com/support/firmware/connectx3pro"
+	mustSay(t, err, cause, fetcher.Mirror+"/"+stock.ArchiveName(), vendorPage)
 	if left, _ := os.ReadDir(fetcher.Library.Dir); len(left) > 0 {
 		t.Errorf("%v was left behind", left)
 	}
@@ -60,7 +61,7 @@ func TestAFailedTransferLeavesNothing(t *testing.T) {
 		"sent an empty":     sending(nil),
 		"more than 16 MiB":  sendingForEver(make([]byte, 1<<20), 0),
 		"the file: ":        sending(archive[:len(archive)/2]),
-		"more than 10 time": func(w http.ResponseWriter, r *http.Request) { http.Redirect(w, r, r.URL.Path, 301) },
+		"more than 10 time": http.RedirectHandler("/again", http.StatusFound).ServeHTTP,
 		"was cut after 100 bytes": func(w http.ResponseWriter, _ *http.Request) {
 			w.Header().Set("Content-Length", strconv.Itoa(len(archive)))
 			_, _ = w.Write(archive[:100])
@@ -108,8 +109,8 @@ func TestOnlyTheExpectedImageCounts(t *testing.T) {
 func TestRedirectsStayEncrypted(t *testing.T) {
 	plain := mirror.Start(t)
 	routes := http.NewServeMux()
-	routes.Handle("/down/", http.RedirectHandler(plain.URL+"/"+stockOf(sticker).ArchiveName(), 301))
-	routes.Handle("/across/", http.RedirectHandler("/file", 301))
+	routes.Handle("/down/", http.RedirectHandler(plain.URL+"/"+stockOf(sticker).ArchiveName(), http.StatusMovedPermanently))
+	routes.Handle("/across/", http.RedirectHandler("/file", http.StatusMovedPermanently))
 	routes.Handle("/file", sending(mirror.Zip(mirror.Spec(sticker).Build())))
 	encrypted := httptest.NewTLSServer(routes)
 	defer encrypted.Close()

@@ -55,7 +55,7 @@ func (d downloader) get(address *url.URL, progress func(percent int)) ([]byte, e
 	return data, nil
 }
 
-func (d downloader) receive(ctx context.Context, address *url.URL, arrived func(received, total int64)) ([]byte, error) {
+func (d downloader) receive(ctx context.Context, address *url.URL, arrived arrivalFunc) ([]byte, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address.String(), nil)
 	if err != nil {
 		return nil, err
@@ -101,11 +101,14 @@ func checkRedirect(next *http.Request, earlier []*http.Request) error {
 	return nil
 }
 
-// countingReader tells how much of a body has arrived. total is -1 if the server did not say.
+// arrivalFunc is told how much of a body has arrived. total is -1 if the server did not say.
+type arrivalFunc func(received, total int64)
+
+// countingReader reports each read to an arrivalFunc.
 type countingReader struct {
 	reader          io.Reader
 	received, total int64
-	arrived         func(received, total int64)
+	arrived         arrivalFunc
 }
 
 func (r *countingReader) Read(buffer []byte) (int, error) {

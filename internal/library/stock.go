@@ -83,8 +83,8 @@ func Resolve(name string) (Stock, error) {
 type NoStockError struct{ Board psid.Entry }
 
 func (e *NoStockError) Error() string {
-	return fmt.Sprintf("no download is known for the %s. Look on %s, or run `fwkit plan %s` to see what the card can become",
-		e.Board, Page(e.Board), e.Board.Name())
+	return fmt.Sprintf("no download is known for the %s. Look on %s, "+
+		"or run `fwkit plan %s` to see what the card can become", e.Board, Page(e.Board), e.Board.Name())
 }
 
 // ImageName returns the vendor's name for the image file.

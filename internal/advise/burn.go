@@ -81,6 +81,9 @@ func (r route) burnEvidence() string {
 		evidence = append(evidence, "This is the vendor's last release for the board.")
 	case crossFlash:
 		evidence = append(evidence, r.firmware.report.Report+" We have not tried it.")
+		if r.addsInfiniBand() {
+			evidence = append(evidence, "If the card has no GUIDs, fwkit derives them from its MAC.")
+		}
 	default:
 	}
 	for _, name := range r.patches() {

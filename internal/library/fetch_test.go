@@ -109,7 +109,8 @@ func TestOnlyTheExpectedImageCounts(t *testing.T) {
 func TestRedirectsStayEncrypted(t *testing.T) {
 	plain := mirror.Start(t)
 	routes := http.NewServeMux()
-	routes.Handle("/down/", http.RedirectHandler(plain.URL+"/"+stockOf(sticker).ArchiveName(), http.StatusMovedPermanently))
+	plainURL := plain.URL + "/" + stockOf(sticker).ArchiveName()
+	routes.Handle("/down/", http.RedirectHandler(plainURL, http.StatusMovedPermanently))
 	routes.Handle("/across/", http.RedirectHandler("/file", http.StatusMovedPermanently))
 	routes.Handle("/file", sending(mirror.Zip(mirror.Spec(sticker).Build())))
 	encrypted := httptest.NewTLSServer(routes)

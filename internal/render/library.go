@@ -12,7 +12,14 @@ import (
 // Download announces a download, and returns the function that shows its progress.
 func (p *Printer) Download(stock library.Stock, url string) func(percent int) {
 	p.line(span{faint, "Downloading " + url})
-	return p.Progress(stock.Board.Name())
+	show := p.Progress(stock.Board.Name())
+	hasBar := false
+	return func(percent int) {
+		hasBar = hasBar || percent >= 0
+		if hasBar { // Without a bar there is no line to end.
+			show(percent)
+		}
+	}
 }
 
 // Fetched prints an image that is now in the library.

@@ -13,6 +13,7 @@ import (
 	"fwkit/internal/card/gate"
 	"fwkit/internal/compare"
 	"fwkit/internal/finding"
+	"fwkit/internal/identity"
 	"fwkit/internal/prose"
 	"fwkit/internal/source"
 )
@@ -109,7 +110,10 @@ func burnCardPhrase(plan *flash.Plan) string {
 	default:
 		phrase += fmt.Sprintf(", MAC %s", mac)
 	}
-	if (known || plan.Identity.HasMACs) && old.GUIDs != plan.Identity.GUIDs {
+	guidsChange := (known || plan.Identity.HasMACs) && old.GUIDs != plan.Identity.GUIDs
+	if guidsChange && identity.Unset(plan.Identity) {
+		phrase += ", left without GUIDs as Ethernet cards are"
+	} else if guidsChange {
 		phrase += fmt.Sprintf(", new GUID %s", plan.Identity.GUIDs[0])
 	}
 	return phrase

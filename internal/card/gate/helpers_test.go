@@ -37,9 +37,7 @@ func boardText(name string, changes ...string) []byte {
 
 func stock(changes ...string) spec { return testimage.OfINI(boardText("mcx354a-fcc", changes...)) }
 
-func dell(changes ...string) spec {
-	return testimage.OfOtherBuild(boardText("dell-mcx384a", changes...))
-}
+func dell() spec { return testimage.OfOtherBuild(boardText("dell-mcx384a")) }
 
 // newer gives an image a later version number. Its code, and so its places, stay the same.
 func newer(image spec) spec {

@@ -152,6 +152,8 @@ func appendTables(text []byte, s *source.Source) []byte {
 
 // label names a word by its key, or by the start that the names of its keys share.
 func label(keys []string) string {
+	// The keys come in no fixed order, and one key can have two fields in a word.
+	keys = slices.Compact(slices.Sorted(slices.Values(keys)))
 	if len(keys) == 1 {
 		return keys[0]
 	}

@@ -21,9 +21,9 @@ func (a *app) buildCommand() *cobra.Command {
 a base image, its SHA-256, the patches and the output. The image is the same as
 patch would make, and patch --save-recipe writes a recipe for you.
 
-A build is always strict: if the card would not do all that the recipe asks
-for, nothing is written. A recipe reads and writes only inside its git
-repository, or inside its own folder if it is not in one.
+A build is always strict: nothing is written if the SHA-256 is missing or wrong,
+or if the card would not do all that the recipe asks for. A recipe reads and
+writes only inside its git repository, or its own folder if it is not in one.
 
 Exit 1: with --check, an output is missing or is not what its recipe gives.
 Exit 2: a recipe cannot be built. The other recipes are still built.
@@ -54,6 +54,7 @@ type recipeOutcome struct {
 
 func (a *app) buildAll(files []string, check bool) error {
 	run := recipe.Run{Loader: a.loader, Check: check}
+	run.Announce(files)
 	outcomes := make([]recipeOutcome, len(files))
 	code := exitDone
 	for i, file := range files {

@@ -31,8 +31,6 @@ func TestTheWorkflowInTheReviewGuide(t *testing.T) {
 		judge.Program(t, program)
 	}
 	r := stockRig(t)
-	r.write("recipes/card.ini", []byte("[BUILD]\nformat = 1\nbase = stock:MCX354A-FCCT\n"+
-		"patches = high-power-optics\noutput = card.bin\n"))
 	r.env = append(r.env, "HOME="+r.dir, "RUNNER_TEMP="+r.dir, "GITHUB_STEP_SUMMARY="+filepath.Join(r.dir, "summary"),
 		"RANGE=main..topic", "FAIL_ON=clock,flash,wiring")
 	runScript := func(script string) {
@@ -44,8 +42,9 @@ func TestTheWorkflowInTheReviewGuide(t *testing.T) {
 		}
 	}
 	runScript(`git init -qb main; git config user.name test; git config user.email test
-		git commit -q --allow-empty -m base; git switch -qc topic
-		fwkit build recipes/card.ini; git add recipes; git commit -qm card; rm -r .cache`)
+		git commit -q --allow-empty -m base; git switch -qc topic; mkdir recipes
+		fwkit patch -p high-power-optics -o recipes/card.bin --save-recipe recipes/card.ini stock:MCX354A-FCCT
+		git add recipes; git commit -qm card; rm -r .cache`)
 
 	scripts := workflowScripts()
 	for _, script := range scripts {

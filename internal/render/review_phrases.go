@@ -151,6 +151,8 @@ func fileConcernPhrase(file review.File, concern compare.Concern) string {
 		return "what the card offers changes"
 	case concern == review.MapChanged:
 		return "the map changes, and it decides which bits a patch writes"
+	case concern == review.RefusedRecipe:
+		return "a build would refuse this recipe"
 	case concern == review.WrongOutput:
 		return "the file is not what its recipe builds"
 	case concern == compare.Unchecked && file.Kind == review.Submodule:

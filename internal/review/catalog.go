@@ -19,11 +19,14 @@ type catalog struct {
 	isPatch map[string]bool
 	// isInput has the files that any recipe reads.
 	isInput map[string]bool
+	// claimOf has the claim of each recipe in claims, by the recipe's path.
+	claims  recipe.Claims
+	claimOf map[string]*recipe.Claim
 }
 
 // catalogOf reads every small file, because a recipe that does not change may be built from one that does.
 func catalogOf(tree *gitrepo.Tree) catalog {
-	c := catalog{isPatch: map[string]bool{}, isInput: map[string]bool{}}
+	c := catalog{isPatch: map[string]bool{}, isInput: map[string]bool{}, claimOf: map[string]*recipe.Claim{}}
 	for _, blob := range tree.Below(".") {
 		e := entryAt(tree, blob.Path)
 		if e.brokenLink != nil || e.blob.Mode == gitrepo.Submodule {
@@ -48,6 +51,7 @@ func catalogOf(tree *gitrepo.Tree) catalog {
 
 func (c *catalog) addRecipe(tree *gitrepo.Tree, r *recipe.Recipe) {
 	c.recipes = append(c.recipes, r)
+	c.claimOf[r.Path] = c.claims.Add(r.Path, r, filesOf(tree), func(name string) string { return realPath(tree, name) })
 	for _, name := range inputsOf(tree, r) {
 		c.isInput[name] = true
 	}
@@ -60,6 +64,9 @@ func (c *catalog) addRecipe(tree *gitrepo.Tree, r *recipe.Recipe) {
 
 // addPatch records a patch and all that it includes.
 func (c *catalog) addPatch(tree *gitrepo.Tree, name string) {
+	if c.isPatch[name] {
+		return
+	}
 	record := func(opened string) {
 		for _, step := range stepsTo(tree, opened) {
 			c.isPatch[step] = true
@@ -95,4 +102,16 @@ func inputsOf(tree *gitrepo.Tree, r *recipe.Recipe) []string {
 func stepsTo(tree *gitrepo.Tree, name string) []string {
 	route, _ := tree.Follow(name)
 	return append(route.Links, name, route.End)
+}
+
+// realPath resolves the symbolic links in a path, as far as the path exists.
+func realPath(tree *gitrepo.Tree, name string) string {
+	route, err := tree.Follow(name)
+	switch {
+	case err == nil:
+		return route.End
+	case len(route.Links) == 0:
+		return name
+	}
+	return path.Join(realPath(tree, path.Dir(name)), path.Base(name))
 }

@@ -2,6 +2,7 @@ package review
 
 import (
 	"errors"
+	"path"
 	"slices"
 
 	"fwkit/fwimage"
@@ -22,6 +23,8 @@ type attempt struct {
 	recipe *recipe.Recipe
 	result *build.Result
 	err    error
+	// unpinned is set if all that is wrong is the missing sha256 line. There is then a result, and no err.
+	unpinned error
 	// missing names the boards whose stock image the library does not have.
 	missing []string
 }
@@ -30,7 +33,7 @@ func (r *reviewer) tryToBuild(e entry) attempt {
 	if !e.exists() {
 		return attempt{}
 	}
-	parsed, err := recipe.Read(filesOf(e.tree), e.path)
+	parsed, err := readRecipe(e)
 	if err != nil {
 		return attempt{err: err}
 	}
@@ -38,10 +41,19 @@ func (r *reviewer) tryToBuild(e entry) attempt {
 	if errors.As(err, new(*library.MissingError)) {
 		return attempt{recipe: parsed, err: err, missing: r.missingBoards(parsed)}
 	}
+	if errors.As(err, new(*recipe.UnpinnedError)) {
+		return attempt{recipe: parsed, result: result, unpinned: err}
+	}
 	if err != nil {
 		return attempt{recipe: parsed, err: err}
 	}
 	return attempt{recipe: parsed, result: result}
+}
+
+// readRecipe starts a recipe's paths from the folder that it really is in, as a build does.
+func readRecipe(e entry) (*recipe.Recipe, error) {
+	folder := realPath(e.tree, path.Dir(e.path))
+	return recipe.Read(filesOf(e.tree), path.Join(folder, path.Base(e.path)))
 }
 
 // missingBoards asks for every stock image of a recipe, because a build stops at the first that is missing.
@@ -68,6 +80,7 @@ func (r *reviewer) judgeRecipe(file *File, before, after side) {
 	file.Properties = propertyChanges(before.entry, after.entry, recipeSection)
 	file.ChangedInputs = r.changedInputs(earlier.recipe, later.recipe)
 	file.Missing = slices.Compact(slices.Sorted(slices.Values(slices.Concat(earlier.missing, later.missing))))
+	r.noteRefusals(file, later)
 	switch {
 	case len(later.missing) > 0:
 		file.unchecked("The recipe was not built, because it needs a stock image that is not in the library. " +
@@ -82,9 +95,12 @@ func (r *reviewer) judgeRecipe(file *File, before, after side) {
 		file.unchecked("The old recipe cannot be built: " + earlier.err.Error() + ".")
 	}
 	built := r.imageOf(later)
-	if earlier.result != nil {
+	switch replaced := r.replacedImage(file, earlier, later); {
+	case replaced != nil:
+		file.compare(replaced, built)
+	case earlier.result != nil:
 		file.compare(r.imageOf(earlier), built)
-	} else {
+	default:
 		file.Against = "its base, " + later.recipe.Base
 		file.compare(r.sourceOf(later, later.recipe.Base, later.result.Base.Image), built)
 	}
@@ -141,7 +157,7 @@ func (r *reviewer) reviewAffectedRecipes() {
 		reviewed[file.Path] = true
 	}
 	for _, known := range r.catalog.recipes {
-		if reviewed[known.Path] || !r.isAffected(known) {
+		if reviewed[known.Path] || !r.isAffected(known) && !r.clashesWithAffected(known) {
 			continue
 		}
 		before := side{entry: entryAt(r.comparison.Old, known.Path), kind: Recipe}
@@ -154,7 +170,7 @@ func (r *reviewer) reviewAffectedRecipes() {
 			file.Status = Affected
 		}
 		r.judgeRecipe(&file, before, after)
-		onlyOutputChanges := file.Verdict == Cosmetic && len(file.ChangedInputs) == 0
+		onlyOutputChanges := file.Verdict == Cosmetic && len(file.ChangedInputs)+len(file.Concerns) == 0
 		if !onlyOutputChanges {
 			r.add(file)
 		}
@@ -181,7 +197,7 @@ func (r *reviewer) mentionOrphan(file *File, old *recipe.Recipe) {
 }
 
 func (r *reviewer) judgeDeletedRecipe(file *File, before side) {
-	if old, err := recipe.Read(filesOf(before.tree), before.path); err == nil {
+	if old, err := readRecipe(before.entry); err == nil {
 		r.mentionOrphan(file, old)
 	}
 }

@@ -1,7 +1,10 @@
 package review_test
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -23,6 +26,14 @@ func recipeText(base, output string, lines ...string) string {
 	return "[BUILD]\nformat = 1\nbase = " + base + "\noutput = " + output + "\n" + strings.Join(lines, "\n") + "\n"
 }
 
+func pinOf(image []byte) string { return fmt.Sprintf("sha256 = %x", sha256.Sum256(image)) }
+
+// writeRecipe writes a recipe that pins its base as that is on the disk now.
+func (r *repo) writeRecipe(name, base, output string, lines ...string) {
+	image := judge.Must(os.ReadFile(filepath.Join(r.dir, filepath.Dir(name), base)))
+	r.writeText(name, recipeText(base, output, append(lines, pinOf(image))...))
+}
+
 // build writes the output of a recipe, as `fwkit build` does.
 func (r *repo) build(name string) {
 	files := os.DirFS(r.dir)
@@ -34,7 +45,7 @@ func (r *repo) build(name string) {
 func recipeRepo(t *testing.T) *repo {
 	r := newRepo(t)
 	r.write("base.bin", stockImage())
-	r.writeText("fw/card.txt", recipeText("../base.bin", "card.bin", "patches = site.ini", "allow = wiring"))
+	r.writeRecipe("fw/card.txt", "../base.bin", "card.bin", "patches = site.ini", "allow = wiring")
 	r.writeText("fw/site.ini", "[PATCH]\nformat = 1\ninclude = ../common/part\n")
 	r.writeText("common/part", "[IB]\nport1_802_3ap_kr4_enable = false\n")
 	r.commit()
@@ -73,7 +84,9 @@ func TestARecipeFollowsALinkToAnotherBase(t *testing.T) {
 	r.link("base.bin", "a.bin")
 	r.commit()
 	r.link("base.bin", "b.bin")
-	r.reviewEdits("fw/card.txt affected dangerous wiring", "base.bin modified dangerous wiring")
+	r.expect([]string{"HEAD"}, "fw/card.txt affected unreadable unreadable", "base.bin modified dangerous wiring")
+	r.writeRecipe("fw/card.txt", "../base.bin", "card.bin", "patches = site.ini", "allow = wiring")
+	r.reviewEdits("fw/card.txt modified dangerous wiring", "base.bin modified dangerous wiring")
 
 	outside := t.TempDir() + "/outside.bin"
 	r.check(os.WriteFile(outside, stockImage(), 0o666))
@@ -114,7 +127,7 @@ func TestACommittedOutputMustBeItsRecipe(t *testing.T) {
 
 func TestANewRecipeIsComparedWithItsBase(t *testing.T) {
 	r := recipeRepo(t)
-	r.writeText("fast.ini", recipeText("base.bin", "fast.bin", "patches = 56gbe"))
+	r.writeRecipe("fast.ini", "base.bin", "fast.bin", "patches = 56gbe")
 	r.build("fast.ini")
 	file := fileAt(r.reviewEdits("fast.ini added changed", "fast.bin added changed"), "fast.ini")
 	if !file.OnlyPatches || !slices.Equal(file.Patches, []string{"56gbe"}) {
@@ -126,9 +139,9 @@ func TestTwoRecipesCannotVouchForEachOther(t *testing.T) {
 	r := newRepo(t)
 	const noChange = "set = total_vfs=8"
 	r.write("a.bin", stockImage("total_vfs=8"))
-	r.writeText("a.ini", recipeText("b.bin", "a.bin", noChange))
-	r.writeText("b.ini", recipeText("a.bin", "b.bin", noChange))
-	r.build("b.ini")
+	r.write("b.bin", stockImage("total_vfs=8"))
+	r.writeRecipe("a.ini", "b.bin", "a.bin", noChange)
+	r.writeRecipe("b.ini", "a.bin", "b.bin", noChange)
 	r.reviewEdits("a.ini added changed", "b.ini added changed",
 		"a.bin added dangerous unchecked", "b.bin added dangerous unchecked")
 }
@@ -137,7 +150,7 @@ func TestAStockImageThatIsNotInTheLibraryIsUnchecked(t *testing.T) {
 	r := newRepo(t)
 	r.request.Loader.Stock = library.Library{Dir: t.TempDir()}.Read
 	r.writeText("card.ini", recipeText("stock:MCX354A-FCCT", "card.bin", "rom_from = stock:MCX311A-XCAT"))
-	file := r.reviewEdits("card.ini added dangerous unchecked").Files[0]
+	file := r.reviewEdits("card.ini added dangerous recipe unchecked").Files[0]
 	if len(file.Missing) != 2 || !strings.HasPrefix(file.Missing[1], "MCX354A-FCC") {
 		t.Errorf("missing %q", file.Missing)
 	}

@@ -62,6 +62,8 @@ const (
 	MapChanged   compare.Concern = "map"
 	// WrongOutput is a committed image that is not what its recipe builds. It cannot be allowed.
 	WrongOutput compare.Concern = "output"
+	// RefusedRecipe is a recipe whose image can be shown, but which a build refuses. It cannot be allowed.
+	RefusedRecipe compare.Concern = "recipe"
 )
 
 // File is the review of one file, or of one image in an archive.

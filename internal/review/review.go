@@ -28,8 +28,10 @@ type reviewer struct {
 	changed      map[string]bool
 	catalog      catalog
 	outputChecks []outputCheck
-	report       *Report
-	strings      stringPool
+	// oldWriters has the changed recipes at the old end of the range, by the key of their output.
+	oldWriters map[string]entry
+	report     *Report
+	strings    stringPool
 }
 
 // Run reviews a range of the repository that dir is in.
@@ -56,6 +58,7 @@ func Run(dir string, request Request) (*Report, error) {
 	r.reviewChangedFiles()
 	r.reviewAffectedRecipes()
 	r.applyOutputChecks()
+	r.checkLetterCase()
 	r.pointPatchesAtRecipes()
 	if err := r.checkAttributes(); err != nil {
 		return nil, err

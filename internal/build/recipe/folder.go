@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // The reasons why a recipe may not use a path.
@@ -59,7 +60,16 @@ func (f folder) locate(name string) (string, error) {
 // inGitFolder knows the other spellings that macOS and Windows take for .git.
 func inGitFolder(slashed string) bool {
 	return slices.ContainsFunc(strings.Split(slashed, "/"), func(name string) bool {
-		plain := strings.ToLower(strings.TrimRight(name, ". "))
+		withoutStream, _, _ := strings.Cut(name, ":")
+		plain := strings.Map(visibleLower, strings.TrimRight(withoutStream, ". "))
 		return plain == ".git" || plain == "git~1"
 	})
+}
+
+// visibleLower drops the invisible characters, which macOS may ignore in a name.
+func visibleLower(r rune) rune {
+	if unicode.Is(unicode.Cf, r) {
+		return -1
+	}
+	return unicode.ToLower(r)
 }

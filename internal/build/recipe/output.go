@@ -10,6 +10,7 @@ import (
 
 	"fwkit/fwimage"
 	"fwkit/internal/build"
+	"fwkit/internal/identity"
 	"fwkit/internal/safefile"
 	"fwkit/internal/source"
 )
@@ -20,6 +21,10 @@ var (
 	ErrOutputIsLink   = errors.New("it is a link, a folder or a device, or below a broken link; name a plain file")
 	ErrOutputNotImage = errors.New("a file of that name exists and is not a firmware image, so it is not " +
 		"overwritten; choose another output, or delete the file")
+	ErrOutputIsHidden = errors.New("names that start with a dot belong to git and other programs; " +
+		"give a name such as card.bin")
+	ErrOutputIsBackup = errors.New("the image of that name has the GUIDs and MACs of a card, and the new one has " +
+		"others. It may be a backup, so it is not overwritten; choose another output, or move the file away")
 )
 
 // readOutput returns what a recipe's output holds now. If there is no such file, found is false.
@@ -41,13 +46,28 @@ func (r *Repository) writeOutput(recipe *Recipe, result *build.Result) error {
 	if err != nil {
 		return err
 	}
-	if _, err := fwimage.Parse(old); found && errors.Is(err, fwimage.ErrForeign) {
-		return recipe.outputError(ErrOutputNotImage)
+	if err := checkReplaceable(old, result.Image); found && err != nil {
+		return recipe.outputError(err)
 	}
 	if err := r.root.MkdirAll(filepath.FromSlash(path.Dir(recipe.OutputPath())), 0o777); err != nil {
 		return recipe.outputError(causeOf(err))
 	}
 	return result.Save(r.onDisk(recipe.OutputPath()), safefile.Options{Overwrite: found})
+}
+
+// checkReplaceable protects what cannot be built or downloaded again.
+func checkReplaceable(old []byte, next *fwimage.Image) error {
+	image, err := fwimage.Parse(old)
+	if errors.Is(err, fwimage.ErrForeign) {
+		return ErrOutputNotImage
+	}
+	if err != nil {
+		return nil //nolint:nilerr // An image that was cut short is what a new build should put right.
+	}
+	if own, err := identity.Of(image); err == nil && *own != next.Identity() {
+		return ErrOutputIsBackup
+	}
+	return nil
 }
 
 func (r *Recipe) outputError(cause error) error {

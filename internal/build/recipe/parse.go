@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -147,6 +148,9 @@ func (r *Recipe) checkPaths() error {
 		return r.outputError(errors.New("a stock image cannot be written; give a file name"))
 	}
 	output := r.OutputPath()
+	if strings.HasPrefix(path.Base(output), ".") {
+		return r.outputError(ErrOutputIsHidden)
+	}
 	if output == r.Path || slices.ContainsFunc(inputs, func(name string) bool { return r.pathOf(name) == output }) {
 		return r.outputError(ErrOutputIsInput)
 	}

@@ -25,7 +25,7 @@ type Recipe struct {
 	Base string
 	// BasePSID picks the base from an archive.
 	BasePSID string
-	// SHA256 is the digest that the base must have. It is empty if the recipe does not pin its base.
+	// SHA256 is the digest that the base must have. A recipe without one can be read, but Build refuses it.
 	SHA256 string
 	Repair bool
 	Maps   []string
@@ -41,6 +41,14 @@ func (e *DigestError) Error() string {
 		"get the right base, or change the sha256 line if you mean to use this one", e.Base, e.Have, e.Want)
 }
 
+// UnpinnedError reports a recipe without a sha256 line. Have is the digest of its base today.
+type UnpinnedError struct{ Have string }
+
+func (e *UnpinnedError) Error() string {
+	return "the recipe does not say which SHA-256 its base must have, so another base would go unnoticed. " +
+		"If the base is the right one, add this line: sha256 = " + e.Have
+}
+
 // Read reads the recipe at a path from the top of a tree. Like Build, it leaves it to the caller to name the recipe
 // in an error.
 func Read(tree fs.FS, name string) (*Recipe, error) {
@@ -53,7 +61,8 @@ func Read(tree fs.FS, name string) (*Recipe, error) {
 
 // Build makes the image in memory. Of the loader it uses only the way to get stock images.
 //
-// A build is always strict. With a *build.ShortfallError it returns the result too, to show why.
+// A build is always strict. With a *build.ShortfallError or an *UnpinnedError it returns the result too, which
+// may be shown but not written.
 func (r *Recipe) Build(tree fs.FS, loader source.Loader) (*build.Result, error) {
 	confined := source.Loader{Files: r.folder(tree), Stock: loader.Stock}
 	maps, err := confined.LoadMaps(r.Maps)
@@ -73,11 +82,13 @@ func (r *Recipe) Build(tree fs.FS, loader source.Loader) (*build.Result, error) 
 	if err != nil {
 		return nil, err
 	}
-	if r.SHA256 == "" {
-		result.Warnings = append(result.Warnings,
-			"the recipe does not pin its base, so another base would go unnoticed. Add this line: sha256 = "+base.SHA256())
+	if shortfall := result.Shortfall(); shortfall != nil {
+		return result, shortfall
 	}
-	return result, result.Shortfall()
+	if r.SHA256 == "" {
+		return result, &UnpinnedError{Have: base.SHA256()}
+	}
+	return result, nil
 }
 
 func (r *Recipe) loadBase(loader source.Loader) (build.Base, error) {
@@ -114,7 +125,12 @@ func (r *Recipe) Inputs(tree fs.FS) []string {
 			inputs = append(inputs, r.pathOf(name))
 		}
 	}
+	walked := map[string]bool{}
 	for _, name := range r.References {
+		if walked[r.pathOf(name)] {
+			continue
+		}
+		walked[r.pathOf(name)] = true
 		// What cannot be read is for the build to report.
 		_ = fs.WalkDir(tree, r.pathOf(name), func(found string, _ fs.DirEntry, err error) error {
 			if err == nil {
@@ -125,9 +141,8 @@ func (r *Recipe) Inputs(tree fs.FS) []string {
 	}
 	recording := r.folder(tree)
 	recording.opened = func(name string) { inputs = append(inputs, name) }
-	for _, name := range r.Patches {
-		_, _ = build.LoadPatch(source.Loader{Files: recording}, name)
-	}
+	// The patches are read as a build reads them: under one limit for all, and only up to the first fault.
+	_, _, _ = build.Request{Patches: r.Patches}.Resolve(source.Loader{Files: recording})
 	slices.Sort(inputs[1:])
 	return slices.Compact(inputs)
 }

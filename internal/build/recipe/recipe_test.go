@@ -57,6 +57,11 @@ func treeOf(files map[string]string) fstest.MapFS {
 
 func baseImage() string { return string(testimage.OfINI(samples.EthernetINI()).Build()) }
 
+// pinning starts a recipe that has this base.
+func pinning(base string) string {
+	return fmt.Sprintf("%ssha256 = %x\n", header, sha256.Sum256([]byte(base)))
+}
+
 func TestEveryKeyIsWrittenAsItWasRead(t *testing.T) {
 	parsed := judge.Must(recipe.Parse("fw/card.ini", []byte(everyKey)))
 	if text := string(parsed.Format()); text != everyKey || parsed.OutputPath() != "fw/out/card.bin" {
@@ -97,6 +102,9 @@ func TestMistakesAreNamed(t *testing.T) {
 		header + "base = a.bin\noutput = ../b.bin":      "leads out",
 		header + "base = /a.bin\noutput = b.bin":        "leads out",
 		header + "base = a.bin\noutput = .GIT./hooks/x": "leads into .git",
+		header + "base = a.bin\noutput = .git:x/y":      "leads into .git",
+		header + "base = a.bin\noutput = .g\u200cit/y":  "leads into .git",
+		header + "base = a.bin\noutput = x/.gitignore":  "start with a dot",
 		sound + "patch = vpi":                           "line 5: a recipe has no key patch",
 		sound + "patches = vpi\npatches = ib":           "keep one line",
 		"patches = vpi\n" + sound:                       "patches stands above [BUILD]",
@@ -165,10 +173,11 @@ func TestTheBaseIsPinned(t *testing.T) {
 	if result := judge.Must(buildWith("sha256 = " + right)); len(result.Warnings) > 0 {
 		t.Errorf("the right base: %q", result.Warnings)
 	}
-	if result := judge.Must(buildWith("")); !strings.HasSuffix(strings.Join(result.Warnings, ""), "sha256 = "+right) {
-		t.Errorf("no pin: %q", result.Warnings)
+	result, err := buildWith("")
+	if result == nil || err == nil || !strings.HasSuffix(err.Error(), "add this line: sha256 = "+right) {
+		t.Errorf("no pin: %v", err)
 	}
-	_, err := buildWith("sha256 = " + wrong)
+	_, err = buildWith("sha256 = " + wrong)
 	if mismatch, ok := errors.AsType[*recipe.DigestError](err); !ok || mismatch.Have != right || mismatch.Want != wrong {
 		t.Errorf("another base: %v", err)
 	}
@@ -181,10 +190,11 @@ func TestTheBytesArePinned(t *testing.T) {
 		wantImage  = "d70d14fb5c9bf99389893ffad3d608e02ce9eb4b5f7dd17aff0ffcf0359138c7"
 		wantStream = "81ec50547ed2db46375a9b8ee8b6d8464067e5ed02d42ff5baa6da87434f6ad3"
 	)
+	base := string(judge.Must(os.ReadFile("testdata/base.bin")))
 	tree := treeOf(map[string]string{
-		"base.bin": string(judge.Must(os.ReadFile("testdata/base.bin"))),
+		"base.bin": base,
 		"site.ini": "[PATCH]\r\ninclude = sriov\r\n[HCA]\r\ntotal_vfs = 4\r\n",
-		"card.ini": header + "base = base.bin\npatches = 56gbe, site.ini\nvsd = ours\noutput = card.bin",
+		"card.ini": pinning(base) + "base = base.bin\npatches = 56gbe, site.ini\nvsd = ours\noutput = card.bin",
 	})
 	result := judge.Must(judge.Must(recipe.Read(tree, "card.ini")).Build(tree, source.Loader{}))
 	if result.SHA256() != wantImage {

@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
+	"strings"
 	"syscall"
 )
 
@@ -18,21 +20,15 @@ type Repository struct {
 }
 
 // OpenRepository opens the repository of a recipe file, which need not exist yet.
-// It also returns the recipe's path from the top.
+//
+// It also returns the recipe's path from the top. No folder in that path is a link, so that ../site.ini is the
+// same file by whichever way the recipe is reached.
 func OpenRepository(recipeFile string) (repository *Repository, name string, err error) {
-	absolute, err := filepath.Abs(recipeFile)
+	written, err := absolute(filepath.Dir(recipeFile))
 	if err != nil {
 		return nil, "", err
 	}
-	top, recipeFolder, err := findTop(filepath.Dir(absolute))
-	if err != nil {
-		return nil, "", causeOf(err)
-	}
-	name, err = filepath.Rel(top, filepath.Join(recipeFolder, filepath.Base(absolute)))
-	if err != nil {
-		return nil, "", err
-	}
-	top, err = filepath.EvalSymlinks(top)
+	top, below, err := findTop(written)
 	if err != nil {
 		return nil, "", causeOf(err)
 	}
@@ -40,7 +36,52 @@ func OpenRepository(recipeFile string) (repository *Repository, name string, err
 	if err != nil {
 		return nil, "", causeOf(err)
 	}
-	return &Repository{top: top, root: root}, filepath.ToSlash(name), nil
+	repository = &Repository{top: withoutLinks(top), root: root}
+	folder, err := repository.realFolder(top, below)
+	if err != nil {
+		repository.Close()
+		return nil, "", err
+	}
+	return repository, path.Join(folder, filepath.Base(recipeFile)), nil
+}
+
+// realFolder returns a folder's path from the top, without links. Both are given as the user has spelt them.
+func (r *Repository) realFolder(top, folder string) (string, error) {
+	written, err := filepath.Rel(top, folder)
+	if err != nil {
+		return "", err
+	}
+	if _, err := r.stat(written); err != nil {
+		return "", err
+	}
+	resolved, err := filepath.Rel(r.top, withoutLinks(folder))
+	return filepath.ToSlash(resolved), err
+}
+
+// absolute starts from the working folder as the system sees it. filepath.Abs starts from the shell's name for it,
+// and so takes .. to another folder than the system does.
+func absolute(name string) (string, error) {
+	if !filepath.IsLocal(name) && !strings.HasPrefix(name, "..") {
+		return filepath.Abs(name)
+	}
+	working, err := os.Getwd()
+	return filepath.Join(withoutLinks(working), name), err
+}
+
+// withoutLinks resolves the links in a path, as far as the path exists.
+func withoutLinks(name string) string {
+	if resolved, err := filepath.EvalSymlinks(name); err == nil {
+		return resolved
+	}
+	if parent := filepath.Dir(name); parent != name {
+		return filepath.Join(withoutLinks(parent), filepath.Base(name))
+	}
+	return name
+}
+
+// realPath names a file in one way, whichever links lead to it and whichever repository it is seen from.
+func (r *Repository) realPath(name string) string {
+	return filepath.ToSlash(withoutLinks(r.onDisk(name)))
 }
 
 // findTop returns the top of a folder's repository, and the folder as it is spelt below that top.

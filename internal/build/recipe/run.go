@@ -3,8 +3,9 @@ package recipe
 import (
 	"bytes"
 	"errors"
-	"fmt"
+	"path"
 	"path/filepath"
+	"strings"
 
 	"fwkit/internal/build"
 	"fwkit/internal/compare"
@@ -45,12 +46,13 @@ type Run struct {
 	// Check compares each image with the output on disk, and writes nothing.
 	Check bool
 
-	// claims maps each output so far to its recipe.
-	claims map[string]claim
+	// given has the recipes that the user has named, and claimed has each of them by that name.
+	given   Claims
+	claimed map[string]*Claim
+	// neighbours has the recipes in the folders that are in searched.
+	neighbours Claims
+	searched   map[string]bool
 }
-
-// claim is a recipe by its true path, and by the name that the user gave.
-type claim struct{ path, name string }
 
 // Build builds one recipe, and writes or checks its output.
 func (run *Run) Build(file string) Outcome {
@@ -78,12 +80,15 @@ func (run *Run) build(outcome *Outcome) error {
 	if err != nil {
 		return err
 	}
-	claimant := claim{path: repository.onDisk(name), name: outcome.Recipe}
-	if err := run.claim(repository.onDisk(recipe.OutputPath()), claimant); err != nil {
-		return recipe.outputError(err)
+	claim := run.claim(outcome.Recipe, recipe, repository)
+	if err := run.given.CheckWriters(claim); err != nil {
+		return err
 	}
 	outcome.Result, err = recipe.Build(repository, run.Loader)
 	if err != nil {
+		return err
+	}
+	if err := run.checkReaders(claim, outcome.Result.SHA256(), repository); err != nil {
 		return err
 	}
 	switch {
@@ -106,19 +111,11 @@ func (o *Outcome) operandFor(name string) string {
 	if _, isStock := source.StockBoard(name); isStock {
 		return name
 	}
-	return filepath.Join(filepath.Dir(o.Recipe), filepath.FromSlash(name))
-}
-
-// claim keeps a recipe from replacing what an earlier one of the same run has made.
-func (run *Run) claim(output string, claimant claim) error {
-	if earlier, isTaken := run.claims[output]; isTaken && earlier.path != claimant.path {
-		return fmt.Errorf("it is the output of %s too; give each recipe its own", earlier.name)
+	folder := filepath.Dir(o.Recipe)
+	if strings.HasPrefix(path.Clean(name), "../") {
+		folder = withoutLinks(folder) // Above a linked folder is not the folder that holds the link.
 	}
-	if run.claims == nil {
-		run.claims = map[string]claim{}
-	}
-	run.claims[output] = claimant
-	return nil
+	return filepath.Join(folder, filepath.FromSlash(name))
 }
 
 func (o *Outcome) compareWith(onDisk []byte) (*compare.Report, error) {

@@ -82,7 +82,7 @@ func TestARecipeStaysInItsRepository(t *testing.T) {
 	} {
 		t.Run(lines, func(t *testing.T) {
 			enterRepository(t, map[string]string{
-				"repo/fw/card.ini":   header + lines,
+				"repo/fw/card.ini":   pinning(baseImage()) + lines,
 				"repo/fw/climbs.ini": "[PATCH]\ninclude = ../../outside/site.ini",
 			})
 			before := snapshot(t)
@@ -111,7 +111,7 @@ func TestALinkedRecipeCannotLeadOut(t *testing.T) {
 
 func TestALinkAmongReferencesIsSetAside(t *testing.T) {
 	enterRepository(t, map[string]string{
-		"repo/card.ini":     header + "base = base.bin\nreferences = vendor\noutput = card.bin",
+		"repo/card.ini":     pinning(baseImage()) + "base = base.bin\nreferences = vendor\noutput = card.bin",
 		"repo/vendor/a.bin": "-> ../../outside/base.bin",
 	})
 	outcome := new(recipe.Run).Build("card.ini")
@@ -134,7 +134,7 @@ func TestAPipeIsNotOpened(t *testing.T) {
 }
 
 func TestBuildAndCheck(t *testing.T) {
-	const lines = header + "base = near.bin\noutput = ../out/new/card.bin\npatches = "
+	lines := pinning(baseImage()) + "base = near.bin\noutput = ../out/new/card.bin\npatches = "
 	enterRepository(t, map[string]string{"repo/fw/a.ini": lines + "56gbe", "repo/fw/b.ini": lines + "vpi"})
 	expect := func(run *recipe.Run, file string, want recipe.Status) recipe.Outcome {
 		t.Helper()

@@ -112,15 +112,17 @@ func (r *Recipe) startPathsFrom(dir string) error {
 }
 
 func pathFrom(dir, name string) (string, error) {
-	absoluteDir, err := filepath.Abs(dir)
+	absoluteDir, err := absolute(dir)
 	if err != nil {
 		return "", err
 	}
-	absolute, err := filepath.Abs(name)
+	absoluteName, err := absolute(name)
 	if err != nil {
 		return "", err
 	}
-	relative, err := filepath.Rel(absoluteDir, absolute)
+	// The file itself may stay a link, but the way to it must not depend on how its folder was reached.
+	target := filepath.Join(withoutLinks(filepath.Dir(absoluteName)), filepath.Base(absoluteName))
+	relative, err := filepath.Rel(withoutLinks(absoluteDir), target)
 	if err != nil {
 		return "", fmt.Errorf("%s: %w", name, ErrOutside)
 	}

@@ -53,7 +53,8 @@ func (a *app) reportEvidence(device cardOptions, paths []string) error {
 		return err
 	}
 	return report(a, result, func() {
-		if fits := a.out.Report(result); !fits {
+		fits := a.out.Report(result)
+		if !fits {
 			a.errOut.Note("this report is too long for a comment on GitHub, so save it in a file and attach that")
 		}
 	})

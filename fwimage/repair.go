@@ -14,7 +14,8 @@ func Repair(data []byte) (*Image, []Problem, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	if beyond := slices.DeleteFunc(im.Check(), im.canRepair); len(beyond) > 0 {
+	beyond := slices.DeleteFunc(im.Check(), im.canRepair)
+	if len(beyond) > 0 {
 		return nil, nil, fmt.Errorf("%w; a repair would only hide that, so download or read it again",
 			mostTelling(beyond).asError())
 	}

@@ -52,10 +52,12 @@ func (r Request) Resolve(loader source.Loader) (spec Spec, inputs []string, err 
 		PSID: r.PSID, VSD: r.VSD, Identity: r.Identity, RemoveROM: r.RemoveROM,
 	}
 	patches := patchReader{loader: loader}
-	if spec.Patches, err = patches.loadAll(r.Patches); err != nil {
+	spec.Patches, err = patches.loadAll(r.Patches)
+	if err != nil {
 		return Spec{}, nil, err
 	}
-	if spec.Edits, err = r.edits(); err != nil {
+	spec.Edits, err = r.edits()
+	if err != nil {
 		return Spec{}, nil, err
 	}
 	if err := r.resolveSources(loader, &spec); err != nil {
@@ -112,7 +114,8 @@ func loadReliable(loader source.Loader, name string) (*source.Source, error) {
 	}
 	// A text-only mark says what its key was compiled from, so it hides nothing.
 	isMark := func(sign fieldmap.Sign) bool { return sign.Kind == fieldmap.TextOnlyKeys }
-	if signs := slices.DeleteFunc(loaded.Doctored(), isMark); len(signs) > 0 {
+	signs := slices.DeleteFunc(loaded.Doctored(), isMark)
+	if len(signs) > 0 {
 		return nil, fmt.Errorf("%s cannot be relied on, because %w; use the card's original image",
 			name, &fieldmap.DoctoredError{Signs: signs})
 	}

@@ -56,10 +56,12 @@ func circuitChanges(a, b *source.Source, compiled []inicfg.Change, unstated []fi
 
 func withCompiledValue(change inicfg.Change, before, after *fieldmap.View) inicfg.Change {
 	if held, located := before.Value(change.Key); located && change.Kind == inicfg.Added {
-		change.Kind, change.Old = inicfg.Changed, held
+		change.Kind = inicfg.Changed
+		change.Old = held
 	}
 	if held, located := after.Value(change.Key); located && change.Kind == inicfg.Removed {
-		change.Kind, change.New = inicfg.Changed, held
+		change.Kind = inicfg.Changed
+		change.New = held
 	}
 	return change
 }

@@ -55,7 +55,8 @@ func inventory(image, other *fwimage.Image) []Item {
 		}
 		return describe()
 	}
-	info, identity := image.Info(), image.Identity()
+	info := image.Info()
+	identity := image.Identity()
 	macs := ""
 	if identity.HasMACs {
 		macs = prose.Join(identity.MACs[:], " ")
@@ -111,7 +112,8 @@ func contentOf(image *fwimage.Image, chosen func(fwimage.SectionType) bool) (pie
 }
 
 func digestOf(image *fwimage.Image, chosen func(fwimage.SectionType) bool) string {
-	hash, size := sha256.New(), 0
+	hash := sha256.New()
+	size := 0
 	for section := range slices.Chunk(contentOf(image, chosen), 2) {
 		hash.Write(section[0])
 		hash.Write(section[1])

@@ -68,7 +68,8 @@ func describeWordOrder(image *fwimage.Image) string {
 func countRuns(names []string) string {
 	var runs []string
 	for len(names) > 0 {
-		run, length := names[0], 1
+		run := names[0]
+		length := 1
 		for length < len(names) && names[length] == run {
 			length++
 		}

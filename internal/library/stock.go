@@ -114,7 +114,8 @@ func Page(board psid.Entry) string {
 func retailPage(board psid.Entry) string {
 	chips := map[psid.Chip]string{"ConnectX-3": "connectx3", "ConnectX-3 Pro": "connectx3pro"}
 	protocols := map[psid.Protocol]string{psid.VPI: "ib", psid.Ethernet: "en"}
-	chip, protocol := chips[board.Chip], protocols[board.Protocol]
+	chip := chips[board.Chip]
+	protocol := protocols[board.Protocol]
 	if chip == "" || protocol == "" {
 		return ""
 	}

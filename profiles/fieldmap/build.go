@@ -26,7 +26,8 @@ func fingerprintOf(image *fwimage.Image, tables []fwimage.Table) string {
 		if !section.Type.IsCode() {
 			continue
 		}
-		size, sum := uint32(len(section.Payload)), crc32.ChecksumIEEE(section.Payload)
+		size := uint32(len(section.Payload))
+		sum := crc32.ChecksumIEEE(section.Payload)
 		for _, word := range []uint32{uint32(section.Type), section.Param, size, sum} {
 			code = binary.BigEndian.AppendUint32(code, word)
 		}

@@ -71,7 +71,8 @@ func (v *View) leavesAtDefault(wish Wish) bool {
 	if !wish.DefaultWillDo || !v.hasText {
 		return false
 	}
-	now, references := textValueOf(v.text, wish.Key), v.columns[wish.Key]
+	now := textValueOf(v.text, wish.Key)
+	references := v.columns[wish.Key]
 	if !now.stated {
 		// Where the default can be read, it will do only if it is the wished value.
 		return v.fields[wish.Key] == nil || references != nil || v.Holds(wish.Key, wish.Value)
@@ -131,7 +132,8 @@ func (v *View) compileEdits(edits []inicfg.Edit) (Compilation, error) {
 	next.tables = v.Tables()
 	d := draft{from: v, to: &next, blocked: map[string]bool{}, changes: map[string]int{}}
 	for _, e := range edits {
-		if reason := d.add(e); reason != "" {
+		reason := d.add(e)
+		if reason != "" {
 			d.block(e.Key, reason)
 		}
 	}

@@ -91,7 +91,10 @@ func (p *mapParser) layout(args *arguments) []Field {
 func (p *mapParser) readArray(args *arguments) {
 	prefix := strings.ToLower(args.word())
 	members := p.layout(args)
-	table, first, stride, length := args.number(), args.number(), args.number(), args.number()
+	table := args.number()
+	first := args.number()
+	stride := args.number()
+	length := args.number()
 	var observed []uint32
 	for len(args.words) > 0 {
 		observed = append(observed, args.number())
@@ -113,7 +116,8 @@ func (p *mapParser) readElement(args *arguments) {
 	const wordSize = 4
 	element := strings.ToLower(args.word())
 	members := p.layout(args)
-	table, address := args.number(), args.number()
+	table := args.number()
+	address := args.number()
 	evidence := args.evidence()
 	remarks, defaults := p.readOptions(args)
 	for _, member := range members {

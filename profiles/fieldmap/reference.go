@@ -84,7 +84,8 @@ func (l Layers) checkLearnable() error {
 	if err := l.Image.Damage(); err != nil {
 		return err
 	}
-	keys, words := len(l.Config.Settings()), len(slices.Concat(l.View.tables...))
+	keys := len(l.Config.Settings())
+	words := len(slices.Concat(l.View.tables...))
 	switch {
 	case l.Text == nil:
 		return errors.New("it has no INI text")

@@ -53,7 +53,8 @@ func statements(text []byte) []string {
 		if comment := strings.IndexAny(line, ";#"); comment >= 0 {
 			line = line[:comment]
 		}
-		if line = strings.Map(visibleUpper, line); line != "" {
+		line = strings.Map(visibleUpper, line)
+		if line != "" {
 			lines = append(lines, line)
 		}
 	}

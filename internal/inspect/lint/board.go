@@ -70,7 +70,8 @@ func (l *linter) virtualFunctions() {
 	log2, known := value.Number()
 	assumed := ""
 	if !known {
-		log2, assumed = usualLog2BAR, " (the usual size, as "+barKey+" is not set)"
+		log2 = usualLog2BAR
+		assumed = " (the usual size, as " + barKey + " is not set)"
 	}
 	// This is only a warning, because some cards leave the factory with more.
 	bar := uint64(1) << min(log2, 32)

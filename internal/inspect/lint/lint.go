@@ -99,7 +99,8 @@ func syntaxFinding(where finding.Where, err error) (Findings, error) {
 	if !isSyntax {
 		return nil, err
 	}
-	where.Line, where.Category = syntax.Line, inicfg.Other
+	where.Line = syntax.Line
+	where.Category = inicfg.Other
 	return Findings{{Check: Syntax, Severity: finding.Error, Where: where, Message: syntax.Reason}}, nil
 }
 

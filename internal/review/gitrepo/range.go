@@ -65,7 +65,8 @@ func (r *Repo) placeSecondWord(span Range) (Range, error) {
 		span.Paths = slices.Concat([]string{word}, span.Paths)
 		return span, nil //nolint:nilerr // What is not a commit is a path, and is checked as one.
 	}
-	if files, _ := r.git("ls-files", "--cached", "--others", "--exclude-standard", "--", word); files != "" {
+	files, _ := r.git("ls-files", "--cached", "--others", "--exclude-standard", "--", word)
+	if files != "" {
 		return span, fmt.Errorf("%[2]s is both a commit and a path; write %[1]s..%[2]s for the commit, "+
 			"or ./%[2]s for the path", span.Base, word)
 	}
@@ -112,7 +113,8 @@ func (r *Repo) commit(name string) (string, error) {
 
 // adviceUnlessShallow returns the advice, or a better one if the clone lacks its history.
 func (r *Repo) adviceUnlessShallow(advice string) string {
-	if shallow, _ := r.git("rev-parse", "--is-shallow-repository"); shallow != "true" {
+	shallow, _ := r.git("rev-parse", "--is-shallow-repository")
+	if shallow != "true" {
 		return advice
 	}
 	return "this is a shallow clone, so run `git fetch --unshallow` for both branches, " +

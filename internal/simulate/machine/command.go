@@ -39,7 +39,8 @@ func (m *Machine) Accepts(command Command) bool { return m.run(command) == statu
 
 // Query runs a command that must succeed, and returns its output.
 func (m *Machine) Query(command Command) Mailbox {
-	if status := m.run(command); status != statusOK {
+	status := m.run(command)
+	if status != statusOK {
 		m.err = &RefusalError{Opcode: command.Opcode, Status: status}
 	}
 	return m.bus.mailbox

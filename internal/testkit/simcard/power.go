@@ -86,11 +86,14 @@ func (c Card) showInSysfs() {
 func showPort(dir string, protocol int, hasLink bool) {
 	linkLayer, physical := "Ethernet", "3: Disabled"
 	if protocol == infiniBand {
-		linkLayer, physical = "InfiniBand", "2: Polling"
+		linkLayer = "InfiniBand"
+		physical = "2: Polling"
 	}
 	state, rate := "1: DOWN", "10 Gb/sec (4X SDR)"
 	if hasLink {
-		state, rate, physical = "4: ACTIVE", "40 Gb/sec (4X QDR)", "5: LinkUp"
+		state = "4: ACTIVE"
+		rate = "40 Gb/sec (4X QDR)"
+		physical = "5: LinkUp"
 	}
 	writeLine(dir, "link_layer", linkLayer)
 	writeLine(dir, "state", state)

@@ -56,6 +56,7 @@ Guide: docs/guides/review.md`,
 }
 
 func (a *app) diff(names []string, o diffOptions) error {
+	source.Preload()
 	from, to, err := a.diffOperands(names, o.card)
 	if err != nil {
 		return err

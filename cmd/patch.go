@@ -117,6 +117,7 @@ func setOptional(target **string) func(string) error {
 }
 
 func (a *app) patch(args []string, o patchOptions) error {
+	source.Preload()
 	if o.request.Empty() && !o.repair {
 		return errors.New("there is nothing to change; give --profile or --set (`fwkit profiles` lists the patches)")
 	}

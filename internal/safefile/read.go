@@ -34,11 +34,7 @@ func readAll(reader io.Reader, size int64, limit int) ([]byte, error) {
 	if size > int64(limit) {
 		return nil, tooLarge(limit)
 	}
-	if size == 0 {
-		size = int64(limit) // The pages that a stream does not fill cost no memory.
-	}
-	// One byte more shows whether the file has ended.
-	buffer := make([]byte, size+1)
+	buffer := newBuffer(int(size), limit)
 	n, err := io.ReadFull(reader, buffer)
 	switch {
 	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
@@ -49,6 +45,16 @@ func readAll(reader io.Reader, size int64, limit int) ([]byte, error) {
 		return nil, tooLarge(limit)
 	}
 	return nil, errors.New("the file grew while it was read; try again when it is complete")
+}
+
+// newBuffer has room for one byte more, which shows whether the file has ended.
+func newBuffer(size, limit int) []byte {
+	if size == 0 {
+		return make([]byte, limit+1) // The pages that a stream does not fill cost no memory.
+	}
+	buffer := make([]byte, size+1)
+	claimPages(buffer)
+	return buffer
 }
 
 func tooLarge(limit int) error {

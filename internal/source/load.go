@@ -55,6 +55,7 @@ func (l Loader) LoadAll(name string, visit Visitor) error {
 
 // LoadImage is Load for a name that must be an image.
 func (l Loader) LoadImage(name string, pick Pick) (*Source, error) {
+	go fieldmap.Builtin() // An image needs the maps, so another core parses them while it is read.
 	s, err := l.Load(name, pick)
 	if err != nil {
 		return nil, err

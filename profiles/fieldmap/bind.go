@@ -2,7 +2,6 @@ package fieldmap
 
 import (
 	"maps"
-	"math/bits"
 	"slices"
 
 	"fwkit/fwimage"
@@ -10,13 +9,6 @@ import (
 )
 
 // This file decides which fields of which maps may be used on an image.
-
-// A map from another build is confirmed by this many words that each hold this
-// many significant bits of the image's own values.
-const (
-	tellingWords = 3
-	tellingBits  = 16
-)
 
 // Why a key that a map places has no field in an image.
 const (
@@ -40,13 +32,6 @@ func Bind(image *fwimage.Image, text *inicfg.Document, extra ...*Map) *View {
 	return v
 }
 
-// fit is how well one map fits an image.
-type fit struct {
-	*Map
-	known    bool
-	verdicts []Verdict
-}
-
 // binder holds what the maps' fits show together.
 type binder struct {
 	*View
@@ -64,8 +49,7 @@ func (v *View) bind(candidates []*Map, staleSize func() bool) {
 		if !m.maySuit(v.origin.chip) {
 			continue
 		}
-		f := fit{Map: m, known: m.knows(v.origin), verdicts: v.statedVerdicts(m.byKey, m.remarks)}
-		if f.known || f.confirmed() {
+		if f, fits := v.fitOf(m); fits {
 			b.fits = append(b.fits, f)
 			v.maps = append(v.maps, m)
 		}
@@ -73,26 +57,7 @@ func (v *View) bind(candidates []*Map, staleSize func() bool) {
 	b.useOwnBuild()
 	b.sortContradictions(staleSize)
 	b.useFields()
-}
-
-// confirmed reports whether enough of the image's own telling values stand where the
-// map says, and few words disagree.
-func (f fit) confirmed() bool {
-	significant, wrong := map[wordID]int{}, map[wordID]bool{}
-	for _, verdict := range f.verdicts {
-		if verdict.Outcome == Agrees {
-			significant[verdict.word()] += bits.Len32(verdict.Value)
-		} else {
-			wrong[verdict.word()] = true
-		}
-	}
-	telling := 0
-	for word, count := range significant {
-		if count >= tellingBits && !wrong[word] {
-			telling++
-		}
-	}
-	return telling >= tellingWords && 2*len(wrong) <= telling
+	b.narrowGroups()
 }
 
 // useOwnBuild takes what holds for one build only: defaults, and what references show.
@@ -105,6 +70,7 @@ func (b *binder) useOwnBuild() {
 		for _, key := range f.overruled {
 			b.barredKeys[key] = whyOverruled
 		}
+		b.overruleByValue(f.Map)
 		// Variation compares the image's keys with the references', so it needs a text.
 		if len(f.references) > 0 && b.hasText {
 			b.variation = f.variation
@@ -116,27 +82,6 @@ func (b *binder) useOwnBuild() {
 func (b *binder) hasGroupsOf(m *Map) bool {
 	lacking := func(r bitRun) bool { return b.word(r.Place) == nil }
 	return !slices.ContainsFunc(m.groups, func(g *group) bool { return slices.ContainsFunc(g.runs, lacking) })
-}
-
-// overruleByVariation serves maps that were learnt without today's built-in rows. It
-// bars a row read from the code if the key's bits vary elsewhere, and not there.
-func (b *binder) overruleByVariation(learnt *Map) {
-	for key, c := range learnt.columns {
-		if c.groups == nil || learnt.byKey[key] != nil {
-			continue
-		}
-		for _, f := range b.fits {
-			for _, field := range f.byKey[key] {
-				if field.Evidence.readFromCode() && !c.variesAt(field.Place) {
-					b.barredKeys[key] = whyOverruled
-				}
-			}
-		}
-	}
-}
-
-func (c *column) variesAt(place Place) bool {
-	return slices.ContainsFunc(c.groups, func(g *group) bool { return slices.ContainsFunc(g.places(), place.overlaps) })
 }
 
 // sortContradictions decides what each key that disagrees means. A vendor's image
@@ -208,17 +153,6 @@ func (b *binder) useFields() {
 		}
 	}
 	b.fields = byKey(fields)
-}
-
-// confirmedWords returns the words in which some stated key agrees and is not zero.
-func (f fit) confirmedWords() map[wordID]bool {
-	words := map[wordID]bool{}
-	for _, verdict := range f.verdicts {
-		if verdict.Outcome == Agrees && verdict.Value != 0 {
-			words[verdict.word()] = true
-		}
-	}
-	return words
 }
 
 func (b *binder) whyUnusable(f fit, field Field, confirmed map[wordID]bool) string {

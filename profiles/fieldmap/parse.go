@@ -39,7 +39,7 @@ func Parse(text []byte) (*Map, error) {
 	}
 	p := newParser()
 	number := 0
-	for line := range strings.Lines(string(decoded)) {
+	for line := range strings.Lines(withNewlines(string(decoded))) {
 		number++
 		if err := p.readLine(line); err != nil {
 			return nil, fmt.Errorf("line %d: %w", number, err)
@@ -50,6 +50,11 @@ func Parse(text []byte) (*Map, error) {
 	}
 	p.m.byKey = byKey(p.m.fields)
 	return p.m, nil
+}
+
+// withNewlines turns the other line ends into newlines.
+func withNewlines(text string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
 }
 
 type mapParser struct {

@@ -11,6 +11,7 @@ import (
 	"fwkit/internal/finding"
 	"fwkit/internal/source"
 	"fwkit/profiles"
+	"fwkit/profiles/fieldmap"
 )
 
 // nextSteps says what to do after a patch.
@@ -74,11 +75,27 @@ func textOnlySteps(result *build.Result, origin baseOrigin) []finding.Step {
 		return say("An INI file is only a record. Run the same command on the card's image.")
 	case slices.Equal(keys, []string{"PSID"}):
 		return say("Tools read the PSID from Image Info. `fwkit patch --set-psid` changes it there too.")
+	case allHaveRemark(result.View, keys, func(r fieldmap.Remarks) bool { return r.ReadOnly }):
+		return say("References would not help. Leave out that change, or start from a vendor's image that has it.")
+	case allHaveRemark(result.View, keys, func(r fieldmap.Remarks) bool { return r.Twin != "" || r.With != nil }):
+		return say("Make that change together with the keys that the report names for it.")
 	case len(result.Obstacles) > 0:
 		return say("Add references that differ in the keys that are in the way. " +
 			"`fwkit learn` says which kind of image would help.")
 	}
 	return advise.TextOnly(origin.describe(result.Base.Source), keys)
+}
+
+// allHaveRemark reports whether every key has a known place, and a map's rule about writing it.
+func allHaveRemark(view *fieldmap.View, keys []string, isRule func(fieldmap.Remarks) bool) bool {
+	for _, key := range keys {
+		_, located := view.Read(key)
+		hasRule := func(m *fieldmap.Map) bool { return isRule(m.Remarks(key)) }
+		if !located || !slices.ContainsFunc(view.Maps(), hasRule) {
+			return false
+		}
+	}
+	return true
 }
 
 func (origin baseOrigin) describe(base *source.Source) advise.Card {

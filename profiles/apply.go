@@ -9,7 +9,6 @@ package profiles
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"fwkit/fwimage"
 	"fwkit/inicfg"
@@ -121,11 +120,6 @@ func ApplyToLayers(input fieldmap.Layers, request Request) (*Result, error) {
 	result.View = j.view
 	if input.Config == nil {
 		result.Config = nil
-		if result.Count(TextOnly) > 0 {
-			at := slices.IndexFunc(result.Keys, func(k KeyResult) bool { return k.Effect == TextOnly })
-			return nil, fmt.Errorf("the image has no INI text, so only keys with a known place can be set, "+
-				"and %s cannot be compiled (%s); use an image with its text", result.Keys[at].Key, result.Keys[at].Reason)
-		}
 	}
 	result.Config, err = stamped(input, result.Config, j.view)
 	if err != nil {

@@ -8,6 +8,9 @@ import (
 
 // This file gets as many units as it can into the compiled settings.
 
+// wholeOrNothing ends the reason of a key that stays text-only because of others in its unit.
+const wholeOrNothing = " is compiled whole or not at all"
+
 // compileAll compiles as many units as it can in one step: some keys change only together,
 // and references may decide together what they leave open one key at a time. Each of the
 // other units then gets a try of its own.
@@ -108,7 +111,7 @@ func (j *job) compile(u unit) error {
 		return err
 	}
 	if compilation.View == nil && !j.compileWithoutOptional(u, compilation.Obstacles) {
-		j.leaveInText(u, compilation.Obstacles, u.name+" is compiled whole or not at all")
+		j.leaveInText(u, compilation.Obstacles, u.name+wholeOrNothing)
 	}
 	j.accept(compilation)
 	return nil

@@ -51,8 +51,7 @@ func (j *job) checkAllowed(keys []KeyResult, after *inicfg.Document) error {
 // isUnguarded reports a key that comes from Request.Wiring, or a new InfiniBand polarity
 // that copies the board's own Ethernet one.
 func (j *job) isUnguarded(key KeyResult, after *inicfg.Document) bool {
-	_, wasStated := j.input.Config.Compiled().Lookup(key.Key)
-	if !wasStated && offer.FollowsEthernet(key.Key, after, j.view) {
+	if !j.hasOwnPolarity(key.Key) && offer.FollowsEthernet(key.Key, after, j.view) {
 		return true
 	}
 	edit, listed := j.unguarded[key.Key]
@@ -98,6 +97,24 @@ func (j *job) checkVoltagePin(config *inicfg.Document) error {
 		return nil
 	}
 	return fmt.Errorf("%s; take the five GPIO words and the pin together from one board", voltage.Problem())
+}
+
+// checkPinGoesWithWords refuses new GPIO words if the voltage pin that was asked for with
+// them could not be compiled.
+func (j *job) checkPinGoesWithWords(units []unit) error {
+	_, asked := finalEdits(units)[offer.VoltagePinKey]
+	compiled := slices.ContainsFunc(j.compiled, func(e inicfg.Edit) bool { return e.Key == offer.VoltagePinKey })
+	changes := func(key string) bool {
+		before, _ := j.input.View.Read(key)
+		after, _ := j.view.Read(key)
+		return before != after
+	}
+	if !asked || compiled || !slices.ContainsFunc(offer.GPIOKeys(), changes) {
+		return nil
+	}
+	return fmt.Errorf("the GPIO words would change while %s stays as it is, so the core may run too fast for its "+
+		"voltage; the pin changes only where its place is known, and only if you set all of %s too",
+		offer.VoltagePinKey, strings.Join(offer.GPIOKeys(), ", "))
 }
 
 // checkBase refuses an image that is not the stock image which a patch was made for.

@@ -70,7 +70,7 @@ func (j *job) stopAtQDR(u *unit) {
 // out, it would be 0, and the lanes would be inverted.
 func (j *job) copyPolarity(u *unit, side int, final map[string]inicfg.Edit) {
 	key, ethernetKey := offer.PolarityKeys(side)
-	if _, stated := j.input.Config.Compiled().Lookup(key); stated {
+	if j.hasOwnPolarity(key) {
 		return
 	}
 	value, known := j.valueAfter(ethernetKey, final)
@@ -86,4 +86,15 @@ func (j *job) copyPolarity(u *unit, side int, final map[string]inicfg.Edit) {
 		return // the default is right already
 	}
 	u.wishes = append(u.wishes, fieldmap.Wish{Edit: edit})
+}
+
+// hasOwnPolarity reports whether the board has chosen an InfiniBand polarity. Where there is
+// no text to say so, any value but the default of 0 was chosen.
+func (j *job) hasOwnPolarity(key string) bool {
+	if j.input.Config == nil {
+		held, _ := j.input.View.Read(key)
+		return held.Value != 0
+	}
+	_, stated := j.input.Config.Compiled().Lookup(key)
+	return stated
 }

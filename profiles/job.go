@@ -3,6 +3,7 @@ package profiles
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"fwkit/inicfg"
 	"fwkit/internal/offer"
@@ -49,14 +50,25 @@ func (j *job) run() (*Result, error) {
 		return nil, err
 	}
 	keys := j.keyResults(config)
+	if err := j.checkHasText(keys); err != nil {
+		return nil, err
+	}
 	if err := j.checkAllowed(keys, config); err != nil {
 		return nil, err
 	}
-	if err := j.checkBoardRules(config); err != nil {
+	newText := config
+	if j.lacksText() {
+		newText = nil // it lists the edits alone, and would pass for a text that leaves the other keys out
+	}
+	if err := j.checkBoardRules(newText); err != nil {
 		return nil, err
 	}
+	if err := j.checkPinGoesWithWords(units); err != nil {
+		return nil, err
+	}
+	j.warnOfTraps(newText)
 	j.noteWhatWasDone(units, keys)
-	unmet := j.unmetPromises(units, config)
+	unmet := j.unmetPromises(units, newText)
 	return &Result{
 		Config:      config,
 		Keys:        keys,
@@ -66,6 +78,24 @@ func (j *job) run() (*Result, error) {
 		Assumptions: append([]string{}, j.assumptions...),
 		Notes:       append([]string{}, j.notes...),
 	}, nil
+}
+
+// lacksText reports an image without an INI text.
+func (j *job) lacksText() bool { return j.input.Image != nil && j.input.Config == nil }
+
+// checkHasText refuses text-only keys in an image that has no text to keep them in.
+func (j *job) checkHasText(keys []KeyResult) error {
+	if !j.lacksText() {
+		return nil
+	}
+	textOnly := slices.DeleteFunc(slices.Clone(keys), func(k KeyResult) bool { return k.Effect != TextOnly })
+	if len(textOnly) == 0 {
+		return nil
+	}
+	isCause := func(k KeyResult) bool { return !strings.HasSuffix(k.Reason, wholeOrNothing) }
+	cause := textOnly[max(0, slices.IndexFunc(textOnly, isCause))]
+	return fmt.Errorf("the image has no INI text, so only keys with a known place can be set, "+
+		"and %s cannot be compiled (%s); use an image with its text", cause.Key, cause.Reason)
 }
 
 func (j *job) editText() (*inicfg.Document, error) {
@@ -118,7 +148,7 @@ func (j *job) judge(e inicfg.Edit, after *inicfg.Document) KeyResult {
 	key := KeyResult{Section: e.Section, Key: e.Key, Effect: Compiled, Old: old.Value, New: now.Value}
 
 	reason := j.reasons[e.Key]
-	noText := j.input.Image != nil && j.input.Config == nil
+	noText := j.lacksText()
 	sameText := noText || (wasStated == isStated && old.Value == now.Value && !j.input.Config.TextOnly(e.Key))
 	switch {
 	case after.TextOnly(e.Key), reason != "" && (noText || j.view.Contradicts(e.Key)):

@@ -6,6 +6,7 @@ import (
 
 	"fwkit/inicfg"
 	"fwkit/internal/offer"
+	"fwkit/profiles/fieldmap"
 )
 
 // Promise is something that a patch says the card will offer.
@@ -39,10 +40,8 @@ func (j *job) unmetPromises(units []unit, config *inicfg.Document) []Unmet {
 	if j.view == nil {
 		return unmet
 	}
-	if j.input.Config == nil {
-		config = nil
-	}
-	after := offer.Of(config, j.view)
+	after := offer.OfLayers(fieldmap.Layers{Image: j.input.Image, Config: config, View: j.view})
+	byText := offer.Of(config, j.view)
 	textOnly := map[string]bool{}
 	for key := range j.reasons {
 		textOnly[key] = true
@@ -50,12 +49,15 @@ func (j *job) unmetPromises(units []unit, config *inicfg.Document) []Unmet {
 	for _, u := range units {
 		for _, promise := range u.patch.Promises {
 			reason := whyUnmet(promise, after)
-			if reason != "" && u.hasAnyOf(textOnly) {
+			switch {
+			case reason == "":
+				continue
+			case u.hasAnyOf(textOnly):
 				reason = "its keys are text-only, so the card will behave as before"
+			case whyUnmet(promise, byText) == "":
+				reason = "only the INI text shows it, and another tool may have edited that text alone"
 			}
-			if reason != "" {
-				unmet = append(unmet, Unmet{Patch: u.name, Promise: promise, Reason: reason})
-			}
+			unmet = append(unmet, Unmet{Patch: u.name, Promise: promise, Reason: reason})
 		}
 	}
 	return unmet
@@ -108,9 +110,17 @@ func (j *job) noteWhatWasDone(units []unit, keys []KeyResult) {
 	for _, key := range keys {
 		changing[key.Key] = key.Effect != Unchanged && !key.Held
 	}
+	// After an edit of the text alone, only the compiled settings show what was done.
+	unproven := map[string]bool{}
+	if j.input.WasStale() {
+		for _, key := range keys {
+			_, located := j.view.Read(key.Key)
+			unproven[key.Key] = !located
+		}
+	}
 	for _, u := range units {
 		switch {
-		case u.patch.Name == "" || len(u.wishes) == 0:
+		case u.patch.Name == "" || len(u.wishes) == 0 || u.hasAnyOf(unproven):
 		case slices.Contains(u.patch.Promises, PromiseSRIOV) && whyUnmet(PromiseSRIOV, j.before) == "":
 			j.note("SR-IOV is on in this image already, with %d virtual functions.", j.before.VFs)
 		case u.hasAnyOf(changing):

@@ -48,6 +48,9 @@ func (j *job) units() ([]unit, error) {
 			}
 		}
 	}
+	if err := checkPinStays(units); err != nil {
+		return nil, err
+	}
 	dropOverridden(units)
 	j.fitInfiniBand(units)
 	dropTextInPatches(units)

@@ -190,7 +190,26 @@ func (r *rewiring) keepPolaritiesInStep() {
 	}
 }
 
+// checkPinStays refuses a request that takes a board's GPIO words and overrides its voltage pin.
+func checkPinStays(units []unit) error {
+	last := finalEdits(units)[offer.VoltagePinKey]
+	for _, u := range units {
+		for _, wish := range u.wishes {
+			if u.wiring && wish.Key == offer.VoltagePinKey && !sameEdit(wish.Edit, last) {
+				return fmt.Errorf("the other board's GPIO words work only with its own voltage pin; "+
+					"leave out your change of %s", offer.VoltagePinKey)
+			}
+		}
+	}
+	return nil
+}
+
 func (r *rewiring) warnOfTheRest() {
+	if r.lacksText() {
+		r.warn("the image has no INI text, so only the wiring keys with a known place were compared; " +
+			"the boards may also differ in other wiring, clock or flash keys")
+		return
+	}
 	left := map[inicfg.Category][]string{}
 	for _, change := range inicfg.Diff(r.input.Config.Compiled(), r.board.Config.Compiled()) {
 		if change.Key != offer.VoltagePinKey {

@@ -25,7 +25,7 @@ func (p *Printer) Patched(patches []profiles.Patch, result *profiles.Result) {
 		p.field(width, "Advice", patch.Advice)
 		p.Blank()
 	}
-	for _, group := range keyGroups() {
+	for _, group := range keyGroups(result.Config != nil) {
 		p.keyGroup(group, result.Keys)
 	}
 	if len(result.Obstacles) > 0 {
@@ -40,9 +40,17 @@ type keyGroup struct {
 	along  bool
 	tone   tone
 	remark string
+	// newOnly leaves out the old values, which only an INI text gives.
+	newOnly bool
 }
 
-func keyGroups() []keyGroup {
+func keyGroups(hasText bool) []keyGroup {
+	if !hasText {
+		return []keyGroup{
+			{effect: profiles.Compiled, tone: good, remark: "in the settings that the card runs on", newOnly: true},
+			{effect: profiles.Unchanged, tone: strong, remark: "the input had these already", newOnly: true},
+		}
+	}
 	return []keyGroup{
 		{effect: profiles.Compiled, tone: good, remark: "in the text and in the settings that the card runs on"},
 		{
@@ -60,6 +68,11 @@ func (p *Printer) keyGroup(group keyGroup, all []profiles.KeyResult) {
 	})
 	if len(keys) == 0 {
 		return
+	}
+	if group.newOnly {
+		for i := range keys {
+			keys[i].Old = keys[i].New
+		}
 	}
 	name := choose(group.along, "came along", string(group.effect))
 	p.hanging(span{group.tone, name + ", " + prose.Plural(len(keys), "key") + ": "}, span{plain, group.remark})

@@ -37,7 +37,10 @@ func fileAnnotations(file review.File, policy compare.Policy) []annotation {
 		if file.Concerns[i] == compare.Unchecked {
 			// What is known to be dangerous comes before what may be.
 			a.rank = rankFirstCategory + slices.IndexFunc(inicfg.Categories(), isUnguarded)
-			a.message = strings.Join(slices.Concat([]string{a.message + "."}, file.Notes), " ")
+		}
+		if file.Concerns[i] == compare.Unchecked || file.Concerns[i] == review.RefusedRecipe {
+			sentence := strings.ToUpper(a.message[:1]) + a.message[1:] + "."
+			a.message = strings.Join(slices.Concat([]string{sentence}, file.Notes), " ")
 		}
 		all = append(all, a)
 	}

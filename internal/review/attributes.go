@@ -1,6 +1,7 @@
 package review
 
 import (
+	"cmp"
 	"maps"
 	"path"
 	"slices"
@@ -8,16 +9,21 @@ import (
 	"fwkit/internal/review/gitrepo"
 )
 
-// checkAttributes finds the images that .gitattributes makes git alter on checkout.
+// checkAttributes finds the files that .gitattributes makes git alter on checkout.
 // People would then burn other bytes than those that were reviewed.
 func (r *reviewer) checkAttributes() error {
 	reviewed := map[string][]int{}
 	for i, file := range r.report.Files {
-		if file.Kind == Image && file.Status != Deleted {
+		if file.Status != Deleted {
 			reviewed[file.Path] = append(reviewed[file.Path], i)
 		}
 	}
 	paths := slices.Collect(maps.Keys(reviewed))
+	for name := range r.changed {
+		if r.catalog.isInput[name] && reviewed[name] == nil {
+			paths = append(paths, name)
+		}
+	}
 	attributesChange := slices.ContainsFunc(r.comparison.Changes, changesAttributes)
 	if attributesChange {
 		paths = nil
@@ -32,29 +38,45 @@ func (r *reviewer) checkAttributes() error {
 	var others []string
 	for _, name := range slices.Sorted(maps.Keys(conversions)) {
 		for _, i := range reviewed[name] {
-			r.report.Files[i].unchecked(conversionNote(conversions[name]))
+			if r.isAlteredBy(conversions[name], name, r.report.Files[i].Kind) {
+				r.report.Files[i].unchecked(conversionNote(conversions[name]))
+			}
 		}
-		if reviewed[name] == nil && !r.changed[name] {
+		if reviewed[name] == nil {
 			others = append(others, name)
 		}
 	}
 	return r.addNewlyConverted(others, conversions)
 }
 
-// addNewlyConverted reports the unchanged images that git did not alter in this way before.
+// isAlteredBy reports whether a conversion may change what a file means for a card.
+func (r *reviewer) isAlteredBy(conversion, name string, kind Kind) bool {
+	switch kind {
+	case Image:
+		return true
+	case INI, Patch, Map, Recipe:
+		return !gitrepo.ChangesOnlyLineEnds(conversion)
+	}
+	return r.catalog.isInput[name] && (hasFirmwareName(name) || !gitrepo.ChangesOnlyLineEnds(conversion))
+}
+
+// addNewlyConverted reports files that are not in the review yet, unless git altered them in just this way before.
 func (r *reviewer) addNewlyConverted(paths []string, conversions map[string]string) error {
 	earlier, err := r.comparison.Old.Conversions(paths)
 	if err != nil {
 		return err
 	}
 	for _, name := range paths {
-		if earlier[name] == conversions[name] || !r.selectsAttributesOf(name) {
+		isAsBefore := earlier[name] == conversions[name] && !r.changed[name]
+		if isAsBefore || !r.selectsAttributesOf(name) {
 			continue
 		}
+		isAltered := func(s side) bool { return !s.isLink() && r.isAlteredBy(conversions[name], name, s.kind) }
 		sides := r.load(entryAt(r.comparison.New, name))
-		if i := slices.IndexFunc(sides, func(s side) bool { return s.kind == Image && !s.isLink() }); i >= 0 {
+		if i := slices.IndexFunc(sides, isAltered); i >= 0 {
 			file := affectedFile(sides[i])
 			file.Member = ""
+			file.Kind = cmp.Or(file.Kind, Unknown)
 			file.unchecked(conversionNote(conversions[name]))
 			r.add(file)
 		}
@@ -81,7 +103,7 @@ func changesAttributes(change gitrepo.Change) bool {
 }
 
 func conversionNote(attribute string) string {
-	return "The attribute `" + attribute + "` in .gitattributes lets git alter this image on checkout, " +
+	return "The attribute `" + attribute + "` in .gitattributes lets git alter this file on checkout, " +
 		"so the file on disk may not be the one that was reviewed. Give it the attribute `-text` and no other conversion."
 }
 

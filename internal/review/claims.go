@@ -2,6 +2,7 @@ package review
 
 import (
 	"errors"
+	"path"
 	"slices"
 	"strings"
 
@@ -27,6 +28,11 @@ func (r *reviewer) noteRefusals(file *File, later attempt) {
 		refuse(later.unpinned.Error())
 	case later.recipe.SHA256 == "" && len(later.missing) > 0:
 		refuse("it has no sha256 line. Build it once, and the message gives the line to add.")
+	}
+	output := later.recipe.OutputPath()
+	written := path.Join(realPath(r.comparison.New, path.Dir(output)), path.Base(output))
+	if r.comparison.New.Blob(written).Mode == gitrepo.Link {
+		refuse("its output, " + output + ", is a symbolic link; name a plain file.")
 	}
 	if err := r.catalog.checkClaims(later.recipe); err != nil {
 		refuse(err.Error() + ".")
@@ -104,4 +110,28 @@ func (r *reviewer) oldWriterOf(key string) entry {
 		}
 	}
 	return r.oldWriters[key]
+}
+
+// checkMovedLinks finds a link that now leads to another folder, in which a recipe writes an image that is not
+// in git. The files that are in git are compared like any others.
+func (r *reviewer) checkMovedLinks() {
+	for _, change := range r.comparison.Changes {
+		link := change.New.Path
+		if change.Old.Mode != gitrepo.Link || change.New.Mode != gitrepo.Link || !r.comparison.Selects(link) {
+			continue
+		}
+		folder := realPath(r.comparison.New, link)
+		if folder == realPath(r.comparison.Old, change.Old.Path) {
+			continue
+		}
+		for _, known := range r.catalog.recipes {
+			output := realPath(r.comparison.New, known.OutputPath())
+			isInFolder := folder == "." || strings.HasPrefix(output, folder+"/")
+			if isInFolder && !r.comparison.New.Blob(output).Exists() {
+				r.noteUnchecked(change, "This link now leads to "+folder+", where "+known.Path+" writes an image. "+
+					"That image is not compared with the one that the link led to before.")
+				break
+			}
+		}
+	}
 }

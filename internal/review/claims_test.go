@@ -80,7 +80,7 @@ func TestATwinInAnotherLetterCaseIsUnchecked(t *testing.T) {
 	if _, err := r.review("HEAD", "site"); err != nil {
 		t.Skip("this file system ignores letter case")
 	}
-	r.reviewEdits("site added dangerous unchecked")
+	r.reviewEdits("site added dangerous unchecked wiring")
 }
 
 func TestARecipeBehindALinkedFolderStartsFromItsOwn(t *testing.T) {
@@ -89,4 +89,23 @@ func TestARecipeBehindALinkedFolderStartsFromItsOwn(t *testing.T) {
 	r.commit()
 	r.link("recipes", "a/b")
 	r.reviewEdits("recipes/deep.ini added changed")
+}
+
+func TestALinkThatMovesToAnotherOutputIsUnchecked(t *testing.T) {
+	r := twoBoards(t)
+	r.writeText("a/README", "")
+	r.writeText("b/README", "")
+	r.writeRecipe("a.ini", "ours.bin", "a/card.bin")
+	r.writeRecipe("b.ini", "other.bin", "b/card.bin")
+	r.link("release", "a")
+	r.commit()
+	r.link("release", "b")
+	r.reviewEdits("release modified dangerous unchecked")
+}
+
+func TestAnOutputThatIsALinkFails(t *testing.T) {
+	r := twoBoards(t)
+	r.link("card.bin", "ours.bin")
+	r.allow(compare.Unchecked)
+	r.reviewEdits("card.ini affected dangerous recipe", "card.bin added dangerous")
 }

@@ -30,23 +30,12 @@ func (r *reviewer) checkLetterCase() {
 			twin = spellings[lower][1]
 		}
 		if r.comparison.Selects(name) || r.comparison.Selects(twin) {
-			r.noteTwin(name, twin, change.Old.Exists())
+			r.noteUnchecked(change, "On macOS and Windows, this and "+twin+" are one file, so a checkout may have "+
+				"the content of either. Rename one of them.")
 		}
 	}
 }
 
 func (r *reviewer) decidesCard(name string) bool {
 	return r.catalog.isInput[name] || slices.ContainsFunc(r.load(entryAt(r.comparison.New, name)), side.isOurs)
-}
-
-func (r *reviewer) noteTwin(name, twin string, existedBefore bool) {
-	if r.report.fileAt(name) == nil {
-		status := Added
-		if existedBefore {
-			status = Modified
-		}
-		r.add(emptyFile(name, Unknown, status))
-	}
-	r.report.fileAt(name).unchecked("On macOS and Windows, this and " + twin + " are one file, so a checkout " +
-		"may have the content of either. Rename one of them.")
 }

@@ -161,7 +161,7 @@ func TestAPatchThatNoRecipeUsesIsExpanded(t *testing.T) {
 	r.writeText("pins", wiringEdit)
 	r.writeText("site.txt", "[PATCH]\ninclude = 56gbe\n")
 	r.writeText("Cargo.toml", "[patch]\ninclude = [\"src\"]\n[build]\nbase = \"site\"\noutput = \"dist\"\n")
-	r.reviewEdits("site.txt added changed")
+	r.reviewEdits("site.txt added changed", "pins added dangerous wiring")
 
 	r.writeText("site.txt", "[PATCH]\ninclude = 56gbe, pins\n")
 	file := r.reviewEdits("site.txt modified dangerous wiring").Files[0]

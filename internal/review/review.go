@@ -59,6 +59,7 @@ func Run(dir string, request Request) (*Report, error) {
 	r.reviewAffectedRecipes()
 	r.applyOutputChecks()
 	r.checkLetterCase()
+	r.checkMovedLinks()
 	r.pointPatchesAtRecipes()
 	if err := r.checkAttributes(); err != nil {
 		return nil, err
@@ -109,6 +110,19 @@ func (r *reviewer) reviewPair(before, after side) {
 func (r *reviewer) add(file File) {
 	r.strings.compact(file.Diff)
 	r.report.Files = append(r.report.Files, file)
+}
+
+// noteUnchecked says why a changed file is not fully checked. It adds the file if it is not in the report yet.
+func (r *reviewer) noteUnchecked(change gitrepo.Change, why string) {
+	name := change.New.Path
+	if r.report.fileAt(name) == nil {
+		status := Added
+		if change.Old.Exists() {
+			status = Modified
+		}
+		r.add(emptyFile(name, Unknown, status))
+	}
+	r.report.fileAt(name).unchecked(why)
 }
 
 func (r *reviewer) skip(path, reason string) {

@@ -61,7 +61,17 @@ func (r *reviewer) load(e entry) []side {
 	case r.catalog.isPatch[e.path] && source.IsText(data):
 		return []side{{entry: e, kind: Patch}}
 	}
-	return r.decode(e, data)
+	sides := r.decode(e, data)
+	if len(sides) == 1 && sides[0].kind == foreign {
+		// The last word is with the readers themselves, which take more than what looks like a map or a patch.
+		switch {
+		case readsAsMap(data):
+			return []side{{entry: e, kind: Map, text: data}}
+		case readsAsPatch(e, data):
+			return []side{{entry: e, kind: Patch}}
+		}
+	}
+	return sides
 }
 
 // kindOfUnread never takes a file for foreign without having seen its start.

@@ -43,7 +43,7 @@ func kindOfText(e entry, data []byte) Kind {
 		return foreign
 	case isRecipe(e, data):
 		return Recipe
-	case isMap(data):
+	case recipe.IsMap(data):
 		return Map
 	case isPatch(e, data):
 		return Patch
@@ -60,15 +60,6 @@ func isRecipe(e entry, text []byte) bool {
 	return err == nil || !hasEnding(e.path, ".toml")
 }
 
-// isMap also tries to read the text, because a map may start with more comments than recipe.IsMap looks at.
-func isMap(text []byte) bool {
-	if len(text) <= inicfg.MaxSize {
-		return recipe.IsMap(text)
-	}
-	_, err := fieldmap.Parse(text)
-	return err == nil || recipe.IsMap(text)
-}
-
 // isPatch needs more than the section, because other programs have a [patch] too.
 func isPatch(e entry, text []byte) bool {
 	if !recipe.IsPatch(text) {
@@ -79,4 +70,18 @@ func isPatch(e entry, text []byte) bool {
 	}
 	_, err := recipe.LoadPatch(filesOf(e.tree), e.path)
 	return err == nil
+}
+
+func readsAsMap(data []byte) bool {
+	_, err := fieldmap.Parse(data)
+	return err == nil
+}
+
+// readsAsPatch reports a file that `fwkit patch` would take, and that has a key of a card or includes one.
+func readsAsPatch(e entry, data []byte) bool {
+	if len(data) > inicfg.MaxSize {
+		return false
+	}
+	patch, err := recipe.LoadPatch(filesOf(e.tree), e.path)
+	return err == nil && source.CountKnownKeys(iniOf(e.path, patch.Settings).Text) > 0
 }

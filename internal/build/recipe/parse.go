@@ -148,6 +148,9 @@ func (r *Recipe) checkPaths() error {
 		return r.outputError(errors.New("a stock image cannot be written; give a file name"))
 	}
 	output := r.OutputPath()
+	if strings.HasSuffix(r.Output, "/") {
+		return r.outputError(errors.New("it names a folder; add a file name such as card.bin"))
+	}
 	if strings.HasPrefix(path.Base(output), ".") {
 		return r.outputError(ErrOutputIsHidden)
 	}

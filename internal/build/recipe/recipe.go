@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"path"
 	"slices"
+	"strings"
 
 	"fwkit/inicfg"
 	"fwkit/internal/build"
@@ -75,6 +76,9 @@ func (r *Recipe) Build(tree fs.FS, loader source.Loader) (*build.Result, error) 
 		return nil, err
 	}
 	spec, _, err := r.Resolve(confined)
+	if unknown, ok := errors.AsType[*build.UnknownPatchError](err); ok && strings.Contains(unknown.Name, " ") {
+		return nil, fmt.Errorf("%w. If these are several patches, put commas between them", err)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -105,6 +105,7 @@ func TestMistakesAreNamed(t *testing.T) {
 		header + "base = a.bin\noutput = .git:x/y":      "leads into .git",
 		header + "base = a.bin\noutput = .g\u200cit/y":  "leads into .git",
 		header + "base = a.bin\noutput = x/.gitignore":  "start with a dot",
+		header + "base = a.bin\noutput = out/":          "names a folder",
 		sound + "patch = vpi":                           "line 5: a recipe has no key patch",
 		sound + "patches = vpi\npatches = ib":           "keep one line",
 		"patches = vpi\n" + sound:                       "patches stands above [BUILD]",

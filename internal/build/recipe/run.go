@@ -3,9 +3,12 @@ package recipe
 import (
 	"bytes"
 	"errors"
+	"fmt"
+	"io/fs"
 	"path"
 	"path/filepath"
 	"strings"
+	"syscall"
 
 	"fwkit/internal/build"
 	"fwkit/internal/compare"
@@ -67,12 +70,12 @@ func (run *Run) Build(file string) Outcome {
 func (run *Run) build(outcome *Outcome) error {
 	repository, name, err := OpenRepository(outcome.Recipe)
 	if err != nil {
-		return err
+		return explainUnread(err)
 	}
 	defer repository.Close()
 	recipe, err := Read(repository, name)
 	if err != nil {
-		return err
+		return explainUnread(err)
 	}
 	outcome.Base = outcome.operandFor(recipe.Base)
 	outcome.Output = outcome.operandFor(recipe.Output)
@@ -104,6 +107,17 @@ func (run *Run) build(outcome *Outcome) error {
 		outcome.Difference, outcome.Err = outcome.compareWith(onDisk)
 	}
 	return nil
+}
+
+// explainUnread adds the next step to what the system says about a recipe file.
+func explainUnread(err error) error {
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return fmt.Errorf("%w; check the name and the folder", err)
+	case errors.Is(err, syscall.EISDIR):
+		return errors.New("it is a folder; name the recipe files in it")
+	}
+	return err
 }
 
 // operandFor returns a name in the recipe as a command in the working folder would take it.

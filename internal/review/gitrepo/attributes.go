@@ -26,21 +26,27 @@ func (t *Tree) Conversions(paths []string) (map[string]string, error) {
 	return conversions, err
 }
 
+// ChangesOnlyLineEnds reports a conversion that leaves the meaning of a text as it is.
+func ChangesOnlyLineEnds(conversion string) bool {
+	return conversion == "text" || conversion == "crlf" || conversion == "eol=crlf"
+}
+
+// conversion names line ends last, so that they cannot hide a graver change.
 func (a attributes) conversion() string {
 	hasValue := func(name string) bool { return a[name] != "" && a[name] != "unset" }
 	switch {
-	case a["text"] == "set":
-		return "text"
-	case a["text"] == "" && a["crlf"] == "set":
-		return "crlf"
-	case a["text"] == "" && a["eol"] == "crlf":
-		return "eol=crlf"
 	case a["ident"] == "set":
 		return "ident"
 	case hasValue("working-tree-encoding"):
 		return "working-tree-encoding=" + a["working-tree-encoding"]
 	case hasValue("filter") && a["filter"] != "lfs":
 		return "filter=" + a["filter"]
+	case a["text"] == "set":
+		return "text"
+	case a["text"] == "" && a["crlf"] == "set":
+		return "crlf"
+	case a["text"] == "" && a["eol"] == "crlf":
+		return "eol=crlf"
 	}
 	return ""
 }

@@ -10,7 +10,7 @@ func TestWhatAReaderTakesIsReviewed(t *testing.T) {
 	r.writeText("nul.patch", "; \x00\n[PATCH]\nformat = 1\n"+wiringEdit)
 	r.writeText("bare.patch", wiringEdit)
 	r.writeText("README.md", "Set this:\n\n```ini\n"+wiringEdit+"```\n")
-	r.writeText("setup.cfg", "[tool]\nname = x\n")
+	r.writeText("setup.cfg", "[tool]\nName = x\nDescription = y\n")
 	r.reviewEdits("nul added dangerous map", "return added dangerous map",
 		"nul.patch added dangerous wiring", "bare.patch added dangerous wiring")
 }

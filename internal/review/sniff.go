@@ -77,11 +77,16 @@ func readsAsMap(data []byte) bool {
 	return err == nil
 }
 
-// readsAsPatch reports a file that `fwkit patch` would take, and that has a key of a card or includes one.
+// readsAsPatch reports a file that `fwkit patch` would take, and that sets a key in a section of a card.
+// A page of documentation may end with such a key, so it counts only if a recipe or a patch uses it.
 func readsAsPatch(e entry, data []byte) bool {
-	if len(data) > inicfg.MaxSize {
+	if len(data) > inicfg.MaxSize || hasEnding(e.path, ".md", ".rst") {
 		return false
 	}
 	patch, err := recipe.LoadPatch(filesOf(e.tree), e.path)
-	return err == nil && source.CountKnownKeys(iniOf(e.path, patch.Settings).Text) > 0
+	if err != nil {
+		return false
+	}
+	settings := iniOf(e.path, patch.Settings).Text
+	return source.HasFirmwareSection(settings) && source.CountKnownKeys(settings) > 0
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -30,6 +31,9 @@ func (r *Recipe) Format() []byte {
 // from the working folder. The text is built once, to prove that it gives the same image.
 func (r Recipe) TextFor(file string, made *build.Result, loader source.Loader) ([]byte, error) {
 	repository, name, err := OpenRepository(file)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, errors.New("its folder does not exist; make the folder first")
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -86,7 +86,7 @@ func (a *app) simulate(image *source.Source, stored []simulate.PortType) error {
 			image.Name, err, otherBuildSentence(image))
 	}
 	if err != nil {
-		return fmt.Errorf("--port-type: %w", err)
+		return fmt.Errorf("--port-type: %w; give one type for both ports, or two such as ib,eth", err)
 	}
 	if err := report(a, answer, func() { a.out.Simulation(image.Name, answer, stored) }); err != nil {
 		return err
@@ -115,9 +115,17 @@ func (a *app) reportNoAnswer(image *source.Source, silence *simulate.NoAnswerErr
 	if err := report(a, result, func() {}); err != nil {
 		return err
 	}
-	advice := "This does not show whether a card would work. Please send us the output of `fwkit report`"
-	if silence.Cause == simulate.FirmwareStopped {
-		advice = "A card would probably do the same, so do not burn this image. Check it with `fwkit verify`"
-	}
+	advice := noAnswerAdvice(image, silence.Cause)
 	return exitError{code: exitFindings, cause: fmt.Errorf("%s: %w. %s", image.Name, silence, advice)}
+}
+
+func noAnswerAdvice(image *source.Source, cause simulate.Cause) string {
+	switch {
+	case image.Image.Damage() != nil:
+		return "The image is damaged, so do not burn it; `fwkit verify` lists its problems"
+	case cause == simulate.FirmwareStopped:
+		return "A card would probably do the same, so do not burn this image. " +
+			"`fwkit diff` shows how it differs from the vendor's"
+	}
+	return "This does not show whether a card would work. Please send us the output of `fwkit report`"
 }

@@ -88,7 +88,7 @@ func (r *Report) add(image *source.Source, stored []simulate.PortType) {
 	number := len(r.Images) + 1
 	r.Images = append(r.Images, Image{
 		Number:   number,
-		Board:    image.BoardName(),
+		Board:    publicBoardName(image),
 		PSID:     image.PSID(),
 		Chip:     image.Image.Info().Chip(),
 		Firmware: image.Firmware(),
@@ -97,7 +97,7 @@ func (r *Report) add(image *source.Source, stored []simulate.PortType) {
 		Flaws:    flawsOf(image),
 	})
 	for _, m := range r.Maps {
-		m.add(number, image.View)
+		m.add(number, image)
 	}
 	r.addAnswer(number, askModel(image.Image, stored))
 }

@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"slices"
 
+	"fwkit/inicfg"
+	"fwkit/internal/source"
 	"fwkit/profiles/fieldmap"
 )
 
@@ -15,12 +17,19 @@ const (
 	Contradicts  Outcome = "contradicts"
 	Confirms     Outcome = "confirms"
 	ConfirmsZero Outcome = "confirms-with-zero"
+	// AgreesPatched proves nothing, because fwkit may have written both the text and the bits, by this very row.
+	AgreesPatched Outcome = "agrees-but-patched"
+	// UnknownValue means that the text states a value for which the map has no number.
+	UnknownValue Outcome = "unknown-value"
 	NotStated    Outcome = "not-stated"
-	NoWord       Outcome = "no-word" // the image lacks the row's address, or masks it differently
+	// NoWord means that the image lacks the row's address, or masks it differently.
+	NoWord Outcome = "no-word"
 )
 
 // Outcomes lists them, the most telling first.
-func Outcomes() []Outcome { return []Outcome{Contradicts, Confirms, ConfirmsZero, NotStated, NoWord} }
+func Outcomes() []Outcome {
+	return []Outcome{Contradicts, Confirms, ConfirmsZero, AgreesPatched, UnknownValue, NotStated, NoWord}
+}
 
 // Map holds each row of a field map against the images.
 type Map struct {
@@ -38,8 +47,10 @@ type Map struct {
 
 // Surprise is a row that some images contradict, or that holds a value which the map cannot explain.
 type Surprise struct {
-	fieldmap.Verdict
-	Images []int `json:"images"`
+	fieldmap.Reading
+	// Text is empty for a key that the text leaves out.
+	Text   inicfg.Value `json:"text"`
+	Images []int        `json:"images"`
 }
 
 // Group is the rows on which each image has the same outcome.
@@ -59,21 +70,26 @@ func newMap(fieldMap *fieldmap.Map) *Map {
 	}
 }
 
-func (m *Map) add(number int, view *fieldmap.View) {
-	isUsed := slices.Contains(view.Maps(), m.fieldMap)
+func (m *Map) add(number int, image *source.Source) {
+	isPatched := image.Layers().Edited()
+	isUsed := slices.Contains(image.View.Maps(), m.fieldMap)
 	if isUsed {
 		m.UsedOn = append(m.UsedOn, number)
 	}
-	for row, verdict := range view.Verdicts(m.fieldMap) {
-		m.outcomes[row] = append(m.outcomes[row], outcomeOf(verdict))
-		if verdict.Outcome == fieldmap.Disagrees || (isUsed && m.cannotExplain(verdict)) {
+	for row, verdict := range image.View.Verdicts(m.fieldMap) {
+		outcome := outcomeOf(verdict, isPatched)
+		m.outcomes[row] = append(m.outcomes[row], outcome)
+		isUnusual := isUsed && outcome == NotStated && m.differsFromDefault(verdict.Reading)
+		if outcome == Contradicts || outcome == UnknownValue || isUnusual {
 			m.addSurprise(number, verdict)
 		}
 	}
 }
 
-func outcomeOf(verdict fieldmap.Verdict) Outcome {
+func outcomeOf(verdict fieldmap.Verdict, isPatched bool) Outcome {
 	switch {
+	case verdict.Outcome == fieldmap.Agrees && isPatched:
+		return AgreesPatched
 	case verdict.Outcome == fieldmap.Agrees && verdict.Value == 0:
 		return ConfirmsZero
 	case verdict.Outcome == fieldmap.Agrees:
@@ -82,24 +98,21 @@ func outcomeOf(verdict fieldmap.Verdict) Outcome {
 		return Contradicts
 	case verdict.Outcome == fieldmap.NoWord:
 		return NoWord
+	case verdict.Text != "":
+		return UnknownValue
 	}
 	return NotStated
 }
 
-// cannotExplain reports a value whose name the map does not know, or a key that
-// the text leaves out and that does not hold its default.
-func (m *Map) cannotExplain(verdict fieldmap.Verdict) bool {
-	if verdict.Outcome != fieldmap.NotStated {
-		return false
-	}
-	usual, known := m.fieldMap.Default(verdict.Key)
-	return verdict.Text != "" || (known && usual != verdict.Value)
+func (m *Map) differsFromDefault(reading fieldmap.Reading) bool {
+	usual, known := m.fieldMap.Default(reading.Key)
+	return known && usual != reading.Value
 }
 
 func (m *Map) addSurprise(number int, verdict fieldmap.Verdict) {
 	surprise := m.surprises[verdict]
 	if surprise == nil {
-		surprise = &Surprise{Verdict: verdict}
+		surprise = &Surprise{Reading: verdict.Reading, Text: publicValue(verdict.Text, m.fieldMap.Remarks(verdict.Key))}
 		m.surprises[verdict] = surprise
 		m.Surprises = append(m.Surprises, surprise)
 	}

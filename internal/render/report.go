@@ -167,11 +167,13 @@ func (m reportWriter) mapRows(rows *evidence.Map) {
 
 func (m reportWriter) outcomes(group evidence.Group) string {
 	words := map[evidence.Outcome]string{
-		evidence.Contradicts:  "Contradicted by",
-		evidence.Confirms:     "Confirmed by",
-		evidence.ConfirmsZero: "Confirmed with the value 0 by",
-		evidence.NotStated:    "Not stated by",
-		evidence.NoWord:       "No such word in",
+		evidence.Contradicts:   "Contradicted by",
+		evidence.Confirms:      "Confirmed by",
+		evidence.ConfirmsZero:  "Confirmed with the value 0 by",
+		evidence.AgreesPatched: "Equal, but not confirmed, because fwkit has patched",
+		evidence.UnknownValue:  "Stated with an unknown value by",
+		evidence.NotStated:     "Not stated by",
+		evidence.NoWord:        "No such word in",
 	}
 	var phrases []string
 	for _, outcome := range evidence.Outcomes() {

@@ -25,8 +25,9 @@ func TestFoldKeys(t *testing.T) {
 
 func TestReportIsShortAndKeepsAnImagesTextAsText(t *testing.T) {
 	const hostile = "<img src=x> | @someone"
+	const hostilePSID = "a|<b>`"
 	spec := testimage.OfINI([]byte("[PS_INFO]\nName = " + hostile + "\n[IB]\next_phy_board_port1 = " + hostile + "\n"))
-	spec.PSID = "a|<b>"
+	spec.PSID = hostilePSID
 	report := evidence.New("v1")
 	report.AddImage(source.OfImage("name", spec.Image()))
 
@@ -36,7 +37,7 @@ func TestReportIsShortAndKeepsAnImagesTextAsText(t *testing.T) {
 	if !fits || out.Len() > forumPost {
 		t.Errorf("the report has %d bytes", out.Len())
 	}
-	if strings.Count(out.String(), code(hostile)) != 2 || strings.Contains(out.String(), "<img") ||
+	if !strings.Contains(out.String(), code(hostilePSID)) || strings.Contains(out.String(), "someone") ||
 		strings.Contains(out.String(), "<b>") {
 		t.Errorf("the image's text is not escaped:\n%s", &out)
 	}

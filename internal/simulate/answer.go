@@ -94,8 +94,8 @@ func (w Watts) MarshalJSON() ([]byte, error) {
 	return json.Marshal(float64(w))
 }
 
-// Wiring gives each lane's SerDes and polarity bit as the hardware gets them.
-// An INI file writes the same things in another way.
+// Wiring gives each lane's SerDes and polarity bit. They are the chip's own
+// numbers, so they need not equal those in an INI file.
 type Wiring struct {
 	TxSerDes   Lanes `json:"tx_serdes"`
 	TxPolarity Lanes `json:"tx_polarity"`

@@ -3,10 +3,13 @@ package simulate
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"fwkit/internal/prose"
 )
+
+const notOffered = " (not offered)"
 
 // Fact is one part of an answer, in words. No fact holds a GUID or a MAC, so
 // facts can be published, and compared between cards.
@@ -30,7 +33,7 @@ func (p Port) Facts() []Fact {
 	facts := []Fact{
 		{"Offers", p.String()},
 		{"Accepts", cmp.Or(protocolNames(p.Accepts), "nothing")},
-		{"Suggests", p.SuggestedType.Name()},
+		{"Suggests", p.suggestionPhrase()},
 		{"Senses the protocol", yesOrNo(p.DefaultSense)},
 		{"InfiniBand speeds", p.speedsPhrase()},
 		{"Module power", p.ModuleWatts.String()},
@@ -46,10 +49,18 @@ func (p Port) Facts() []Fact {
 	return facts
 }
 
+// suggestionPhrase must not let a reader hope for a protocol that the port lacks.
+func (p Port) suggestionPhrase() string {
+	if !slices.Contains(p.Offers(), p.SuggestedType) {
+		return p.SuggestedType.Name() + notOffered
+	}
+	return p.SuggestedType.Name()
+}
+
 func (p Port) speedsPhrase() string {
 	speeds := cmp.Or(strings.Join(prose.Words(p.IBSpeeds), ", "), "unknown")
 	if !p.InfiniBand {
-		return speeds + " (not offered)"
+		return speeds + notOffered
 	}
 	return speeds
 }

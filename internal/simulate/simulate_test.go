@@ -58,6 +58,30 @@ func TestNoAnswerSaysWhoseFaultItIs(t *testing.T) {
 	}
 }
 
+// The boot code reads every section that the digest leaves out, whatever that section really holds.
+func TestSectionsOfTheWrongTypeGiveAnAnswerOrAReason(t *testing.T) {
+	image := realImage(t)
+	for _, section := range image.Sections() {
+		if section.Type.IsCode() {
+			continue
+		}
+		for _, kind := range []fwimage.SectionType{fwimage.SectionConfiguration, fwimage.SectionGUID, fwimage.SectionROM} {
+			data := bytes.Clone(image.Bytes())
+			binary.BigEndian.PutUint32(data[section.Offset:], uint32(kind))
+			wantAnswerOrReason(t, judge.Must(fwimage.Parse(testimage.Reseal(data))))
+		}
+	}
+}
+
+func wantAnswerOrReason(t *testing.T, image *fwimage.Image) {
+	t.Helper()
+	answer, err := simulate.Ask(image, simulate.IB, simulate.Auto)
+	_, explained := errors.AsType[*simulate.NoAnswerError](err)
+	if (answer != nil) == explained {
+		t.Errorf("got %v and %v, want either an answer or the reason for none", answer, err)
+	}
+}
+
 func TestBadPortTypesAreRefused(t *testing.T) {
 	for want, stored := range map[string][]simulate.PortType{
 		"not a port type":   {"fibre"},
@@ -130,10 +154,6 @@ func FuzzTables(f *testing.F) {
 		if err != nil {
 			t.Skip(err)
 		}
-		answer, err := simulate.Ask(edited, simulate.IB, simulate.Auto)
-		_, explained := errors.AsType[*simulate.NoAnswerError](err)
-		if (answer != nil) == explained {
-			t.Errorf("got %v and %v, want either an answer or the reason for none", answer, err)
-		}
+		wantAnswerOrReason(t, edited)
 	})
 }

@@ -63,7 +63,7 @@ func (b *bus) Store(address uint32, size irisc.Size, value uint32) error {
 }
 
 // readRegister returns what a register shows. Most show what was stored in
-// them, so straps and pins read as zero.
+// them, so an input that real hardware would drive stays at zero.
 func (b *bus) readRegister(address, stored uint32) uint32 {
 	switch address {
 	case clockLow:

@@ -1,6 +1,6 @@
-// Package machine is the card around the processors: memory, the few devices
-// that the firmware needs, and stand-ins for the routines that cannot run
-// without real hardware. It boots an image and passes commands to it.
+// Package machine boots an image and passes a driver's commands to it. It gives
+// the processors their memory and their devices, and has stand-ins for the
+// routines that cannot run without real hardware.
 package machine
 
 import (
@@ -64,7 +64,7 @@ func checkTables(image *fwimage.Image) error {
 	for _, table := range image.Tables() {
 		for _, word := range table {
 			if word.Address >= ramStart {
-				return fmt.Errorf("a compiled setting writes to %#x, which is not a register", word.Address)
+				return fmt.Errorf("a compiled setting writes to %#x, outside the area for settings", word.Address)
 			}
 		}
 	}

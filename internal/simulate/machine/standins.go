@@ -37,7 +37,7 @@ func returning(result uint32) irisc.StandIn {
 type FatalError struct{ Code int32 }
 
 func (e *FatalError) Error() string {
-	return fmt.Sprintf("its boot code gave up with error %#x", e.Code)
+	return fmt.Sprintf("its boot code gave up, and reported the cause %#x", e.Code)
 }
 
 func fatalError(code, _ uint32) (uint32, error) { return 0, &FatalError{Code: int32(code)} }

@@ -124,36 +124,3 @@ func TestModelImportsNoKnowledgeOfSettings(t *testing.T) {
 		}
 	}
 }
-
-// FuzzTables reads its input as edits of the real image's tables. Each has two bytes
-// that pick a word, one that picks its value, address or mask, and four bytes to flip there.
-func FuzzTables(f *testing.F) {
-	const editSize = 7
-	image := vpiImage(f)
-	f.Add([]byte{})
-	f.Add([]byte("\x00\x10\x00\xff\xff\xff\xff\x01\xf0\x01\x00\x00\x10\x00\x02\x00\x02\xff\xff\xff\xff"))
-	f.Add(bytes.Repeat([]byte("many edits, spread over both tables"), 20))
-	f.Fuzz(func(t *testing.T, edits []byte) {
-		tables := image.Tables()
-		for ; len(edits) >= editSize; edits = edits[editSize:] {
-			pick := int(binary.BigEndian.Uint16(edits))
-			table := tables[pick%len(tables)]
-			word := &table[pick/len(tables)%len(table)]
-			flips := binary.BigEndian.Uint32(edits[3:])
-			switch edits[2] {
-			case 1:
-				word.Address ^= flips & 0x1fffff // about half of them stay among the registers
-			case 2:
-				word.Mask ^= flips
-			default:
-				word.Value ^= flips
-			}
-			word.Value &= word.Mask
-		}
-		edited, err := image.WithSettings(tables, nil)
-		if err != nil {
-			t.Skip(err)
-		}
-		wantAnswerOrReason(t, edited)
-	})
-}

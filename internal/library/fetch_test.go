@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"fwkit/internal/library"
+	"fwkit/internal/stamp"
 	"fwkit/internal/testkit/judge"
 	"fwkit/internal/testkit/mirror"
 	"fwkit/internal/testkit/testimage"
@@ -91,12 +92,14 @@ func TestOnlyTheExpectedImageCounts(t *testing.T) {
 		change(&spec)
 		return spec.Build()
 	}
+	markAsPatched := func(s *testimage.Spec) { s.INI = stamp.Write(s.INI, stamp.Stamp{Edited: true}) }
 	flipped := mirror.Spec(sticker).Build()
 	flipped[0x40] ^= 1
 	images := map[string][]byte{
 		"CRC":                               flipped,
 		"not for the ConnectX-3 Pro":        changed(func(s *testimage.Spec) { s.DeviceID = 4099 }),
 		"firmware 2.40.5000, not 2.42.5000": changed(func(s *testimage.Spec) { s.Version.Minor = 40 }),
+		"not the vendor's":                  changed(markAsPatched),
 		"not MT_1090111019":                 mirror.Spec("MCX314A-BCCT").Build(),
 	}
 	for cause, image := range images {

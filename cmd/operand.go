@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -42,11 +43,10 @@ func (a *app) readCard(o cardOptions) (*card.Card, error) {
 		return nil, err
 	}
 	defer c.Close()
-	if err := c.Read(ctx); err != nil {
-		return nil, fmt.Errorf("%s: the card cannot be read: %w. `fwkit doctor` looks for the cause", o.device, err)
-	}
-	if c.Image == nil {
-		return nil, fmt.Errorf("%s: the card holds no usable image. `fwkit doctor` says what to do", o.device)
+	readErr := c.Read(ctx)
+	if c.Image == nil { // A damaged image is returned, so that it can be looked at.
+		return nil, fmt.Errorf("%s: the card cannot be read: %w. `fwkit doctor` says what to do",
+			o.device, cmp.Or(c.CheckBoots(), readErr))
 	}
 	c.ReadSettings(ctx)
 	return c, ctx.Err()

@@ -138,12 +138,16 @@ func (a *app) deviceSubject(options cardOptions, host card.Host) (advise.Card, e
 	}
 	release := options.release()
 	read, err := a.readCardUnlessItCrashes(options, release)
-	mustWait := errors.Is(err, card.ErrBusy) || errors.Is(err, context.Canceled)
 	var subject advise.Card
 	switch {
 	case err == nil:
+		if err := read.CheckBoots(); err != nil {
+			return advise.Card{}, fmt.Errorf("%s: %w. `fwkit doctor` says what to do", options.device, err)
+		}
 		subject = advise.OfCard(read)
-	case adapter.Ours && adapter.PSID != "" && !mustWait:
+	case mustWait(err):
+		return advise.Card{}, err
+	case adapter.Ours && adapter.PSID != "":
 		subject = advise.OfAdapter(host, adapter)
 		subject.Notes = []string{fmt.Sprintf("This plan uses only what the driver shows, because %v.", err)}
 	default:
@@ -152,6 +156,14 @@ func (a *app) deviceSubject(options cardOptions, host card.Host) (advise.Card, e
 	subject.Device = options.device
 	subject.Release = release
 	return subject, nil
+}
+
+// mustWait reports a failure after which no plan may be given. A burn may be running or may have
+// failed, and most plans lead to a reboot.
+func mustWait(err error) bool {
+	cause, _ := mstflint.CauseOf(err)
+	return cause == mstflint.Locked || errors.Is(err, card.ErrBusy) || errors.Is(err, card.ErrMayNotBoot) ||
+		errors.Is(err, context.Canceled)
 }
 
 // readCardUnlessItCrashes keeps a release that crashes away from the card, whose flash it could leave locked.

@@ -82,6 +82,7 @@ func (p *Printer) ConfigOutcome(report config.Report) {
 			status := choose(shown && value == change.New, "stored", "not stored")
 			p.settingRow(settingLabel(change.Name), fmt.Sprintf("%s: %s", config.Meaning(change.Name, change.New), status))
 		}
+		p.Notes(report.Notes)
 	}
 	p.Steps("", report.Next)
 }

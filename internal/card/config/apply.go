@@ -81,6 +81,20 @@ func (p *Plan) makeCalls() error {
 	return nil
 }
 
+// sideEffects names the settings that were to stay as they are, and that a change which stopped
+// halfway has left with another value. It may have turned SR-IOV off, or made a reset.
+func (p *Plan) sideEffects(settings mstflint.Settings) []string {
+	var notes []string
+	for _, now := range p.wanted.changesTo(valuesOf(settings)) {
+		before, known := p.stored[now.Name]
+		if known && before == p.wanted[now.Name] {
+			notes = append(notes, fmt.Sprintf("On the way, %s has changed from %s to %s.",
+				now.Name, Meaning(now.Name, before), Meaning(now.Name, now.Value)))
+		}
+	}
+	return notes
+}
+
 // NextSteps says what to do after a run that ended in state.
 func (p *Plan) NextSteps(state State) []finding.Step {
 	switch state {

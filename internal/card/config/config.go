@@ -9,12 +9,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"fwkit/internal/card"
 	"fwkit/internal/card/mstflint"
 	"fwkit/internal/offer"
 	"fwkit/internal/source"
+	"fwkit/psid"
 )
 
 // Card is a card with its stored settings.
@@ -104,6 +106,19 @@ func (c *Card) offerWith(stored values) offer.Card {
 		types = append(types, portTypeOf(stored[name]))
 	}
 	return c.image.Offer().WithStored(types...)
+}
+
+// isEthernetOnly asks the image, or the catalog if the image cannot be read. It is false for a card
+// that runs InfiniBand all the same, because of a patch or a type that was stored earlier.
+func (c *Card) isEthernetOnly() bool {
+	if slices.ContainsFunc(c.adapter.Ports, card.Port.IsInfiniBand) {
+		return false
+	}
+	if c.image != nil {
+		return c.image.Offer().All(func(port offer.Port) bool { return port.InfiniBand == offer.No })
+	}
+	board, _ := psid.Lookup(c.adapter.PSID)
+	return board.Protocol == psid.Ethernet
 }
 
 // portCount takes the best witness that there is, and else assumes two ports.

@@ -41,6 +41,9 @@ func (c *Card) Plan(ctx context.Context, request Request) (*Plan, error) {
 		return nil, err
 	}
 	p := &Plan{card: c, request: request, portTypes: portTypes, stored: valuesOf(c.Settings)}
+	if err := p.checkCardBoots(); err != nil {
+		return nil, err
+	}
 	if err := p.checkMstconfigWorks(); err != nil {
 		return nil, err
 	}

@@ -84,7 +84,14 @@ func (c PortChoice) Steps(mstconfigWorks bool) []finding.Step {
 	if mstconfigWorks {
 		return []finding.Step{c.ConfigStep()}
 	}
-	return append([]finding.Step{c.DriverOptionStep()}, c.SysfsSteps()...)
+	return slices.Concat([]finding.Step{c.DriverOptionStep()}, c.SysfsSteps(), []finding.Step{DriverLimitStep()})
+}
+
+// DriverLimitStep says when the driver cannot choose. Without mstconfig, fwkit cannot see that in advance.
+func DriverLimitStep() finding.Step {
+	return finding.Say("The driver can only choose among the protocols that a port offers. If a port keeps its type, " +
+		"another type may be stored on the card. The mstconfig of release 4.25 or older can change that, and " +
+		"`mstflint -d DEV reset_cfg` erases all stored settings.")
 }
 
 // ConfigStep returns the `fwkit config` command, which stores the types on the card.
@@ -98,7 +105,7 @@ func (c PortChoice) ConfigStep() finding.Step {
 func (c PortChoice) DriverOptionStep() finding.Step {
 	numbers := c.spell(func(portType offer.PortType) string {
 		if portType == offer.Auto {
-			return "0" // the driver's own default
+			return "0" // `modinfo mlx4_core` calls it HW_DEFAULT
 		}
 		return fmt.Sprint(linkType(portType))
 	})

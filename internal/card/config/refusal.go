@@ -20,6 +20,17 @@ func (r *Refusal) Error() string { return r.Reason }
 
 func refuse(reason string, next ...finding.Step) error { return &Refusal{reason, next} }
 
+// checkCardBoots comes first, because every setting, and every way around mstconfig, needs a reboot.
+func (p *Plan) checkCardBoots() error {
+	if p.card.claimed == nil {
+		return nil
+	}
+	if err := p.card.claimed.CheckBoots(); err != nil {
+		return refuse(err.Error(), p.fwkitStep("Repair the flash first. This says how:", "doctor"))
+	}
+	return nil
+}
+
 // checkMstconfigWorks refuses if mstconfig cannot do the job, and gives the ways around it.
 func (p *Plan) checkMstconfigWorks() error {
 	c := p.card
@@ -39,6 +50,9 @@ func (p *Plan) checkMstconfigWorks() error {
 			return err
 		}
 		next = p.portChoice().Steps(false)
+		if p.card.isEthernetOnly() {
+			next = []finding.Step{finding.Say("This firmware has only Ethernet, so there is no port type to choose.")}
+		}
 	}
 	if p.request.VFs != nil && *p.request.VFs > 0 {
 		next = append(next, p.planStep("sriov"))
@@ -58,6 +72,11 @@ func (p *Plan) checkMstconfigWorks() error {
 // checkImageOffersTypes refuses a type that the image is known not to offer by itself.
 func (p *Plan) checkImageOffersTypes() error {
 	if p.card.image == nil {
+		if p.card.isEthernetOnly() && slices.Contains(p.portTypes, offer.InfiniBand) {
+			return refuse("this board's stock firmware has only Ethernet, and no setting can add InfiniBand",
+				p.planStep("infiniband"),
+				finding.Say("If you have patched it for InfiniBand, the driver can choose the type: see docs/config.md."))
+		}
 		return nil
 	}
 	for i, port := range p.card.image.Offer().Ports {

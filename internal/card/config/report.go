@@ -56,4 +56,7 @@ func (r *Report) AddOutcome(plan *Plan, outcome Outcome) {
 	r.State = outcome.State
 	r.Settings = outcome.Settings
 	r.Next = append(r.Next, plan.NextSteps(outcome.State)...)
+	if outcome.State == Partial {
+		r.Notes = append([]string{}, plan.sideEffects(outcome.Settings)...) // The plan's notes no longer hold.
+	}
 }

@@ -41,11 +41,15 @@ func say(text string) []finding.Step { return []finding.Step{finding.Say(text)} 
 // withSteps makes one message of a cause and its steps, so that the last thing printed says why.
 func withSteps(cause error, steps []finding.Step) error {
 	var sentences []string
-	for _, step := range steps {
-		sentences = append(sentences, step.Text)
+	for i, step := range steps {
+		sentence := step.Text
 		if step.Command != "" {
-			sentences = append(sentences, "`"+step.Command+"`")
+			sentence += " `" + step.Command + "`"
 		}
+		if step.Command != "" && i < len(steps)-1 {
+			sentence += "."
+		}
+		sentences = append(sentences, sentence)
 	}
 	return fmt.Errorf("%w. %s", cause, strings.Join(sentences, " "))
 }

@@ -124,7 +124,7 @@ func (j *job) noteWhatWasDone(units []unit, keys []KeyResult) {
 		case slices.Contains(u.patch.Promises, PromiseSRIOV) && whyUnmet(PromiseSRIOV, j.before) == "":
 			j.note("SR-IOV is on in this image already, with %d virtual functions.", j.before.VFs)
 		case u.hasAnyOf(changing):
-		case u.patch.IfUnchanged != "":
+		case u.patch.IfUnchanged != "" && (u.patch.Base == "" || !j.input.Edited()): // else it says nothing of stock
 			j.note("%s", u.patch.IfUnchanged)
 		default:
 			j.note("The image holds the values of %s already, so the card will behave as before.", u.name)

@@ -101,3 +101,13 @@ func TestGPIOWordsDoNotChangeWithoutThePinThatWasAskedFor(t *testing.T) {
 		}
 	}
 }
+
+func TestTrialIsNotTakenForTheStockImage(t *testing.T) {
+	request := patches("dell-mcx384a-clock")
+	request.Allow = []inicfg.Category{inicfg.Wiring}
+	trial := judge.Must(profiles.Apply(boardSpec("mcx354a-fcc").Image(), request))
+	again := judge.Must(profiles.Apply(trial.Image, request))
+	if says(again.Notes, "not the cause") || !says(again.Notes, "already") {
+		t.Errorf("the notes are %q", again.Notes)
+	}
+}

@@ -41,7 +41,7 @@ func (r *Result) findOffer(ask askFunc) {
 	}
 	after, afterErr := ask(r.Image)
 	if afterErr != nil {
-		r.noteNoAnswer(afterErr, beforeErr == nil)
+		r.noteNoAnswer(afterErr, beforeErr)
 		return
 	}
 	if beforeErr == nil {
@@ -54,16 +54,34 @@ func (r *Result) findOffer(ask askFunc) {
 	r.judgePromises(after)
 }
 
-// noteNoAnswer counts silence as a disagreement, unless the model cannot run the input either.
-func (r *Result) noteNoAnswer(cause error, inputAnswers bool) {
-	noAnswer, _ := errors.AsType[*simulate.NoAnswerError](cause)
-	stopped := noAnswer != nil && noAnswer.Cause == simulate.FirmwareStopped
-	if inputAnswers || stopped {
+// noteNoAnswer counts silence as a disagreement, unless the input gives no answer either.
+func (r *Result) noteNoAnswer(cause, inputErr error) {
+	switch {
+	case hasStopped(cause) && hasStopped(inputErr):
+		r.breakPromises(fmt.Sprintf("the input does not start in a model of the card, and neither does the new "+
+			"image (%v). Start from the vendor's image", cause))
+	case hasStopped(cause) || inputErr == nil:
 		r.Offer.Disagreements = append(r.Offer.Disagreements, fmt.Sprintf("the new image gives no answer (%v)", cause))
-		return
+	default:
+		r.Warnings = append(r.Warnings, fmt.Sprintf("the firmware could not be asked, so only our rules say what the "+
+			"card will offer: %v", cause))
 	}
-	r.Warnings = append(r.Warnings, fmt.Sprintf("the firmware could not be asked, so only our rules say what the "+
-		"card will offer: %v", cause))
+}
+
+// hasStopped reports that the firmware gave up, and not the model.
+func hasStopped(err error) bool {
+	noAnswer, ok := errors.AsType[*simulate.NoAnswerError](err)
+	return ok && noAnswer.Cause == simulate.FirmwareStopped
+}
+
+// breakPromises gives every promise one reason why it is not kept.
+func (r *Result) breakPromises(reason string) {
+	r.Unmet = nil
+	for _, patch := range r.Spec.Patches {
+		for _, promise := range patch.Promises {
+			r.Unmet = append(r.Unmet, profiles.Unmet{Patch: patch.Name, Promise: promise, Reason: reason})
+		}
+	}
 }
 
 // overrule returns the card with the firmware's answers in it, and records where those differ from the rules.

@@ -50,6 +50,17 @@ func TestNoAnswerIsNeverAPass(t *testing.T) {
 	}
 }
 
+func TestInputThatDoesNotStartIsNotBlamedOnTheRules(t *testing.T) {
+	result := judge.Must(Apply(baseOf(ethernetBoard().Image()), curated("vpi")))
+	result.findOffer(func(*fwimage.Image, ...simulate.PortType) (*simulate.Answer, error) {
+		return nil, &simulate.NoAnswerError{Cause: simulate.FirmwareStopped, Reason: "it gave up"}
+	})
+	err := result.Shortfall()
+	if err == nil || !strings.Contains(err.Error(), "the input does not start") || len(result.Offer.Disagreements) > 0 {
+		t.Errorf("the shortfall is %v", err)
+	}
+}
+
 func TestTheFirmwareIsAskedOnlyAboutVisiblePromises(t *testing.T) {
 	result := judge.Must(Apply(baseOf(ethernetBoard().Image()), curated("56gbe", "sriov")))
 	result.findOffer(func(*fwimage.Image, ...simulate.PortType) (*simulate.Answer, error) {

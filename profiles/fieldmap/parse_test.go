@@ -8,7 +8,7 @@ import (
 )
 
 func TestMapIsReadWithAnyLineEnd(t *testing.T) {
-	lines := []string{"fwkit-map 1", "# A comment.", "name mine", "chip ConnectX-3 Pro", "field a 1 0x10 0xff 0 8 observed"}
+	lines := []string{"fwkit-map 1", "# A comment.", "name m", "chip ConnectX-3 Pro", "field a 1 0x10 0xff 0 8 observed"}
 	for _, lineEnd := range []string{"\n", "\r\n", "\r"} {
 		m, err := fieldmap.Parse([]byte(strings.Join(lines, lineEnd)))
 		if err != nil || len(m.Fields()) != 1 {

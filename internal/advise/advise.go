@@ -8,6 +8,7 @@ package advise
 import (
 	"slices"
 
+	"fwkit/fwimage"
 	"fwkit/internal/finding"
 	"fwkit/psid"
 )
@@ -28,6 +29,8 @@ const (
 
 // Goals lists all goals, in the order in which to show them.
 func Goals() []Goal { return []Goal{InfiniBand, Ethernet, Ethernet56, SRIOV, Optics, Latest, NoROM} }
+
+func (g Goal) isProtocol() bool { return g == InfiniBand || g == Ethernet }
 
 // Status says how a card stands to a goal.
 type Status string
@@ -111,7 +114,7 @@ func (c Card) emptyPlan() Plan {
 	plan := Plan{
 		Board:        c.Board,
 		PSID:         c.PSID,
-		CrossFlashed: c.Oldest != nil && c.Oldest.PSID() != c.PSID,
+		CrossFlashed: c.isCrossFlashed(),
 		Device:       c.Device,
 		Steps:        []Step{},
 		Otherwise:    []Step{},
@@ -120,8 +123,8 @@ func (c Card) emptyPlan() Plan {
 	if c.knowsVersion() {
 		plan.Firmware = c.Firmware.String()
 	}
-	if c.isSupported() {
-		plan.LatestFirmware = c.latestVersion().String()
+	if latest := c.latestOfBoard(); c.isSupported() && latest != (fwimage.Version{}) {
+		plan.LatestFirmware = latest.String()
 	}
 	return plan
 }

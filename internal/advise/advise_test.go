@@ -2,7 +2,6 @@ package advise_test
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -11,7 +10,6 @@ import (
 	"fwkit/internal/advise"
 	"fwkit/internal/card"
 	"fwkit/internal/card/mstflint"
-	"fwkit/internal/finding"
 	"fwkit/internal/library"
 	"fwkit/internal/source"
 	"fwkit/internal/testkit/judge"
@@ -223,7 +221,8 @@ func TestUpdate(t *testing.T) {
 		{psid: "MT_1170110023", version: "2.33.5220", latest: "2.42.5000", isBehind: true},
 		{psid: "MT_1170110023", version: "2.42.5000", latest: "2.42.5000"},
 		{psid: "HP_1380110017", version: "2.42.5000", latest: "2.42.5700", isBehind: true},
-		{psid: "UNKNOWN", version: "", latest: "2.42.5000"},
+		{psid: "HP_1370110017", version: "2.42.5700", latest: "2.42.5700"},
+		{psid: "DEL1110001023", version: "2.30.4212", latest: "2.30.4212"},
 	} {
 		version, _ := fwimage.ParseVersion(want.version)
 		latest, isBehind := advise.Update(advise.OfPSID(want.psid, fwimage.ConnectX3, version))
@@ -240,21 +239,12 @@ func TestTextOnlyAdviceIsAboutTheGoal(t *testing.T) {
 		spec.Tables = []fwimage.Table{{{Address: 4, Mask: 1}}, {{Address: 8, Mask: 1}}}
 		return advise.OfFile(imageOf(spec))
 	}
-	says := func(steps []finding.Step, phrases ...string) {
-		t.Helper()
-		text := fmt.Sprint(steps)
-		for _, phrase := range phrases {
-			if absent, isNegated := strings.CutPrefix(phrase, "!"); strings.Contains(text, absent) == isNegated {
-				t.Errorf("want %q in %s", phrase, text)
-			}
-		}
-	}
-	says(advise.TextOnly(oldBuild("03CYRK"), []string{"dpdp_en"}),
+	mustSay(t, advise.TextOnly(oldBuild("03CYRK"), []string{"dpdp_en"}),
 		"MCX354A-FCC", "dell-mcx384a-clock", "dell-mcx384a-wiring", "!--reference", "plan card.bin --want infiniband")
 	for _, board := range []string{"03CYRK", "544+FLR"} {
-		says(advise.TextOnly(oldBuild(board), []string{"port1_802_3ap_56kr4_enable"}), "56GbE", "!InfiniBand", "!wiring")
+		mustSay(t, advise.TextOnly(oldBuild(board), []string{"port1_802_3ap_56kr4_enable"}), "56GbE", "!InfiniBand", "!wiring")
 	}
-	says(advise.TextOnly(oldBuild("544+FLR"), []string{"eth_xfi_en"}), "those keys", "--reference")
+	mustSay(t, advise.TextOnly(oldBuild("544+FLR"), []string{"eth_xfi_en"}), "those keys", "--reference")
 }
 
 func TestNoPlanBurnsAnotherChipOrNeedsAMissingDownload(t *testing.T) {

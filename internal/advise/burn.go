@@ -54,14 +54,15 @@ func (r route) describeBurn() string {
 }
 
 func (r route) burnRisk(allow []finding.Check) string {
+	undo := fmt.Sprintf(" If the card still starts, `fwkit restore -d %s --last` undoes it.", r.card.device())
 	var risk string
 	switch {
 	case r.firmware.origin == trial:
-		risk = "High. Nobody has tried this, and it may not help. If the card still starts, `fwkit restore` undoes it."
-	case r.firmware.origin == crossFlash:
-		risk = "Medium. The firmware was made for another board. If the card still starts, `fwkit restore` undoes it."
+		risk = "High. Nobody has tried this, and it may not help." + undo
+	case r.isForOtherBoard(allow):
+		risk = "Medium. The firmware was made for another board." + undo
 	case len(r.patches()) > 0 || r.removesROM():
-		risk = "Medium. The result is not a vendor's image. If the card still starts, `fwkit restore` undoes it."
+		risk = "Medium. The result is not a vendor's image." + undo
 	default:
 		risk = "Low. It is the vendor's own image for this board."
 	}
@@ -74,11 +75,17 @@ func (r route) burnRisk(allow []finding.Check) string {
 	return risk
 }
 
+// isForOtherBoard also counts the update of a card that was cross-flashed earlier.
+func (r route) isForOtherBoard(allow []finding.Check) bool {
+	isForeignStock := r.card.isCrossFlashed() || slices.Contains(allow, gate.PSIDChange)
+	return r.firmware.origin == crossFlash || (r.firmware.origin == ownStock && isForeignStock)
+}
+
 func (r route) burnEvidence() string {
 	var evidence []string
 	switch r.firmware.origin {
 	case ownStock:
-		evidence = append(evidence, "This is the vendor's last release for the board.")
+		evidence = append(evidence, fmt.Sprintf("This is the vendor's last release for the %s.", r.firmware.board.Name()))
 	case crossFlash:
 		evidence = append(evidence, r.firmware.report.Report+" We have not tried it.")
 		if r.addsInfiniBand() {
@@ -137,6 +144,7 @@ func (r route) contentToBurn() *source.Source {
 // allowDoubt says what is missing to know all the checks that the gate will raise.
 func (r route) allowDoubt() string {
 	const stops = " If the gate asks for another name, it says why and leaves the card untouched."
+	readCard := "`fwkit plan -d " + r.card.device() + "`"
 	hasCard := r.card.hasImage() && r.card.File == ""
 	switch {
 	case hasCard && r.firmware.isExact:
@@ -144,8 +152,8 @@ func (r route) allowDoubt() string {
 	case hasCard:
 		return "The --allow names are not certain until the image is downloaded. Run this plan again then." + stops
 	case r.firmware.origin == onCard || r.firmware.isExact:
-		return "The --allow names are not certain, because the card was not read: `fwkit plan -d DEV` does that." + stops
+		return "The --allow names are not certain, because the card was not read: " + readCard + " does that." + stops
 	}
 	return "The --allow names are not certain without both images. After the download, " +
-		"`fwkit plan -d DEV` compares them." + stops
+		readCard + " compares them." + stops
 }

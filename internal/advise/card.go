@@ -114,6 +114,8 @@ func (c Card) knowsVersion() bool { return c.Firmware != fwimage.Version{} }
 
 func (c Card) hasImage() bool { return c.Image != nil && c.Image.Image != nil }
 
+func (c Card) isCrossFlashed() bool { return c.Oldest != nil && c.Oldest.PSID() != c.PSID }
+
 // device returns the card's name for a command line.
 func (c Card) device() string { return cmp.Or(c.Device, AnyDevice) }
 
@@ -131,13 +133,28 @@ func (c Card) runningBoard() psid.Entry {
 	return OfPSID(c.PSID, fwimage.Chip(c.Board.Chip), c.Firmware).Board
 }
 
-// latestVersion returns the last stock release, or a later one that the board's OEM has made.
-func (c Card) latestVersion() fwimage.Version {
-	oem, err := fwimage.ParseVersion(c.runningBoard().LatestFirmware)
-	if err == nil && oem.Compare(stockVersion()) > 0 {
-		return oem
+// latestOfBoard returns the latest firmware that is known to exist for the board, or zero. Many OEM
+// boards never got the chip's last release.
+func (c Card) latestOfBoard() fwimage.Version {
+	board := c.runningBoard()
+	latest, _ := fwimage.ParseVersion(board.LatestFirmware)
+	if _, hasStock := library.StockOf(board); hasStock {
+		latest = later(latest, stockVersion())
 	}
-	return stockVersion()
+	if latest == (fwimage.Version{}) {
+		return latest
+	}
+	return later(latest, c.Firmware)
+}
+
+// latestVersion is what the goal Latest asks for: the chip's last release, or a later one of the board's OEM.
+func (c Card) latestVersion() fwimage.Version { return later(c.latestOfBoard(), stockVersion()) }
+
+func later(a, b fwimage.Version) fwimage.Version {
+	if a.Compare(b) > 0 {
+		return a
+	}
+	return b
 }
 
 func stockVersion() fwimage.Version {

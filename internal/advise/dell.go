@@ -88,6 +88,18 @@ func (c Card) trialWithoutBurn() []Step {
 	}}
 }
 
+const dellEthernetDoubt = "Ethernet may fail on one port: this firmware has another receive polarity than the Dell " +
+	"board. The patch dell-mcx384a-wiring sets the Dell's, and is untried. " +
+	"40GbE is reported to work with the firmware of the MCX314A-BCC."
+
+// runsEthernetOnOtherWiring reports a Dell that is to run Ethernet on the trials' firmware without their wiring.
+func (r route) runsEthernetOnOtherWiring() bool {
+	wiring := trialPatches()[1]
+	hasWiring := r.firmware.trialPatch == wiring || holds(r.firmware.content, wiring)
+	wantsEthernet := r.reaches(Ethernet) || r.reaches(Ethernet56)
+	return r.card.isDell() && r.firmware.board.PSID == trialBasePSID && wantsEthernet && !hasWiring
+}
+
 // nextTrial returns the steps for a card on which this route's trial has not helped.
 func (r route) nextTrial() []Step {
 	trials := r.card.remainingTrials()
@@ -123,5 +135,9 @@ func Trials(c Card) []finding.Step {
 		return nil
 	}
 	r := route{card: c, firmware: c.remainingTrials()[0], ways: []way{reached(InfiniBand)}}
-	return bare(slices.Concat(c.trialWithoutBurn(), []Step{r.burnStep(), powerCycleStep()}, r.nextTrial()))
+	steps := append(c.trialWithoutBurn(), r.burnStep(), powerCycleStep())
+	if next := r.nextTrial(); next != nil {
+		steps = slices.Concat(steps, []Step{say("Go on with the next trial only if the ports still stay Polling.")}, next)
+	}
+	return bare(steps)
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"fwkit/fwimage"
+	"fwkit/internal/card/config"
 	"fwkit/internal/library"
 	"fwkit/internal/offer"
 	"fwkit/internal/source"
@@ -32,6 +33,8 @@ type firmware struct {
 	isExact bool
 	stock   library.Stock
 	report  psid.CrossFlash
+	// hasPortTypes says that mstconfig shows port types, which only firmware with both protocols has.
+	hasPortTypes bool
 	// trialPatch is the curated patch of a trial.
 	trialPatch string
 }
@@ -58,6 +61,7 @@ func (c Card) firmwareChoices() []firmware {
 
 func (c Card) currentFirmware() firmware {
 	current := firmware{board: c.runningBoard(), version: c.Firmware, content: c.Image, isExact: c.hasImage()}
+	_, current.hasPortTypes = config.StoredPortTypes(c.Settings)
 	if c.Image == nil {
 		current.content, _ = c.stockContent(current.board)
 	}
@@ -135,6 +139,8 @@ func (f firmware) offers(goal Goal) offer.Answer {
 		}
 	}
 	switch {
+	case f.hasPortTypes && goal.isProtocol():
+		return offer.Yes
 	case f.board.Protocol == "":
 		return offer.Unknown
 	case goal == InfiniBand:

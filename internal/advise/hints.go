@@ -62,11 +62,20 @@ func (c Card) planStep(text string, goal Goal) finding.Step {
 	return finding.Run(text+" This prints the commands:", command...)
 }
 
-// Update reports a card whose firmware is older than the latest that is known, and returns that version.
-// Hint, with the goal Latest, gives the way there.
+// Update reports a card whose firmware is older than the latest that is known for its board, and returns
+// that version. Hint, with the goal Latest, gives the way there.
 func Update(c Card) (latest fwimage.Version, isBehind bool) {
-	latest = c.latestVersion()
-	return latest, c.isSupported() && c.knowsVersion() && c.Firmware.Compare(latest) < 0
+	latest = c.latestOfBoard()
+	return latest, c.isOlderThan(latest)
+}
+
+// LastRelease is Update for the last release of the card's chip, which its board may never have got.
+func LastRelease(c Card) (last fwimage.Version, isBehind bool) {
+	return stockVersion(), c.isOlderThan(stockVersion())
+}
+
+func (c Card) isOlderThan(version fwimage.Version) bool {
+	return c.isSupported() && c.knowsVersion() && c.Firmware.Compare(version) < 0
 }
 
 // TextOnly says what to do about keys that a patch could not compile into the card's image.

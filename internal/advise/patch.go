@@ -71,7 +71,7 @@ func (f firmware) canPatch(goal Goal) (offer.Answer, string) {
 	isPro := f.board.Chip == psid.Chip(fwimage.ConnectX3Pro)
 	_, hasStock := library.StockOf(f.board)
 	switch {
-	case isPro && f.origin != onCard:
+	case isPro && hasStock && f.version == stockVersion():
 		return offer.Yes, "" // The built-in map is of this very build.
 	case isPro && goal == Ethernet56 && !hasStock && f.is56GbEPlaced():
 		return offer.Yes, ""

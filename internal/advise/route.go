@@ -28,10 +28,34 @@ func (c Card) safestRoute(choices []firmware, goals []Goal) route {
 		for _, goal := range goals {
 			r.ways = append(r.ways, c.wayTo(goal, f))
 		}
+		if len(routes) > 0 && r.mayBeNeedless(routes[0]) {
+			routes[0].mention(r)
+			continue
+		}
 		routes = append(routes, r)
 	}
 	best := slices.MinFunc(routes, func(a, b route) int { return slices.Compare(a.cost(), b.cost()) })
 	return best.withOpenQuestions(routes)
+}
+
+// mayBeNeedless reports a cross-flash that gains only protocols which the card may have already.
+// Reading the card settles that with no risk. stay is the route that keeps the card's firmware.
+func (r route) mayBeNeedless(stay route) bool {
+	if r.firmware.origin != crossFlash || r.card.hasImage() {
+		return false
+	}
+	gains := slices.DeleteFunc(r.needed(), func(w way) bool { return stay.reaches(w.goal) })
+	isSureGain := func(w way) bool { return !w.goal.isProtocol() || stay.firmware.offers(w.goal) != offer.Unknown }
+	return len(gains) > 0 && !slices.ContainsFunc(gains, isSureGain)
+}
+
+// mention adds another route to the answer for each goal that only that route reaches.
+func (r *route) mention(other route) {
+	for i, own := range r.ways {
+		if own.possible != offer.Yes && other.reaches(own.goal) {
+			r.ways[i].obstacle += fmt.Sprintf(" If its firmware lacks this, there is %s.", other.firmware.describeChange(r.card))
+		}
+	}
 }
 
 // cost orders routes. An earlier number outweighs all later ones.
@@ -113,6 +137,9 @@ func (r route) assess(w way) Assessment {
 	if r.firmware.origin == trial && w.goal == InfiniBand {
 		assessment.Status = CanTry
 	}
+	if w.goal == Latest && r.firmware.origin >= crossFlash {
+		assessment.Reason += fmt.Sprintf(" That gives it %s.", r.firmware.version)
+	}
 	if r.burns() && r.card.mayHave(w.goal) {
 		assessment.Reason += " It may have this already."
 	}
@@ -133,7 +160,7 @@ func (r route) means(w way) []string {
 	if r.firmware.origin != onCard {
 		means = append(means, r.firmware.describeChange(r.card))
 	}
-	isProtocol := w.goal == InfiniBand || w.goal == Ethernet
+	isProtocol := w.goal.isProtocol()
 	switch {
 	case w.patch != "":
 		means = append(means, "the patch "+w.patch)
@@ -163,6 +190,9 @@ func (f firmware) describeChange(c Card) string {
 		}
 		return fmt.Sprintf("a cross-flash to %s, which others made without giving the result", f.board.Name())
 	default:
+		if c.PSID == f.board.PSID {
+			return "the untried patch " + f.trialPatch
+		}
 		return fmt.Sprintf("an untried cross-flash to %s with the patch %s", f.board.Name(), f.trialPatch)
 	}
 }
@@ -175,13 +205,15 @@ func (r route) whyItHas(goal Goal) string {
 		return "The firmware has no boot ROM."
 	case goal == NoROM:
 		return "A stored setting turns the boot ROM off."
+	case goal == SRIOV && r.card.Settings == nil:
+		return "The firmware has it on, unless a stored setting turns it off."
 	case goal == SRIOV:
 		return "SR-IOV is turned on."
-	case (goal == InfiniBand || goal == Ethernet) && r.portChange() == portsUnknown:
+	case goal.isProtocol() && r.portChange() == portsUnknown:
 		return "The firmware offers both protocols, and a setting chooses."
 	case goal == Ethernet && r.firmware.offers(InfiniBand) == offer.No:
 		return "It is the firmware's only protocol."
-	case goal == InfiniBand || goal == Ethernet:
+	case goal.isProtocol():
 		return "The ports are set to it."
 	case r.card.Image == nil:
 		return "The board's stock firmware offers it."

@@ -5,7 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"fwkit/fwimage"
 	"fwkit/internal/card/config"
+	"fwkit/internal/card/mstflint"
 	"fwkit/internal/finding"
 )
 
@@ -19,6 +21,17 @@ func (r route) steps() []Step {
 	var steps []Step
 	if r.firmware.origin == trial {
 		steps = append(steps, r.card.trialWithoutBurn()...)
+	}
+	if r.burnsOnlyFor56GbE() && r.card.mayRun56GbEUnpatched() {
+		steps = append(steps, Step{
+			Step:     finding.Say(try56GbEUnpatched + " Go on only if that gives no link."),
+			Risk:     "None. `ethtool -s IF autoneg on` undoes it.",
+			Evidence: "These are public reports. Others needed the patch.",
+		})
+	}
+	if r.burns() && r.card.Release.Crashes() {
+		steps = append(steps, say(fmt.Sprintf("Install mstflint 4.25 or older, and run this plan again. "+
+			"Release %s is reported to crash on these cards, so do not burn with it.", r.card.Release)))
 	}
 	if r.firmware.origin != onCard && !r.firmware.isExact {
 		steps = append(steps, r.fetchStep())
@@ -35,6 +48,11 @@ func (r route) steps() []Step {
 		steps = append(steps, say("Reboot the machine."))
 	}
 	return append(steps, r.lastSteps()...)
+}
+
+func (r route) burnsOnlyFor56GbE() bool {
+	needsOtherBurn := r.removesROM() || r.firmware.origin >= crossFlash || (r.firmware.origin != onCard && r.reaches(Latest))
+	return slices.Equal(r.patches(), []string{patchFor(Ethernet56)}) && !needsOtherBurn
 }
 
 func powerCycleStep() Step {
@@ -58,14 +76,12 @@ func (r route) fetchStep() Step {
 func (r route) settingSteps() []Step {
 	var steps []Step
 	var flags []string
-	change := r.portChange()
-	problem := r.card.mstconfigProblem(r.firmware)
 	switch {
-	case change == portsAreRight, change == portsAwaitReboot:
+	case !r.setsPortTypes():
+	case r.choosesByDriver():
+		steps = append(steps, r.driverStep())
 	case !r.offersBothProtocols():
 		steps = append(steps, r.resetStep())
-	case problem != "":
-		steps = append(steps, r.driverStep(problem))
 	default:
 		flags = append(flags, "--port-type", r.portTypeWords())
 	}
@@ -80,11 +96,24 @@ func (r route) settingSteps() []Step {
 	if flags == nil {
 		return steps
 	}
-	return append(steps, Step{
+	store := Step{
 		Step:     finding.Run("Store the setting on the card:", r.card.command("config", flags...)...),
-		Risk:     "Low. The firmware stays as it is, and `fwkit config --reset` undoes this.",
+		Risk:     "Low. The firmware stays as it is, and `fwkit config` can change the setting back.",
 		Evidence: "It is an ordinary setting of mstconfig. fwkit's use of it was tested only on a simulated card.",
-	})
+	}
+	if r.firmware.version == (fwimage.Version{}) {
+		store.Evidence += fmt.Sprintf(" It needs firmware %s or later.", mstflint.MinConfigurable)
+	}
+	return append(steps, store)
+}
+
+func (r route) setsPortTypes() bool {
+	change := r.portChange()
+	return change == portsDiffer || change == portsUnknown
+}
+
+func (r route) choosesByDriver() bool {
+	return r.setsPortTypes() && r.offersBothProtocols() && r.card.mstconfigProblem(r.firmware) != ""
 }
 
 func (r route) portTypeWords() string {
@@ -103,21 +132,27 @@ func (r route) resetStep() Step {
 	}
 }
 
-func (r route) driverStep(mstconfigProblem string) Step {
+func (r route) driverStep() Step {
 	choice := config.PortChoice{Host: r.card.Host, Device: r.card.device(), Types: r.portTypes()}
 	return Step{
 		Step:     choice.DriverOptionStep(),
 		Risk:     "Low. The card is not changed, and deleting the file undoes this.",
-		Evidence: mstconfigProblem + " port_type_array is an option of the Linux driver mlx4_core.",
+		Evidence: r.card.mstconfigProblem(r.firmware) + " port_type_array is an option of the Linux driver mlx4_core.",
 	}
 }
 
 // lastSteps says what the operating system still has to do.
 func (r route) lastSteps() []Step {
 	var steps []Step
+	if r.choosesByDriver() {
+		steps = append(steps, Step{Step: config.DriverLimitStep()})
+	}
+	if r.runsEthernetOnOtherWiring() {
+		steps = append(steps, say(dellEthernetDoubt))
+	}
 	if r.reaches(Ethernet56) {
 		steps = append(steps, Step{
-			Step: finding.Say("Run `ethtool -s IF speed 56000 autoneg off` at both ends of the cable, because " +
+			Step: finding.Say("Run " + force56GbE + " at both ends of the cable, because " +
 				"autonegotiation stops at 40GbE. IF is the port's network interface, so the port must be set to Ethernet."),
 			Evidence: "Owners report this. The cable and the other end must support 56GbE too.",
 		})
@@ -138,10 +173,6 @@ func (r route) notes() []string {
 	needsCard := slices.ContainsFunc(r.steps(), func(step Step) bool { return strings.Contains(step.Command, " -d ") })
 	if needsCard && c.Device == "" {
 		notes = append(notes, "In place of "+AnyDevice+", give the card's address, which `fwkit devices` shows.")
-	}
-	if r.burns() && c.Release.Crashes() {
-		notes = append(notes, fmt.Sprintf("mstflint %s is reported to crash on these cards. "+
-			"Install release 4.25 or older before you burn.", c.Release))
 	}
 	if r.firmware.origin != onCard && c.hasImage() && c.Image.Layers().Edited() {
 		notes = append(notes, "The card's firmware has patches. The burn starts from the stock image, so they are lost.")

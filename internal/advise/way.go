@@ -3,11 +3,13 @@ package advise
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"fwkit/fwimage"
 	"fwkit/internal/card/mstflint"
 	"fwkit/internal/library"
 	"fwkit/internal/offer"
+	"fwkit/psid"
 )
 
 // way is how one goal is reached on one firmware.
@@ -52,13 +54,16 @@ func (c Card) wayTo(goal Goal, f firmware) way {
 	case InfiniBand:
 		return c.wayToInfiniBand(f)
 	case Ethernet:
-		return c.wayToProtocol(Ethernet, f)
+		return c.wayToEthernet(f)
 	default:
 		return c.wayToQSFPFeature(goal, f)
 	}
 }
 
-func (c Card) hasSFPPorts() bool { return c.Board.Connector == "SFP+" }
+// hasSFPPorts also counts a 10GbE board whose connector the catalog does not give.
+func (c Card) hasSFPPorts() bool {
+	return c.Board.Connector == "SFP+" || (c.Board.Protocol == psid.Ethernet && c.Board.Speed == "10GbE")
+}
 
 func (c Card) wayToInfiniBand(f firmware) way {
 	switch {
@@ -72,6 +77,13 @@ func (c Card) wayToInfiniBand(f firmware) way {
 		return impossible(InfiniBand, "The board has SFP+ ports, and InfiniBand needs QSFP.")
 	}
 	return c.wayToProtocol(InfiniBand, f)
+}
+
+func (c Card) wayToEthernet(f firmware) way {
+	if f.origin == onCard && c.portsRunAs(c.sameType(offer.Ethernet)) {
+		return reached(Ethernet)
+	}
+	return c.wayToProtocol(Ethernet, f)
 }
 
 func (c Card) wayToProtocol(goal Goal, f firmware) way {
@@ -95,7 +107,23 @@ func (c Card) wayToQSFPFeature(goal Goal, f firmware) way {
 	case c.Board.Connector == "" && f.board.Connector == "" && !f.isExact:
 		return unsure(goal, askTheCard)
 	}
-	return f.wayByPatch(goal)
+	byPatch := f.wayByPatch(goal)
+	if goal == Ethernet56 && byPatch.possible != offer.Yes && c.mayRun56GbEUnpatched() {
+		return unsure(goal, try56GbEUnpatched+" "+byPatch.obstacle)
+	}
+	return byPatch
+}
+
+// force56GbE is needed with and without the patch.
+const force56GbE = "`ethtool -s IF speed 56000 autoneg off`"
+
+const try56GbEUnpatched = "Owners report 56GbE on stock firmware too. Try it with no burn: set the ports to Ethernet, " +
+	"and run " + force56GbE + " at both ends."
+
+// mayRun56GbEUnpatched reports the firmware of a retail board for 40GbE.
+func (c Card) mayRun56GbEUnpatched() bool {
+	board := c.runningBoard()
+	return board.Vendor == "Mellanox" && strings.Contains(board.Speed, "40GbE")
 }
 
 func (f firmware) wayByPatch(goal Goal) way {
@@ -107,19 +135,21 @@ func (c Card) wayToLatest(f firmware) way {
 	if f.version.Compare(c.latestVersion()) >= 0 {
 		return reached(Latest)
 	}
-	board := c.runningBoard()
-	obstacle := fmt.Sprintf("fwkit knows no download for this board. Look on %s, and burn the file with `fwkit flash`.",
-		library.Page(board))
-	if !c.knowsVersion() {
-		return unsure(Latest, obstacle)
+	page := library.Page(c.runningBoard())
+	if _, isBehind := Update(c); isBehind {
+		return impossible(Latest, fmt.Sprintf("fwkit knows no download for this board. "+
+			"Look on %s, and burn the file with `fwkit flash`.", page))
 	}
-	return impossible(Latest, obstacle)
+	return unsure(Latest, fmt.Sprintf("fwkit knows no download for this board. "+
+		"If you find later firmware for it on %s, burn that with `fwkit flash`.", page))
 }
 
 func (c Card) wayToSRIOV(f firmware) way {
 	const name = "SRIOV_EN"
 	stored, isStored := c.storedNumber(f, name)
-	if (isStored && stored == 1) || (!isStored && f.offers(SRIOV) == offer.Yes) {
+	vfs, showsVFs := c.storedNumber(f, "NUM_OF_VFS")
+	isStoredOn := stored == 1 && (vfs > 0 || !showsVFs)
+	if isStoredOn || (!isStored && f.offers(SRIOV) == offer.Yes) {
 		return reached(SRIOV)
 	}
 	if c.canStore(f, name) {

@@ -65,13 +65,13 @@ func (p *Printer) plannedCard(plan advise.Plan) {
 func firmwareAgePhrase(plan advise.Plan) string {
 	switch {
 	case plan.LatestFirmware == "":
-		return plan.Firmware
+		return cmp.Or(plan.Firmware, "unknown")
 	case plan.Firmware == "":
-		return "unknown; the latest known is " + plan.LatestFirmware
+		return "unknown; the latest known for this board is " + plan.LatestFirmware
 	case plan.Firmware == plan.LatestFirmware:
-		return plan.Firmware + ", which is the latest known"
+		return plan.Firmware + ", which is the latest known for this board"
 	}
-	return plan.Firmware + "; the latest known is " + plan.LatestFirmware
+	return plan.Firmware + "; the latest known for this board is " + plan.LatestFirmware
 }
 
 func statusWord(status advise.Status) span {

@@ -44,6 +44,7 @@ func (e *examination) isTooOldForMstconfig() bool {
 func (e *examination) checkVersion() {
 	c := e.forAdvice()
 	latest, isBehind := advise.Update(c)
+	last, isBehindChip := advise.LastRelease(c)
 	switch {
 	case e.isTooOldForMstconfig():
 		message := fmt.Sprintf("Firmware %s is too old for mstconfig, which needs %s to set port types or SR-IOV.",
@@ -51,6 +52,10 @@ func (e *examination) checkVersion() {
 		e.add(problem(FirmwareTooOld, message, advise.Hint(c, advise.Latest)))
 	case isBehind:
 		message := fmt.Sprintf("The card has firmware %s, and the latest that is known is %s.", c.Firmware, latest)
+		e.add(note(FirmwareBehind, message, advise.Hint(c, advise.Latest)))
+	case isBehindChip:
+		message := fmt.Sprintf("The card has firmware %s. We know of none later for its board, "+
+			"but other boards with this chip got %s.", c.Firmware, last)
 		e.add(note(FirmwareBehind, message, advise.Hint(c, advise.Latest)))
 	}
 }

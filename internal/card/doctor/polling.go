@@ -34,10 +34,12 @@ func (e *examination) polling(stuck ports) finding.Finding {
 	return found
 }
 
-// slowestLinkStep turns FDR and FDR10 off too, which `speed 1` leaves on.
+// slowestLinkStep turns FDR and FDR10 off too, which `speed 1` leaves on. An espeed of 30 is
+// InfiniBand's value for "extended link speeds disabled".
 func (e *examination) slowestLinkStep(number int) finding.Step {
 	port := strconv.Itoa(number)
-	return finding.Run("As a test, force the slowest link, SDR on one lane. Forums advise this, but report no result:",
+	return finding.Run("As a test, force the slowest link, SDR on one lane, until the next boot. "+
+		"Forums advise this, but report no result:",
 		"ibportstate", "-C", e.adapter.Name, "-P", port, "-D", "0", port,
 		"speed", "1", "espeed", "30", "fdr10", "0", "width", "1", "reset")
 }

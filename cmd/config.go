@@ -27,7 +27,7 @@ type configOptions struct {
 func (a *app) configCommand() *cobra.Command {
 	var o configOptions
 	command := &cobra.Command{
-		Use:   "config -d DEVICE",
+		Use:   "config -d DEV",
 		Short: "Show or set a card's port types, SR-IOV and boot ROM",
 		Long: `Show or change the settings that mstconfig stores on a card. They apply from the
 next boot, outlive a burn, and override the settings of the image.

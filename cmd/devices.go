@@ -10,7 +10,7 @@ func (a *app) devicesCommand() *cobra.Command {
 	var o cardOptions
 	command := &cobra.Command{
 		Use:   "devices",
-		Short: "List the adapters in this machine",
+		Short: "List the cards in this machine",
 		Long: `List the machine's Mellanox cards and other RDMA devices, with each card's
 board, firmware and ports. Any name that is shown here can be given to -d.
 

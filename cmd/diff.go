@@ -23,7 +23,7 @@ func (a *app) diffCommand() *cobra.Command {
 		Use:   "diff A [B]",
 		Short: "Show what differs between two images, INIs or boards",
 		Long: `Compare two sources by key and value, the dangerous changes first. Order,
-spacing, comments and the spelling of a value are no difference. Two images are
+spacing, comments and the spelling of a value do not count. Two images are
 also compared in code, ROM, identity, header words and compiled settings.
 
 With one operand, compare the built-in board of its PSID, or else the nearest

@@ -22,7 +22,7 @@ func (a *app) learnCommand() *cobra.Command {
 		Use:   "learn IMAGE|DIR...",
 		Short: "Derive a field map from vendor images",
 		Long: `Find where INI keys land in the compiled settings, from the vendor's images of
-one release: by telling values, and by what varies together between boards.
+one release. It looks for unusual values, and for bits that vary with a key.
 
 Images are grouped by build. A map holds one build: -o writes that of the build
 with the most images. Use it with --map in patch, diff, verify and explain.
@@ -93,7 +93,7 @@ func (a *app) learn(paths []string, o learnOptions) error {
 
 func (a *app) noteSetAside(set *references.Set) {
 	for _, file := range set.Rejected() {
-		a.errOut.Warning(file.Name + " is set aside: " + file.Reason)
+		a.errOut.Warning(file.Name + " is not used: " + file.Reason)
 	}
 	for _, warning := range set.Warnings() {
 		a.errOut.Warning(warning)

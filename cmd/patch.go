@@ -100,7 +100,7 @@ func (o *patchOptions) addFileFlags(command *cobra.Command) {
 	flags.BoolVar(&o.repair, "repair", false, "recompute CRCs and pointers after a hand edit")
 	flags.StringVarP(&o.output, "output", "o", "", "write this `file`, not IMAGE.PROFILE.bin")
 	flags.BoolVar(&o.force, "force", false, "overwrite the output file")
-	flags.BoolVar(&o.strict, "strict", false, "write nothing if the card would fall short")
+	flags.BoolVar(&o.strict, "strict", false, "write nothing unless every change takes effect")
 	flags.BoolVarP(&o.dryRun, "dry-run", "n", false, "report, but write nothing")
 	flags.StringVar(&o.recipe, "save-recipe", "", "also write a recipe `file`; implies --strict")
 	o.card.operandFlags(command)

@@ -23,7 +23,7 @@ func (a *app) restoreCommand() *cobra.Command {
 		Long: `Burn a backup through the same gate as flash. Without FILE, find the card's
 backups by its MAC, and list them if there are several. A card's own backup
 needs no --allow, and another card's is refused. A card in flash recovery has
-no MAC to go by, so name its FILE.
+no MAC to search for, so name its FILE.
 
 Guide: docs/guides/recover.md`,
 		Example: `  fwkit restore -d 04:00.0 --last

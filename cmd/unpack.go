@@ -10,7 +10,7 @@ func (a *app) unpackCommand() *cobra.Command {
 	var options unpack.Options
 	command := &cobra.Command{
 		Use:   "unpack ARCHIVE|IMAGE",
-		Short: "List or extract an archive's images, or save an image's INI and ROM",
+		Short: "Extract an archive's images, or an image's INI and ROM",
 		Long: `List the images in an archive. With --psid, extract the image of one board.
 An archive is a .zip, .tgz, .gz or .mfa file, a self-extracting program such as
 mlxup, or a Dell .BIN file. fwkit only reads these programs. It never runs them.

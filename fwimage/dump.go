@@ -30,7 +30,7 @@ func ParseFile(data []byte) (*Image, *Dump, error) {
 		hasRetired := len(findMagic(data, wordSize)) > len(starts)
 		if hasRetired && isFlashSized(data) {
 			return nil, nil, formatError(0,
-				"this flash dump has only an image that a later burn retired, and no live one; use a backup")
+				"this flash dump has only an image that a later burn replaced, and no current one; use a backup")
 		}
 		return nil, nil, flatErr
 	}

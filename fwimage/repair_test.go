@@ -86,5 +86,5 @@ func TestDumps(t *testing.T) {
 	dead := testimage.Dump(2<<20, 0, short, nil)
 	clear(dead[:4])
 	_, _, err := fwimage.ParseFile(dead)
-	wantError(t, err, "retired")
+	wantError(t, err, "replaced")
 }

@@ -100,7 +100,7 @@ func TestItIsFrankWhereThereIsNoRoute(t *testing.T) {
 		{"544+FLR", "latest", "unknown", "HP's support pages"},
 		{"544+FLR", "optics", "unknown", "plan -d"},
 		{"544FLR", "infiniband", "unknown", "chip"},
-		{"SM_2221000001000", "infiniband", "unknown", "does not tell"},
+		{"SM_2221000001000", "infiniband", "unknown", "does not say"},
 	} {
 		plan := advise.For(sticker(answer[0]), advise.Goal(answer[1]))
 		got := plan.Goals[0]

@@ -61,12 +61,12 @@ func (c Card) dellWayToInfiniBand(f firmware) way {
 		return reached(InfiniBand)
 	case len(c.remainingTrials()) == 0:
 		return unsure(InfiniBand, "The card holds both trials. If its ports stay Polling against a switch, "+
-			"no other cure is known. Please send us the output of `fwkit report -d DEV`.")
+			"no other fix is known. Please send us the output of `fwkit report -d DEV`.")
 	}
 	return impossible(InfiniBand, "Without a trial, this board is reported to link only to itself.")
 }
 
-// hasLinkToOthers reports an InfiniBand link that is no sign of the known fault. On stock
+// hasLinkToOthers reports an InfiniBand link that is not a sign of the known fault. On stock
 // firmware, two links may be one cable from port 1 to port 2.
 func (c Card) hasLinkToOthers() bool {
 	linked := slices.DeleteFunc(slices.Clone(c.Ports), func(port card.Port) bool {
@@ -84,7 +84,7 @@ func (c Card) trialWithoutBurn() []Step {
 		Step: finding.Say("Trial 0 needs no burn. Cable both ports to the switch at once, and then each alone. " +
 			"If they link only when both cages are filled, the cage pins are the cause."),
 		Risk:     "None.",
-		Evidence: "A hunch: a port that sees no module stays Polling, and a loopback cable fills both cages.",
+		Evidence: "This is a guess: a port that sees no module stays Polling, and a loopback cable fills both cages.",
 	}}
 }
 

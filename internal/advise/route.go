@@ -73,7 +73,7 @@ func (r route) withOpenQuestions(others []route) route {
 			theirs := other.ways[i]
 			switch {
 			case own.possible != offer.Yes && theirs.possible == offer.Yes:
-				own = impossible(own.goal, "It needs other firmware than the other goals. Ask for it alone to see the way.")
+				own = impossible(own.goal, "It needs different firmware from the other goals. Ask for it alone to see the steps.")
 			case own.possible == offer.No && theirs.possible == offer.Unknown && len(r.ways) == 1:
 				own = theirs
 			}

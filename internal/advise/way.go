@@ -35,12 +35,12 @@ func unsure(goal Goal, obstacle string) way {
 	return way{goal: goal, possible: offer.Unknown, obstacle: obstacle}
 }
 
-const askTheCard = "The catalog does not tell. Run `fwkit plan -d DEV` on the machine that has the card."
+const askTheCard = "The catalog does not say. Run `fwkit plan -d DEV` on the machine that has the card."
 
 func (c Card) wayTo(goal Goal, f firmware) way {
 	switch {
 	case c.Board.Chip == "":
-		return unsure(goal, "The catalog does not know this board's chip. Run `fwkit plan -d DEV` where the card is.")
+		return unsure(goal, "The catalog does not know this board's chip. Run `fwkit plan -d DEV` on the machine that has the card.")
 	case !c.isSupported():
 		return impossible(goal, fmt.Sprintf("fwkit does not change the firmware of a %s.", c.Board.Chip))
 	}

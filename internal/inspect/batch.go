@@ -23,7 +23,7 @@ type Report struct {
 	Keys    int      `json:"keys"`
 	Located int      `json:"located_keys"`
 	Notes   []string `json:"notes,omitempty"`
-	// Err is set for a file that is no image at all.
+	// Err is set for a file that is not an image at all.
 	Err error `json:"-"`
 }
 

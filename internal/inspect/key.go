@@ -97,7 +97,7 @@ func unknownKey(key string, category inicfg.Category) error {
 	if len(similar) > 0 && key != "" {
 		return fmt.Errorf("unknown key %s; did you mean %s?", key, prose.Some(similar, 4))
 	}
-	return fmt.Errorf("unknown key %s: none of the boards that fwkit knows has it. "+
+	return fmt.Errorf("unknown key %s: no board that fwkit knows has it. "+
 		"Going by its name, its category is %s. Check the spelling with `fwkit ini IMAGE`", key, category)
 }
 

@@ -83,7 +83,7 @@ func (e *MissingError) Error() string {
 }
 
 // errOtherFormat reports a record that a later release wrote. Its image is never replaced.
-var errOtherFormat = errors.New("a newer fwkit wrote it. Update fwkit, or delete the file")
+var errOtherFormat = errors.New("a newer fwkit wrote it. Upgrade fwkit, or delete the file")
 
 // ReadOffline is Read on the default library. It is a source.StockFunc.
 func ReadOffline(board string) ([]byte, error) {

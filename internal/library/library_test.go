@@ -146,7 +146,7 @@ func TestFormatOneOpensAndALaterFormatIsLeftAlone(t *testing.T) {
 	}
 	write(".json", `{"format": 2, "sha256": []}`)
 	_, err := fetcher.Fetch(stockOf(sticker))
-	mustSay(t, err, "has format 2", "Update fwkit")
+	mustSay(t, err, "has format 2", "Upgrade fwkit")
 	if server.Requests() != 0 {
 		t.Error("the image was downloaded again")
 	}

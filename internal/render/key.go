@@ -93,8 +93,8 @@ func evidencePhrase(place inspect.KeyPlace) string {
 	meanings := map[fieldmap.Evidence]string{
 		fieldmap.Hardware:    "others burnt an edit of it and reported that it works",
 		fieldmap.Vendor:      "named in the vendor's symbol table",
-		fieldmap.Observed:    "a vendor image's value stands there",
-		fieldmap.ByValue:     "the references' values stand there; the field may be wider",
+		fieldmap.Observed:    "a vendor image has the key's value there",
+		fieldmap.ByValue:     "the references have the key's values there; the field may be wider",
 		fieldmap.ByVariation: "among the references these bits follow no other key",
 		fieldmap.Traced:      "read from the firmware's code; never tried on a card",
 		fieldmap.Probable:    "it fits the firmware's code, with a doubt; never tried on a card",

@@ -23,13 +23,13 @@ func (p *Printer) Lint(findings lint.Findings, sources int) {
 
 func lintPhrase(findings lint.Findings, sources int) string {
 	if len(findings) == 0 {
-		return "No finding in " + prose.Plural(sources, "source") + "."
+		return "No problem found in " + prose.Plural(sources, "source") + "."
 	}
 	errors := prose.Plural(countSeverity(findings, finding.Error), "error")
 	warnings := prose.Plural(countSeverity(findings, finding.Warning), "warning")
 	text := fmt.Sprintf("%s and %s in %s.", errors, warnings, prose.Plural(sources, "source"))
 	if slices.ContainsFunc(findings, func(f finding.Finding) bool { return f.Where.InImage }) {
-		text += " An image's lines are those that fwkit ini prints."
+		text += " For an image, the line numbers are those of the text that `fwkit ini` prints."
 	}
 	return text
 }

@@ -14,7 +14,7 @@ import (
 // This file words the changes of a field map.
 
 const (
-	movesRemark      = "if wrong, a patch writes other bits than it reports"
+	movesRemark      = "if wrong, a patch writes bits that it does not report"
 	statementsRemark = "defaults, named values, write rules, builds and learnt bits"
 )
 

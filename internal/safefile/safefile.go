@@ -100,7 +100,7 @@ func readsBack(file *os.File, data []byte) error {
 			return err
 		}
 		if !bytes.Equal(got, want) {
-			return errors.New("the disk gave back other bytes than were written")
+			return errors.New("the bytes read back differ from those written; check the disk")
 		}
 		offset += int64(len(want))
 	}

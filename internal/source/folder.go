@@ -32,7 +32,7 @@ func (l Loader) ListFiles(paths []string) ([]string, error) {
 		}
 		files = append(files, found...)
 		if len(files) > maxListedFiles {
-			return nil, fmt.Errorf("%s: there are more than the limit of %d files; give a folder that has only images",
+			return nil, fmt.Errorf("%s: there are more than %d files, which is the limit; give a folder that has only images",
 				path, maxListedFiles)
 		}
 	}

@@ -80,7 +80,7 @@ func TestLimitsAreRefusedCheaply(t *testing.T) {
 		"larger than the limit of 32 MiB": testimage.Tgz(paddedImage),
 		"limit of 50000 files":            testimage.ZipAt(0, 0, make([]testimage.File, 50_001)...),
 		"list of files past":              testimage.ZipAt(0, 0, make([]testimage.File, 150_000)...),
-		"climbs out":                      testimage.Zip(testimage.File{Name: `..\a.bin`}),
+		"leads out":                       testimage.Zip(testimage.File{Name: `..\a.bin`}),
 		"index past":                      testimage.MFAOf(testimage.XZ(zeros.Data[:9<<20]), empty, empty),
 		"xz dictionary":                   testimage.MFAOf(xzWithHugeDictionary(), empty, empty),
 		"limit of 32 MiB":                 mfaOfPieces(testimage.MFAPiece{Size: 1 << 30}),

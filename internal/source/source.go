@@ -110,11 +110,11 @@ func (s *Source) TextOnlyKeys() []string {
 	return keys
 }
 
-// NeedImage reports a source that is no image.
+// NeedImage reports a source that is not an image.
 func (s *Source) NeedImage() error {
 	switch s.Kind {
 	case INI:
-		return fmt.Errorf("%s is INI text, as `mstflint dc` saves it, and no firmware image; "+
+		return fmt.Errorf("%s is INI text, as `mstflint dc` saves it, and not a firmware image; "+
 			"an image comes from the vendor or from `mstflint -d DEV ri FILE`", s.Name)
 	case Board:
 		return fmt.Errorf("%s is a built-in board, of which fwkit has the settings but no firmware; "+
@@ -183,5 +183,5 @@ func (s *Source) Counterpart() (board *Source, why string) {
 	if own, ok := profiles.LookupBoard(s.PSID()); ok {
 		return OfBoard(own), "which has the same PSID"
 	}
-	return OfBoard(profiles.NearestBoard(s.Config)), "the nearest one, as none has this PSID"
+	return OfBoard(profiles.NearestBoard(s.Config)), "the nearest one, because none has this PSID"
 }

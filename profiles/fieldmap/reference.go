@@ -94,7 +94,7 @@ func (l Layers) checkLearnable() error {
 	case l.Edited():
 		return errors.New("fwkit has changed its settings, so it does not show what the vendor's compiler does")
 	case slices.Contains(slices.Collect(maps.Values(l.View.index)), repeatedWord):
-		return errors.New("an address stands twice in one of its tables")
+		return errors.New("an address appears twice in one of its tables")
 	case keys > maxLearntKeys || words > maxLearntWords:
 		return fmt.Errorf("it has %d keys and %d compiled words, and the limits are %d and %d",
 			keys, words, maxLearntKeys, maxLearntWords)

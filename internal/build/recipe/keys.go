@@ -90,7 +90,7 @@ func listKey[T ~string](name string, field *[]T) key {
 	const maxItems = 500
 	read := func(value string) error {
 		if strings.Count(value, ",") >= maxItems {
-			return fmt.Errorf("it has more than the limit of %d items; use a patch file or a folder", maxItems)
+			return fmt.Errorf("it has more than %d items, which is the limit; use a patch file or a folder", maxItems)
 		}
 		for item := range strings.SplitSeq(value, ",") {
 			*field = append(*field, T(strings.TrimSpace(item)))

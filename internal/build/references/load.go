@@ -18,7 +18,7 @@ import (
 const maxImages = 2000
 
 func tooMany() error {
-	return fmt.Errorf("there are more than the limit of %d images to learn from; "+
+	return fmt.Errorf("there are more than %d images to learn from, which is the limit; "+
 		"give a folder that has only the vendor's images", maxImages)
 }
 

@@ -112,7 +112,7 @@ func differenceFrom(earlier, b Backup) string {
 	for _, change := range changesBetween(earlier, b) {
 		settings = append(settings, either(change.New == "", "no "+change.Key, change.Key+"="+string(change.New)))
 	}
-	return either(settings == nil, "other bytes than an earlier backup", prose.Some(settings, few))
+	return either(settings == nil, "a different image from an earlier backup", prose.Some(settings, few))
 }
 
 func changesBetween(earlier, later Backup) []inicfg.Change {

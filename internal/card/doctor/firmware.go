@@ -17,7 +17,7 @@ func (e *examination) checkIdentity() {
 		return
 	}
 	id, _ := e.read.Identity()
-	setGUIDs := e.command("Give the card its own identity again. For GUID and MAC, put in those on its sticker:",
+	setGUIDs := e.command("Give the card its own identity again. Replace GUID and MAC with those on its sticker:",
 		"flash", "--guid", "GUID", "--mac", "MAC")
 	if mac, isOwn := identity.OwnMAC(id); isOwn {
 		nodeGUID := identity.GUIDsFromMAC(mac)[0]

@@ -36,8 +36,8 @@ func (e *examination) checkFlash(ctx context.Context) (goOn bool) {
 		e.add(problem(Unreadable, fmt.Sprintf("The card's image cannot be read: %v.", cmp.Or(readErr, c.QueryErr)),
 			finding.Say("Try again. No backup can be made before the image can be read."), keepRunning()))
 	case c.Image.Image.Damage() != nil:
-		e.add(problem(Damaged, fmt.Sprintf("The card's flash is not sound: %v.", c.Image.Image.Damage()),
-			e.command("Restore a backup, or burn a sound image with `fwkit flash`:", "restore", "--last"), keepRunning()))
+		e.add(problem(Damaged, fmt.Sprintf("The card's flash is damaged: %v.", c.Image.Image.Damage()),
+			e.command("Restore a backup, or burn an undamaged image with `fwkit flash`:", "restore", "--last"), keepRunning()))
 	case c.AwaitsPowerCycle():
 		e.add(e.powerCycle())
 	default:
@@ -60,7 +60,7 @@ func (e *examination) explainNoAccess(err error) (goOn bool) {
 		e.add(problem(FlashLock, "The card's flash is locked by an mstflint that is still running or was killed.",
 			finding.Run("Make sure that no mstflint, flint or mstconfig runs, because freeing the lock during a burn "+
 				"corrupts the flash. Then free it:", e.Tool.Path, "-d", e.Host.ToolName(e.device), "--clear_semaphore"),
-			e.command("Then check that the flash is sound:", "doctor"), keepRunning()))
+			e.command("Then check that the flash is not damaged:", "doctor"), keepRunning()))
 		return false
 	case failed && e.isFaultOfRelease(failure):
 		e.releaseFailure = failure
@@ -107,7 +107,7 @@ func (e *examination) recoverySteps() []finding.Step {
 			break
 		}
 	}
-	return append(steps, e.command("Without a backup, burn the vendor's image. For MAC and BOARD, put in the MAC and "+
+	return append(steps, e.command("Without a backup, burn the vendor's image. Replace MAC and BOARD with the MAC and "+
 		"the part number on the card's sticker:", "flash", "--recover", "--mac", "MAC", source.StockPrefix+"BOARD"))
 }
 

@@ -47,7 +47,7 @@ func (m machine) checkTool(cards []*examination) Findings {
 		return Findings{problem(MstflintMissing, "mstflint is not installed, and fwkit needs it to reach a card.",
 			finding.Run("Install it, or give the path of the vendor's flint with --mstflint:", "apt", "install", "mstflint"))}
 	case m.releaseErr != nil:
-		message := fmt.Sprintf("%s does not tell its version: %v.", m.Tool.Path, m.releaseErr)
+		message := fmt.Sprintf("%s does not report its version: %v.", m.Tool.Path, m.releaseErr)
 		return Findings{problem(MstflintBroken, message, useOlderRelease())}
 	case m.release.Crashes():
 		return Findings{m.suspectRelease(cards), m.mstconfigTooNew()}

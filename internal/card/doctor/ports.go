@@ -73,11 +73,11 @@ func (e *examination) portsUnchecked() finding.Finding {
 			finding.Run("Give -d the card's PCI address, which this shows:", "fwkit", "devices"))
 	case e.image() == nil:
 		return note(PortsUnchecked, "The ports are not checked, because the driver mlx4_ib is not loaded.",
-			finding.Say("If a burn has failed, do not load it before the flash is known to be sound. "+
+			finding.Say("If a burn has failed, do not load it until you know that the flash is undamaged. "+
 				"The driver resets the card, which then boots from the flash."))
 	default:
 		return note(PortsUnchecked, "The ports are not checked, because the driver mlx4_ib is not loaded.",
-			finding.Say("Loading the mlx4 driver resets every ConnectX-3 in the machine. This card's flash is sound. "+
+			finding.Say("Loading the mlx4 driver resets every ConnectX-3 in the machine. This card's flash is undamaged. "+
 				"If no burn has failed on another card, load it with `modprobe mlx4_ib`."))
 	}
 }

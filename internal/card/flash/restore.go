@@ -72,7 +72,7 @@ func findBackup(c *card.Card, which Which) (backup.Backup, error) {
 	if !own {
 		sameChip := slices.DeleteFunc(c.Store.All(), func(b backup.Backup) bool { return b.Hardware != c.Hardware.Hardware })
 		return backup.Backup{}, &ChoiceError{
-			Reason: "the card's MAC is unreadable or a placeholder, so its backups cannot be told from those of " +
+			Reason: "the card's MAC is unreadable or a placeholder, so its backups cannot be told apart from those of " +
 				"other cards; name the file to restore",
 			Candidates: backup.Describe(sameChip),
 		}

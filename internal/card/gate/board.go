@@ -61,7 +61,7 @@ func (c checker) judgeByOldest() *Verdict {
 func (c checker) checkUnknownBoard() {
 	switch {
 	case c.card.QueryErr != nil:
-		c.note("Nothing tells what board this is, so wiring, clocks and ports are not checked. Be sure of the image.")
+		c.note("fwkit cannot tell which board this is, so wiring, clocks and ports are not checked. Make sure that the image is right.")
 	case c.card.PSID == c.image.PSID() && mayBeVendors(c.image):
 		c.note("The card's settings cannot be read, so they are not compared. The PSID is the same.")
 	default:

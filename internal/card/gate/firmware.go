@@ -50,7 +50,7 @@ func (c checker) checkVersion() {
 	version := c.image.Image.Info().Version
 	if version.Compare(c.card.Version) < 0 {
 		c.refuse(Downgrade, fmt.Sprintf("the firmware goes back from %s to %s", c.card.Version, version),
-			"The fixes and features of the newer one would be lost.")
+			"The fixes and features of the newer firmware would be lost.")
 	}
 }
 
@@ -68,7 +68,7 @@ func (c checker) checkCode() {
 		differs = true
 	}
 	if differs {
-		message := fmt.Sprintf("the image has other code than the card's own %s for %s",
+		message := fmt.Sprintf("the image's code differs from that of the card's own %s for %s",
 			c.image.Firmware(), c.image.PSID())
 		c.refuse(Code, message, "One of the two is not what the vendor built, and the card may not boot it.",
 			"Compare the image with the vendor's download, using `fwkit diff`.")

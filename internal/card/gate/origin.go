@@ -83,7 +83,7 @@ func (c checker) checkOrigin() {
 		c.refuse(OtherCard, message, "Two cards would have the same identity.",
 			"Burn it with `fwkit flash`, which keeps the card's own GUIDs and MACs.")
 	default:
-		c.note("The card has no MAC of its own to check the backup by. It will get the MAC %s, "+
+		c.note("The card has no MAC of its own to compare with the backup. It will get the MAC %s, "+
 			"so make sure that this is the one on its sticker.", inFile.MACs[0])
 	}
 }

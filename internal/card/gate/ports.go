@@ -67,7 +67,7 @@ func (c checker) judgeSilence(err error, stored []offer.PortType) {
 		}
 	}
 	c.note("In a model, the image gives no answer: %v. The card's own firmware gives none to compare with, "+
-		"so the model may be at fault. Be sure of the image.", err)
+		"so the model may be at fault. Make sure that the image is right.", err)
 }
 
 func (c checker) judgeByRules(stored []offer.PortType) {

@@ -88,7 +88,7 @@ func Source(s *source.Source) (Findings, error) {
 		return syntaxFinding(finding.Where{File: s.Name, InImage: true}, s.NeedConfig())
 	}
 	if s.Image != nil && s.Image.Damage() != nil {
-		return nil, fmt.Errorf("%s: %w; `fwkit verify` tells more", s.Name, s.Image.Damage())
+		return nil, fmt.Errorf("%s: %w; `fwkit verify` lists its problems", s.Name, s.Image.Damage())
 	}
 	return Check(s), nil
 }

@@ -88,7 +88,7 @@ func (l *linter) polarities() {
 		infiniBand, ethernet := offer.PolarityKeys(side)
 		at, stated := l.firstStated(infiniBand, ethernet)
 		if stated && offer.PolarityDiffers(l.written, l.View, side) {
-			l.warn(InfiniBandPolarity, at, "InfiniBand would drive the wires with another polarity than Ethernet does, "+
+			l.warn(InfiniBandPolarity, at, "InfiniBand would drive the wires with a different polarity from Ethernet, "+
 				"and may not link; set %s to the value of %s", infiniBand, ethernet)
 		}
 	}

@@ -239,7 +239,7 @@ func TestErrorsNameTheCause(t *testing.T) {
 		{cause: "an archive with no such image", data: testimage.Gzip([]byte("hello")), isForeign: true},
 		{cause: "2.zip:3.zip was not read: it is an archive two levels deep", data: testimage.Zip(twice)},
 		{cause: "protected by a password", data: encrypted},
-		{cause: "climbs out", data: testimage.Zip(image, named("in.tgz", testimage.Tgz(named("../a", nil))))},
+		{cause: "leads out", data: testimage.Zip(image, named("in.tgz", testimage.Tgz(named("../a", nil))))},
 	} {
 		err := readAll(c.data)
 		wantError(t, err, c.cause)

@@ -85,7 +85,7 @@ func (l *lister) addFile(f file, at place) error {
 		return err
 	}
 	if f.name != "" && !filepath.IsLocal(strings.ReplaceAll(f.name, `\`, "/")) {
-		const text = "the archive has the path %.80q, which climbs out of its folder; do not trust it"
+		const text = "the archive has the path %.80q, which leads out of its folder; do not trust it"
 		return refusal(fmt.Sprintf(text, f.name))
 	}
 	head, err := f.head()

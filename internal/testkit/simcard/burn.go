@@ -15,7 +15,7 @@ func (c *call) burn() {
 	if err != nil {
 		c.fail("Cannot open Image: %s. %v", c.flags["i"], err)
 	}
-	// A wrong full-image CRC is no obstacle: the burn writes a new one.
+	// A wrong full-image CRC does not stop the burn, which writes a new one.
 	file, err := fwimage.Parse(data)
 	if err != nil || file.Has(fwimage.BadSectionCRC) {
 		c.fail("Failed to query image: %s. Bad CRC.", c.flags["i"])

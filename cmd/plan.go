@@ -65,8 +65,9 @@ func (a *app) plan(options cardOptions, name string, goals []advise.Goal) error 
 	}
 	subject.Stock = library.ReadOffline
 	subject.Flags = options.repeated()
+	subject.Pick = a.pick.PSID
 	if len(goals) == 0 {
-		again := []string{"fwkit", "plan", name}
+		again := append([]string{"fwkit", "plan", name}, flagIfSet("--psid", a.pick.PSID)...)
 		if name == "" {
 			again = []string{"fwkit", "plan", "-d", subject.Device}
 		}

@@ -18,7 +18,7 @@ func (r route) burnStep() Step {
 	if r.firmware.origin != onCard {
 		args = append(args, r.firmware.operand())
 	} else if r.card.File != "" {
-		args = append(args, r.card.File)
+		args = append(args, r.card.fileArguments()...)
 	}
 	for _, name := range r.patches() {
 		args = append(args, "--profile", name)

@@ -28,6 +28,8 @@ type Card struct {
 	Oldest *source.Source
 	// File is set if Image is a file and was not read from a card. A patch then starts from that file.
 	File string
+	// Pick is the PSID that takes Image from File, if that is an archive.
+	Pick string
 
 	Device string
 	// Flags are those that a command needs to find the same mstflint and the same backups.
@@ -115,6 +117,14 @@ func (c Card) knowsVersion() bool { return c.Firmware != fwimage.Version{} }
 func (c Card) hasImage() bool { return c.Image != nil && c.Image.Image != nil }
 
 func (c Card) isCrossFlashed() bool { return c.Oldest != nil && c.Oldest.PSID() != c.PSID }
+
+// fileArguments names the card's image on a command line.
+func (c Card) fileArguments() []string {
+	if c.Pick == "" {
+		return []string{c.File}
+	}
+	return []string{c.File, "--psid", c.Pick}
+}
 
 // device returns the card's name for a command line.
 func (c Card) device() string { return cmp.Or(c.Device, AnyDevice) }

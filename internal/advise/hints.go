@@ -57,7 +57,7 @@ func Hint(c Card, goal Goal) finding.Step {
 func (c Card) planStep(text string, goal Goal) finding.Step {
 	command := c.command("plan", "--want", string(goal))
 	if c.File != "" {
-		command = []string{"fwkit", "plan", c.File, "--want", string(goal)}
+		command = slices.Concat([]string{"fwkit", "plan"}, c.fileArguments(), []string{"--want", string(goal)})
 	}
 	return finding.Run(text+" This prints the commands:", command...)
 }

@@ -28,7 +28,8 @@ func (l Loader) DecodeAll(name string, data []byte, visit Visitor) {
 func (l Loader) DecodeFile(name string, file *File, pick Pick) (*Source, error) {
 	data := file.Data
 	var notes []string
-	if archive.Detect(file.Content) {
+	isArchive := archive.Detect(file.Content)
+	if isArchive {
 		var err error
 		data, notes, err = pick.image(file.Content)
 		if err != nil {
@@ -41,7 +42,7 @@ func (l Loader) DecodeFile(name string, file *File, pick Pick) (*Source, error) 
 	}
 	s.Notes = append(notes, s.Notes...)
 	psid := strings.TrimSpace(pick.PSID)
-	if psid != "" && !pick.Optional && s.Image != nil && !strings.EqualFold(s.PSID(), psid) {
+	if psid != "" && !pick.Optional && !isArchive && s.Image != nil && !strings.EqualFold(s.PSID(), psid) {
 		s.Notes = append(s.Notes,
 			fmt.Sprintf("its PSID is %s; the PSID that you gave only picks an image from an archive", s.PSID()))
 	}

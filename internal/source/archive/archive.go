@@ -82,10 +82,11 @@ func WithPSID(members []Member, psid string) []Member {
 }
 
 // Select returns the members with a PSID, or all of them if psid is empty. It fails if there is none.
+// In place of the PSID it takes any other name of a board in the catalog.
 func (a *Archive) Select(psid string) ([]Member, error) {
-	found := a.Members
-	if psid != "" {
-		found = WithPSID(found, psid)
+	found, err := membersNamed(a.Members, psid)
+	if err != nil {
+		return nil, err
 	}
 	switch {
 	case len(found) > 0:

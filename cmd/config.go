@@ -30,7 +30,7 @@ func (a *app) configCommand() *cobra.Command {
 		Use:   "config -d DEV",
 		Short: "Show or set a card's port types, SR-IOV and boot ROM",
 		Long: `Show or change the settings that mstconfig stores on a card. They apply from the
-next boot, outlive a burn, and override the settings of the image.
+next boot, survive a burn, and override the settings of the image.
 
 fwkit asks first and reads the settings back. It exits 3 if a port would stop
 working. If mstconfig cannot be used, it prints how to choose the port types in

@@ -79,7 +79,7 @@ type Result struct {
 	// Assumptions are the doubts about probable places that were written, and what the
 	// bits that were learnt from references rest on.
 	Assumptions []string `json:"assumptions"`
-	// Notes say what a patch left out or found done. They are no problems.
+	// Notes say what a patch left out or found done. They are not problems.
 	Notes []string `json:"notes"`
 	// Unmet lists the promises that the new image does not keep.
 	Unmet []Unmet `json:"unmet_promises"`

@@ -38,7 +38,7 @@ func (j *job) units() ([]unit, error) {
 		return nil, err
 	}
 	if len(wishesOf(units)) > maxEdits {
-		return nil, fmt.Errorf("more than %d keys are to change; check that it is the right file", maxEdits)
+		return nil, fmt.Errorf("more than %d keys would change; check that it is the right file", maxEdits)
 	}
 	for i, u := range units {
 		units[i].position = i

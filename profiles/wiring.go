@@ -41,7 +41,7 @@ type rewiring struct {
 // what makes it another board.
 func (j *job) wiringUnit() (unit, error) {
 	if j.view == nil {
-		return unit{}, errors.New("an INI file has no compiled settings to take a wiring; give the stock image")
+		return unit{}, errors.New("an INI file has no compiled settings, so it cannot be rewired; give the stock image")
 	}
 	board, err := j.otherBoard()
 	if err != nil {
@@ -69,12 +69,12 @@ func (j *job) otherBoard() (fieldmap.Layers, error) {
 		board = fieldmap.Open(image, j.request.Maps...)
 		chip = image.Info().Chip()
 		if err := checkWiringSource(board); err != nil {
-			return board, fmt.Errorf("the image whose wiring it is to take cannot be relied on: %w; "+
+			return board, fmt.Errorf("the image that the wiring comes from cannot be relied on: %w; "+
 				"use the card's original image", err)
 		}
 	}
 	if own := j.input.Image.Info().Chip(); chip != fwimage.UnknownChip && chip != own {
-		return board, fmt.Errorf("the image is for %s, and the board whose wiring it is to take has %s; "+
+		return board, fmt.Errorf("the image is for %s, and the board that the wiring comes from has %s; "+
 			"use a stock image for that chip", own, chip)
 	}
 	return board, nil

@@ -228,7 +228,8 @@ func (p *Printer) words(images *compare.Images, all bool) {
 		if all {
 			keys = len(w.Keys)
 		}
-		lead, cause := wordPlace(w)+"  "+wordPhrase(w), wordCause(w, keys)
+		lead := wordPlace(w) + "  " + wordPhrase(w)
+		cause := wordCause(w, keys)
 		p.entry(signOf(w.Kind), lead, cause)
 	}
 	if hidden > 0 {

@@ -152,7 +152,7 @@ func (m reportWriter) mapRows(rows *evidence.Map) {
 	case m.isSingle:
 		m.block("fwkit does not use this map on the image.")
 	default:
-		m.block("fwkit uses this map on none of the images.")
+		m.block("fwkit does not use this map on any of the images.")
 	}
 	var items []string
 	for _, group := range rows.Groups() {

@@ -173,7 +173,8 @@ func (a *Answer) String() string {
 		offers = append(offers, port.String())
 		named = append(named, fmt.Sprintf("port %d: %s", port.Number, port))
 	}
-	if distinct := slices.Compact(offers); len(distinct) == 1 {
+	distinct := slices.Compact(offers)
+	if len(distinct) == 1 {
 		return distinct[0]
 	}
 	return strings.Join(named, "; ")

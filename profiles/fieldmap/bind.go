@@ -129,12 +129,14 @@ func (b *binder) isBarred(field Field) bool {
 func (b *binder) useFields() {
 	lacking := func(f Field) bool { return b.word(f.Place) == nil }
 	if len(b.fits) == 1 && b.fits[0].known && len(b.barredKeys) == 0 && !slices.ContainsFunc(b.fits[0].fields, lacking) {
-		b.fields, b.remarks = b.fits[0].byKey, b.fits[0].remarks
+		b.fields = b.fits[0].byKey
+		b.remarks = b.fits[0].remarks
 		return
 	}
 	var fields []Field
 	taken := map[wordID]uint32{}
-	b.remarks, b.unusable = map[string]*Remarks{}, map[string]string{}
+	b.remarks = map[string]*Remarks{}
+	b.unusable = map[string]string{}
 	for _, f := range b.fits {
 		confirmed := f.confirmedWords()
 		for _, field := range f.fields {

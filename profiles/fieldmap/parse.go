@@ -80,7 +80,8 @@ func (p *mapParser) readLine(line string) error {
 	if len(p.words) == 0 {
 		return nil
 	}
-	keyword, args := strings.ToLower(p.words[0]), &arguments{words: p.words[1:]}
+	keyword := strings.ToLower(p.words[0])
+	args := &arguments{words: p.words[1:]}
 	switch {
 	case p.version == "":
 		return p.readSignature(keyword, args)

@@ -61,7 +61,7 @@ func checkStart(lines []string) error {
 	for _, key := range new(Recipe).keys() {
 		assignment := strings.ToUpper(key.name) + "="
 		if slices.ContainsFunc(lines[:start], func(line string) bool { return strings.HasPrefix(line, assignment) }) {
-			return fmt.Errorf("%s stands above [BUILD]; move it below that line", key.name)
+			return fmt.Errorf("%s is above [BUILD]; move it below that line", key.name)
 		}
 	}
 	return nil

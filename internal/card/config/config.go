@@ -1,5 +1,5 @@
 // Package config shows and changes the settings that mstconfig stores on a card. They lie
-// outside the firmware image, outlive a burn, and override the image's own settings.
+// outside the firmware image, survive a burn, and override the image's own settings.
 //
 // Open reads them. Card.Plan turns a Request into calls of mstconfig and changes nothing,
 // and Plan.Apply makes the calls. StoredPortTypes and PortChoice serve other commands.
@@ -69,7 +69,7 @@ func Open(ctx context.Context, access card.Access, device string) (*Card, error)
 // locked. Its mstconfig is of no use anyway.
 func checkTool(ctx context.Context, tool mstflint.Tool) error {
 	if tool.Path == "" {
-		return errors.New("mstflint, which brings mstconfig, is not installed")
+		return errors.New("mstflint, which includes mstconfig, is not installed")
 	}
 	release, err := tool.Release(ctx)
 	if err == nil && release.Crashes() {
@@ -84,9 +84,9 @@ func Explain(err error) error {
 	case err == nil:
 		return nil
 	case strings.Contains(err.Error(), "Unsupported device"):
-		return fmt.Errorf("%w (it says so from release 4.26 on, and of a card in flash recovery)", err)
+		return fmt.Errorf("%w (it says this from release 4.26 on, or if the card is in flash recovery)", err)
 	case strings.Contains(err.Error(), "Unsupported FW"):
-		return fmt.Errorf("%w (it also says so of a card that is busy)", err)
+		return fmt.Errorf("%w (it also says this if the card is busy)", err)
 	default:
 		return err
 	}

@@ -92,7 +92,7 @@ func (p *Plan) checkImageOffersTypes() error {
 	return nil
 }
 
-// explainFixedPortType deals with firmware that has no LINK_TYPE setting. It is no error to
+// explainFixedPortType deals with firmware that has no LINK_TYPE setting. It is not an error to
 // ask such firmware for the one protocol that it has.
 func (p *Plan) explainFixedPortType() error {
 	if err := p.checkImageOffersTypes(); err != nil {
@@ -169,7 +169,7 @@ func (p *Plan) fwkitStep(text, command string, args ...string) finding.Step {
 }
 
 func (p *Plan) planStep(goal string) finding.Step {
-	return p.fwkitStep("See whether other firmware gets you there:", "plan", "--want", goal)
+	return p.fwkitStep("See whether other firmware can do this:", "plan", "--want", goal)
 }
 
 func (p *Plan) eraseStep() finding.Step {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -58,12 +59,15 @@ func Run(loader source.Loader, options Options) (*Result, error) {
 
 func (r *Result) collect(loader source.Loader, options Options) ([]outputFile, error) {
 	input, err := loader.Open(options.Input)
+	_, isStock := source.StockBoard(options.Input)
+	if errors.Is(err, fs.ErrNotExist) && !isStock {
+		return nil, fmt.Errorf("%w; check the name and the folder", err)
+	}
 	if err != nil {
 		return nil, err
 	}
 	defer input.Close()
 	// A stock image is an image to the user, even if the library keeps it in a zip.
-	_, isStock := source.StockBoard(options.Input)
 	if isStock || !archive.Detect(input.Content) {
 		image, err := loader.DecodeFile(options.Input, input, source.Pick{PSID: options.PSID})
 		if err != nil {

@@ -74,9 +74,6 @@ func (run *Run) build(outcome *Outcome) error {
 	}
 	defer repository.Close()
 	recipe, err := Read(repository, name)
-	if errors.Is(err, fs.ErrNotExist) {
-		err = fmt.Errorf("%w; check the name and the folder", err)
-	}
 	if err != nil {
 		return explainUnread(err)
 	}

@@ -23,9 +23,9 @@ func changeFlags(command *cobra.Command, request *build.Request) {
 	flags.StringArrayVar(&request.Unset, "unset", nil, "remove a `KEY`")
 	flags.StringArrayVarP(&request.References, "reference", "r", nil, "learn from a vendor image or folder at `path`")
 	flags.BoolVar(&request.RemoveROM, "remove-rom", false, "remove the boot ROM")
-	completeFlag(command, "profile", offer(cobra.ShellCompDirectiveDefault, patchNames))
-	completeFlag(command, "set", offer(cobra.ShellCompDirectiveNoFileComp|cobra.ShellCompDirectiveNoSpace, assignments))
-	completeFlag(command, "unset", offer(cobra.ShellCompDirectiveNoFileComp, inicfg.KnownKeys))
+	completeFlag(command, "profile", completeWith(cobra.ShellCompDirectiveDefault, patchNames))
+	completeFlag(command, "set", completeWith(cobra.ShellCompDirectiveNoFileComp|cobra.ShellCompDirectiveNoSpace, assignments))
+	completeFlag(command, "unset", completeWith(cobra.ShellCompDirectiveNoFileComp, inicfg.KnownKeys))
 }
 
 // applyChanges resolves a request and applies it to a base. It tells the user how the files were read, and

@@ -17,8 +17,8 @@ func completeFlag(command *cobra.Command, flag string, complete cobra.Completion
 	}
 }
 
-// offer completes from names, which are listed only when a shell asks.
-func offer(directive cobra.ShellCompDirective, names ...func() []string) cobra.CompletionFunc {
+// completeWith completes from names, which are listed only when a shell asks.
+func completeWith(directive cobra.ShellCompDirective, names ...func() []string) cobra.CompletionFunc {
 	return func(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
 		var all []string
 		for _, list := range names {
@@ -45,7 +45,7 @@ func completeList(names []string) cobra.CompletionFunc {
 // completeSources offers boards and files. A shell adds the files itself only
 // when no board matches.
 func completeSources(command *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
-	names, directive := offer(cobra.ShellCompDirectiveDefault, boardNames)(command, args, typed)
+	names, directive := completeWith(cobra.ShellCompDirectiveDefault, boardNames)(command, args, typed)
 	if len(names) > 0 {
 		files, _ := filepath.Glob(typed + "*")
 		names = append(names, files...)

@@ -11,6 +11,7 @@ import (
 	"fwkit/internal/card/backup"
 	"fwkit/internal/card/config"
 	"fwkit/internal/card/mstflint"
+	"fwkit/internal/offer"
 )
 
 // configOptions are the flags of config.
@@ -71,9 +72,9 @@ func (o configOptions) request(command *cobra.Command) (config.Request, error) {
 		request.PortTypes = append(request.PortTypes, config.TypeOfWord(word))
 	}
 	if command.Flags().Changed("vfs") {
-		if o.vfs < 0 || o.vfs > config.MaxVFs {
+		if o.vfs < 0 || o.vfs > offer.MaxVFs {
 			return request, fmt.Errorf("a card cannot have %d virtual functions; give --vfs a number from 0 to %d",
-				o.vfs, config.MaxVFs)
+				o.vfs, offer.MaxVFs)
 		}
 		request.VFs = &o.vfs
 	}

@@ -26,7 +26,7 @@ Guide: docs/glossary.md`,
   fwkit explain VPI
   fwkit explain --map learnt.map ref_clk_to_use`,
 		Args:              cobra.MinimumNArgs(1),
-		ValidArgsFunction: offer(cobra.ShellCompDirectiveNoFileComp, inicfg.KnownKeys, glossary.Names),
+		ValidArgsFunction: completeWith(cobra.ShellCompDirectiveNoFileComp, inicfg.KnownKeys, glossary.Names),
 		RunE: func(_ *cobra.Command, args []string) error {
 			typed := strings.Join(args, " ")
 			if term, ok := glossary.Lookup(typed); ok {

@@ -39,7 +39,7 @@ Guide: docs/fetch.md`,
 			}
 			return nil
 		},
-		ValidArgsFunction: offer(cobra.ShellCompDirectiveNoFileComp, stockNames),
+		ValidArgsFunction: completeWith(cobra.ShellCompDirectiveNoFileComp, stockNames),
 		RunE: func(_ *cobra.Command, boards []string) error {
 			if list {
 				return a.listLibrary()

@@ -83,7 +83,7 @@ func (a *app) mapFlag(command *cobra.Command) {
 func (a *app) psidFlag(command *cobra.Command) {
 	a.pick.Flag = "--psid"
 	command.Flags().StringVar(&a.pick.PSID, "psid", "", "take the image with this `PSID` from an archive")
-	completeFlag(command, "psid", offer(cobra.ShellCompDirectiveNoFileComp, psids))
+	completeFlag(command, "psid", completeWith(cobra.ShellCompDirectiveNoFileComp, psids))
 }
 
 func allFlag(command *cobra.Command, all *bool) {

@@ -23,7 +23,7 @@ Guide: docs/formats.md`,
   fwkit profiles vpi
   fwkit profiles mcx354a-fcc`,
 		Args:              cobra.MaximumNArgs(1),
-		ValidArgsFunction: offer(cobra.ShellCompDirectiveNoFileComp, boardNames, patchNames),
+		ValidArgsFunction: completeWith(cobra.ShellCompDirectiveNoFileComp, boardNames, patchNames),
 		RunE: func(_ *cobra.Command, args []string) error {
 			if len(args) == 0 {
 				return a.listProfiles()

@@ -28,7 +28,7 @@ Guide: docs/guides/cross-flash.md`,
   fwkit psid MCX354A-FCBT
   fwkit psid 544+FLR`,
 		Args:              cobra.MinimumNArgs(1),
-		ValidArgsFunction: offer(cobra.ShellCompDirectiveNoFileComp, psids),
+		ValidArgsFunction: completeWith(cobra.ShellCompDirectiveNoFileComp, psids),
 		RunE: func(_ *cobra.Command, args []string) error {
 			return a.searchCatalog(strings.Join(args, " "))
 		},

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"fwkit/fwimage"
+	"fwkit/internal/card"
 	"fwkit/internal/card/config"
 	"fwkit/internal/card/mstflint"
 	"fwkit/internal/finding"
@@ -56,7 +57,7 @@ func (r route) burnsOnlyFor56GbE() bool {
 }
 
 func powerCycleStep() Step {
-	return say("Power off the machine, and turn it on again. A warm reboot may not load the new firmware.")
+	return say(card.PowerCycleAdvice)
 }
 
 func (r route) fetchStep() Step {

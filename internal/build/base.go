@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"fwkit/fwimage"
+	"fwkit/internal/safefile"
 	"fwkit/internal/source"
 	"fwkit/internal/source/archive"
 	"fwkit/internal/stamp"
@@ -85,11 +86,11 @@ func readForRepair(loader source.Loader, name string, pick source.Pick) (data []
 func (b Base) SHA256() string {
 	switch {
 	case b.unrepaired != nil:
-		return digest(b.unrepaired)
+		return safefile.SHA256(b.unrepaired)
 	case b.Image != nil:
-		return digest(b.Image.Bytes())
+		return safefile.SHA256(b.Image.Bytes())
 	}
-	return digest(b.Text)
+	return safefile.SHA256(b.Text)
 }
 
 func (b Base) repaired(kind fwimage.ProblemKind) bool {

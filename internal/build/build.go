@@ -5,7 +5,6 @@
 package build
 
 import (
-	"crypto/sha256"
 	"fmt"
 	"slices"
 
@@ -14,6 +13,7 @@ import (
 	"fwkit/internal/build/references"
 	"fwkit/internal/compare"
 	"fwkit/internal/identity"
+	"fwkit/internal/safefile"
 	"fwkit/internal/simulate"
 	"fwkit/internal/source"
 	"fwkit/profiles"
@@ -150,7 +150,7 @@ func (r *Result) Bytes() []byte {
 }
 
 // SHA256 returns the digest of the new file.
-func (r *Result) SHA256() string { return digest(r.Bytes()) }
+func (r *Result) SHA256() string { return safefile.SHA256(r.Bytes()) }
 
 // Source returns the new image as if it were loaded from a file of that name. The base must be an image.
 func (r *Result) Source(name string) *source.Source {
@@ -192,5 +192,3 @@ func (r *Result) Shortfall() error {
 	}
 	return shortfall
 }
-
-func digest(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }

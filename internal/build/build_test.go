@@ -11,6 +11,7 @@ import (
 	"fwkit/fwimage"
 	"fwkit/inicfg"
 	"fwkit/internal/identity"
+	"fwkit/internal/safefile"
 	"fwkit/internal/source"
 	"fwkit/internal/testkit/judge"
 	"fwkit/internal/testkit/samples"
@@ -86,7 +87,7 @@ func TestRepairDoesNotHideAStaleSize(t *testing.T) {
 	files := map[string][]byte{"stale.bin": testimage.WithStaleSize(ethernetBoard().Build())}
 	base := judge.Must(LoadRepaired(loaderOf(files), "stale.bin", source.Pick{}))
 	repaired := judge.Must(Apply(base, Spec{}))
-	if repaired.Image.Has(fwimage.StaleSize) || base.SHA256() != digest(files["stale.bin"]) {
+	if repaired.Image.Has(fwimage.StaleSize) || base.SHA256() != safefile.SHA256(files["stale.bin"]) {
 		t.Fatal("the size word was not repaired, or the digest is not that of the file")
 	}
 	files["repaired.bin"] = repaired.Bytes()

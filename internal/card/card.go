@@ -15,6 +15,10 @@ import (
 	"fwkit/profiles/fieldmap"
 )
 
+// PowerCycleAdvice says how to start the firmware that a burn has written.
+const PowerCycleAdvice = "Power off the machine and turn it on again. " +
+	"A warm reboot may leave the old firmware running."
+
 // Access is what a command needs to reach cards and their backups.
 type Access struct {
 	Tool  mstflint.Tool

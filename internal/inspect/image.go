@@ -3,12 +3,10 @@
 package inspect
 
 import (
-	"crypto/sha256"
-	"fmt"
-
 	"fwkit/fwimage"
 	"fwkit/inicfg"
 	"fwkit/internal/offer"
+	"fwkit/internal/safefile"
 	"fwkit/internal/source"
 	"fwkit/psid"
 )
@@ -51,7 +49,7 @@ func OfImage(s *source.Source) Image {
 		Identity:       image.Identity(),
 		Format:         "FS2",
 		Size:           image.Size(),
-		SHA256:         fmt.Sprintf("%x", sha256.Sum256(image.Bytes())),
+		SHA256:         safefile.SHA256(image.Bytes()),
 		Failsafe:       image.Failsafe(),
 		Sample:         image.Info().Sample(),
 		Description:    string(s.Config.Value("Description")),

@@ -6,8 +6,6 @@
 package library
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -135,7 +133,7 @@ func load(path string) (Item, []byte, error) {
 	if err != nil {
 		return item, nil, err
 	}
-	if got := digest(image); got != record.SHA256 {
+	if got := safefile.SHA256(image); got != record.SHA256 {
 		return item, nil, fmt.Errorf("%s has changed since it was downloaded: its SHA-256 was %s and is now %s",
 			path, record.SHA256, got)
 	}
@@ -157,11 +155,6 @@ func readRecord(path string) (Record, error) {
 		return Record{}, fmt.Errorf("%s is damaged: it is not the record of a download", path)
 	}
 	return record, nil
-}
-
-func digest(data []byte) string {
-	sum := sha256.Sum256(data)
-	return hex.EncodeToString(sum[:])
 }
 
 // List returns the library's images in the order of their file names, each checked against its record.
@@ -195,7 +188,7 @@ func (l Library) store(stock Stock, image *fwimage.Image, url string) (Item, err
 		URL:      url,
 		Fetched:  time.Now().UTC().Truncate(time.Second),
 		Size:     len(image.Bytes()),
-		SHA256:   digest(image.Bytes()),
+		SHA256:   safefile.SHA256(image.Bytes()),
 	}}
 	record, err := json.MarshalIndent(item.Record, "", "  ")
 	if err != nil {

@@ -5,7 +5,6 @@
 package backup
 
 import (
-	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -57,9 +56,7 @@ type Backup struct {
 }
 
 // Holds reports whether the backup's image is this one.
-func (b Backup) Holds(image []byte) bool { return b.SHA256 == checksum(image) }
-
-func checksum(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }
+func (b Backup) Holds(image []byte) bool { return b.SHA256 == safefile.SHA256(image) }
 
 func recordPath(imagePath string) string {
 	return strings.TrimSuffix(imagePath, filepath.Ext(imagePath)) + ".json"
@@ -70,7 +67,7 @@ func (r Record) completed(image []byte) Record {
 	r.Format = recordFormat
 	r.Created = time.Now().UTC()
 	r.Size = len(image)
-	r.SHA256 = checksum(image)
+	r.SHA256 = safefile.SHA256(image)
 	return r
 }
 
@@ -130,7 +127,7 @@ func Open(path string, maps ...*fieldmap.Map) (*source.Source, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	if err == nil && record.SHA256 != checksum(data) {
+	if err == nil && record.SHA256 != safefile.SHA256(data) {
 		return nil, fmt.Errorf("%s has changed since it was saved: its checksum is not the one in its record; "+
 			"use another backup", path)
 	}

@@ -138,7 +138,7 @@ func (s Store) Of(card fwimage.Identity) []Backup {
 
 // AnyHolds reports whether one of the backups has this image.
 func AnyHolds(backups []Backup, image []byte) bool {
-	sum := checksum(image)
+	sum := safefile.SHA256(image)
 	return slices.ContainsFunc(backups, func(b Backup) bool { return b.SHA256 == sum })
 }
 
@@ -157,7 +157,7 @@ func Distinct(backups []Backup) []Backup {
 // from a card.
 func (s Store) Recorded(path string, image []byte) bool {
 	beside, err := readRecord(path)
-	return (err == nil && beside.SHA256 == checksum(image)) || AnyHolds(s.All(), image)
+	return (err == nil && beside.SHA256 == safefile.SHA256(image)) || AnyHolds(s.All(), image)
 }
 
 // Oldest returns a card's oldest usable backup, which best shows what its board is, or nil.

@@ -5,20 +5,15 @@ import (
 	"slices"
 
 	"fwkit/internal/card/mstflint"
+	"fwkit/internal/offer"
 )
-
-// MaxVFs is the most virtual functions that a ConnectX-3 has.
-const MaxVFs = 126
-
-// barLimitMB is the most memory space that mstconfig lets all functions take together.
-const barLimitMB = 512
 
 func barMegabytes(logSize int) float64 { return math.Ldexp(1, logSize) }
 
 // totalBAR returns the megabytes that the card and its virtual functions take together.
 func (v values) totalBAR() float64 { return float64(v[vfsName]+1) * barMegabytes(v[barName]) }
 
-func (v values) withinBARLimit() bool { return v[sriovName] == 0 || v.totalBAR() <= barLimitMB }
+func (v values) withinBARLimit() bool { return v[sriovName] == 0 || v.totalBAR() <= offer.BARLimitMB }
 
 // call is what one run of mstconfig stores.
 type call = []mstflint.Assignment

@@ -105,7 +105,7 @@ func (p *Plan) planThroughReset(ctx context.Context) error {
 	calls, possible := orderCalls(p.wanted, wanted)
 	if !possible {
 		reason := fmt.Sprintf("%d virtual functions with a BAR of %s would take %.0f MB, and mstconfig allows %d MB",
-			wanted[vfsName], Meaning(barName, wanted[barName]), wanted.totalBAR(), barLimitMB)
+			wanted[vfsName], Meaning(barName, wanted[barName]), wanted.totalBAR(), offer.BARLimitMB)
 		return refuse(reason, finding.Say("Repeat the command with --vfs, which makes the BAR small enough."))
 	}
 	p.wanted = wanted

@@ -99,7 +99,7 @@ func (p *Plan) wantVFs() error {
 		return nil // The card runs with these values, even if they are over the limit.
 	}
 	if !p.wanted.withinBARLimit() {
-		p.note("The BAR gets smaller, because all functions together may take only %d MB.", barLimitMB)
+		p.note("The BAR gets smaller, because all functions together may take only %d MB.", offer.BARLimitMB)
 	}
 	for !p.wanted.withinBARLimit() && p.wanted[barName] > 0 {
 		p.wanted[barName]--

@@ -118,8 +118,7 @@ func (e *examination) powerCycle() finding.Finding {
 	}
 	message := fmt.Sprintf("The last burn needs a power cycle. The flash holds %s for %s, and the card still runs %s.",
 		e.read.Query.Version, e.read.Query.PSID, running)
-	return problem(PowerCycle, message,
-		finding.Say("Power off the machine and turn it on again. A warm reboot may not be enough."))
+	return problem(PowerCycle, message, finding.Say(card.PowerCycleAdvice))
 }
 
 func (e *examination) checkWriteProtection() {

@@ -4,18 +4,17 @@ import (
 	"fmt"
 	"slices"
 
+	"fwkit/internal/card"
 	"fwkit/internal/card/mstflint"
 	"fwkit/internal/finding"
 	"fwkit/internal/offer"
 )
 
-const powerCycle = "Power off the machine and turn it on again. A warm reboot may leave the old firmware running."
-
 // nextSteps says what to do with a card that holds the image.
 func (p *Plan) nextSteps(flags []string) []finding.Step {
 	steps := []finding.Step{}
 	if !p.UpToDate || p.Card.AwaitsPowerCycle() {
-		steps = append(steps, finding.Say(powerCycle))
+		steps = append(steps, finding.Say(card.PowerCycleAdvice))
 	}
 	offered := p.Target.Offer()
 	switch {
@@ -35,7 +34,7 @@ func (p *Plan) rescueSteps(state State, failure error, flags []string) []finding
 	advice := map[State]string{
 		Unchanged: "The card is unchanged: it reads back as its old image. It is safe to try again. " +
 			"If the same error comes back, `fwkit doctor` looks for the cause.",
-		Burnt: "The card is burnt: it reads back as the new image, in spite of the failure. " + powerCycle,
+		Burnt: "The card is burnt: it reads back as the new image, in spite of the failure. " + card.PowerCycleAdvice,
 		Unknown: "The card's state is unknown. Keep the power on. Do not reboot, and do not load or reload the " +
 			"mlx4_core driver: each of these starts the card from its flash. Burn it again, or restore it.",
 	}

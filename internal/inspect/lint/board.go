@@ -2,6 +2,7 @@ package lint
 
 import (
 	"fwkit/fwimage"
+	"fwkit/internal/offer"
 	"fwkit/psid"
 )
 
@@ -51,8 +52,6 @@ func (l *linter) psid() {
 
 func (l *linter) virtualFunctions() {
 	const (
-		mostVFs      = 126
-		addressSpace = 512 // MB, the most that mstconfig accepts
 		usualLog2BAR = 3
 		barKey       = "log2_uar_bar_megabytes"
 	)
@@ -62,8 +61,8 @@ func (l *linter) virtualFunctions() {
 	if !isNumber || (stated && !enabled.Value.IsTrue()) {
 		return
 	}
-	if vfs > mostVFs {
-		l.fail(TooManyVFs, s, "%d VFs are too many; choose at most %d", vfs, mostVFs)
+	if vfs > offer.MaxVFs {
+		l.fail(TooManyVFs, s, "%d VFs are too many; choose at most %d", vfs, offer.MaxVFs)
 		return
 	}
 	value, _ := l.valueOf(barKey)
@@ -75,8 +74,8 @@ func (l *linter) virtualFunctions() {
 	}
 	// This is only a warning, because some cards leave the factory with more.
 	bar := uint64(1) << min(log2, 32)
-	if room := max(addressSpace/bar, 1) - 1; vfs > room {
+	if room := max(offer.BARLimitMB/bar, 1) - 1; vfs > room {
 		l.warn(TooManyVFs, s, "%d VFs with a BAR of %d MB%s need more than %d MB, and some hosts then do not boot; "+
-			"choose at most %d, or a smaller BAR", vfs, bar, assumed, addressSpace, room)
+			"choose at most %d, or a smaller BAR", vfs, bar, assumed, offer.BARLimitMB, room)
 	}
 }

@@ -2,11 +2,11 @@ package gitrepo
 
 import (
 	"bytes"
-	"crypto/sha256"
 	"errors"
-	"fmt"
 	"path/filepath"
 	"regexp"
+
+	"fwkit/internal/safefile"
 )
 
 // largestPointer is the limit that Git LFS sets for a pointer file, in bytes.
@@ -37,7 +37,7 @@ func (r *Repo) readLFS(pointer []byte, limit int64) ([]byte, error) {
 	if errors.Is(err, ErrTooLarge) {
 		return nil, err
 	}
-	if err != nil || fmt.Sprintf("%x", sha256.Sum256(data)) != id {
+	if err != nil || safefile.SHA256(data) != id {
 		return nil, ErrLFS
 	}
 	return data, nil

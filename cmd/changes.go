@@ -24,7 +24,8 @@ func changeFlags(command *cobra.Command, request *build.Request) {
 	flags.StringArrayVarP(&request.References, "reference", "r", nil, "learn from a vendor image or folder at `path`")
 	flags.BoolVar(&request.RemoveROM, "remove-rom", false, "remove the boot ROM")
 	completeFlag(command, "profile", completeWith(cobra.ShellCompDirectiveDefault, patchNames))
-	completeFlag(command, "set", completeWith(cobra.ShellCompDirectiveNoFileComp|cobra.ShellCompDirectiveNoSpace, assignments))
+	const valueFollows = cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveNoSpace
+	completeFlag(command, "set", completeWith(valueFollows, assignments))
 	completeFlag(command, "unset", completeWith(cobra.ShellCompDirectiveNoFileComp, inicfg.KnownKeys))
 }
 

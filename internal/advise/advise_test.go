@@ -242,7 +242,8 @@ func TestTextOnlyAdviceIsAboutTheGoal(t *testing.T) {
 	mustSay(t, advise.TextOnly(oldBuild("03CYRK"), []string{"dpdp_en"}),
 		"MCX354A-FCC", "dell-mcx384a-clock", "dell-mcx384a-wiring", "!--reference", "plan card.bin --want infiniband")
 	for _, board := range []string{"03CYRK", "544+FLR"} {
-		mustSay(t, advise.TextOnly(oldBuild(board), []string{"port1_802_3ap_56kr4_enable"}), "56GbE", "!InfiniBand", "!wiring")
+		mustSay(t, advise.TextOnly(oldBuild(board), []string{"port1_802_3ap_56kr4_enable"}),
+			"56GbE", "!InfiniBand", "!wiring")
 	}
 	mustSay(t, advise.TextOnly(oldBuild("544+FLR"), []string{"eth_xfi_en"}), "those keys", "--reference")
 }

@@ -52,7 +52,8 @@ func (r route) steps() []Step {
 }
 
 func (r route) burnsOnlyFor56GbE() bool {
-	needsOtherBurn := r.removesROM() || r.firmware.origin >= crossFlash || (r.firmware.origin != onCard && r.reaches(Latest))
+	updates := r.firmware.origin != onCard && r.reaches(Latest)
+	needsOtherBurn := r.removesROM() || r.firmware.origin >= crossFlash || updates
 	return slices.Equal(r.patches(), []string{patchFor(Ethernet56)}) && !needsOtherBurn
 }
 

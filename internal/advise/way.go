@@ -40,7 +40,8 @@ const askTheCard = "The catalog does not say. Run `fwkit plan -d DEV` on the mac
 func (c Card) wayTo(goal Goal, f firmware) way {
 	switch {
 	case c.Board.Chip == "":
-		return unsure(goal, "The catalog does not know this board's chip. Run `fwkit plan -d DEV` on the machine that has the card.")
+		return unsure(goal, "The catalog does not know this board's chip. "+
+			"Run `fwkit plan -d DEV` on the machine that has the card.")
 	case !c.isSupported():
 		return impossible(goal, fmt.Sprintf("fwkit does not change the firmware of a %s.", c.Board.Chip))
 	}
@@ -117,7 +118,8 @@ func (c Card) wayToQSFPFeature(goal Goal, f firmware) way {
 // force56GbE is needed with and without the patch.
 const force56GbE = "`ethtool -s IF speed 56000 autoneg off`"
 
-const try56GbEUnpatched = "Owners report 56GbE on stock firmware too. Try it with no burn: set the ports to Ethernet, " +
+const try56GbEUnpatched = "Owners report 56GbE on stock firmware too. " +
+	"Try it with no burn: set the ports to Ethernet, " +
 	"and run " + force56GbE + " at both ends."
 
 // mayRun56GbEUnpatched reports the firmware of a retail board for 40GbE.

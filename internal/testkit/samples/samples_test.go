@@ -16,7 +16,8 @@ func TestSamplesAreCurrentAndFitNoChip(t *testing.T) {
 		if !bytes.Equal(judge.Must(os.ReadFile(filepath.Join(judge.Root(), "testdata", name))), want) {
 			t.Errorf("testdata/%s is out of date; run go generate ./...", name)
 		}
-		if hardware := judge.Must(fwimage.Parse(want)).Info().Hardware; len(hardware) != 1 || hardware[0].Chip() != fwimage.UnknownChip {
+		hardware := judge.Must(fwimage.Parse(want)).Info().Hardware
+		if len(hardware) != 1 || hardware[0].Chip() != fwimage.UnknownChip {
 			t.Errorf("%s lists %v", name, hardware)
 		}
 	}

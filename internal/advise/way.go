@@ -119,8 +119,8 @@ func (c Card) wayToQSFPFeature(goal Goal, f firmware) way {
 const force56GbE = "`ethtool -s IF speed 56000 autoneg off`"
 
 const try56GbEUnpatched = "Owners report 56GbE on stock firmware too. " +
-	"Try it with no burn: set the ports to Ethernet, " +
-	"and run " + force56GbE + " at both ends."
+	"Try it with no burn: " +
+	"set the ports to Ethernet, and run " + force56GbE + " at both ends."
 
 // mayRun56GbEUnpatched reports the firmware of a retail board for 40GbE.
 func (c Card) mayRun56GbEUnpatched() bool {

@@ -110,7 +110,7 @@ func ownImage(c *card.Card) (*source.Source, error) {
 	if c.Image == nil {
 		return nil, untouched(fmt.Errorf("%s holds no usable image, so name an IMAGE", c.Device))
 	}
-	return c.Image, nil
+	return flash.OwnImage(c), nil
 }
 
 // openImage loads an image before the card is touched. Only the choice among the images of an

@@ -2,9 +2,11 @@ package flash
 
 import (
 	"fmt"
+	"slices"
 
 	"fwkit/fwimage"
 	"fwkit/internal/card"
+	"fwkit/internal/card/backup"
 	"fwkit/internal/identity"
 	"fwkit/internal/offer"
 )
@@ -37,6 +39,11 @@ func chooseIdentity(c *card.Card, request Request) (id fwimage.Identity, notes [
 		notes = append(notes, fmt.Sprintf("The card's GUID section is damaged, so check the GUID %s and the MAC %s "+
 			"against the sticker. --guid and --mac set them.", id.GUIDs[0], id.MACs[0]))
 	}
+	if other, taken := otherCardWith(c, id); taken {
+		notes = append(notes, fmt.Sprintf("The MAC %s was read from a card at another address, %s. If that is "+
+			"another card, the two would share one identity, and fwkit could not tell their backups apart.",
+			id.MACs[0], other.Device))
+	}
 	if request.restore != nil || !id.MACs[0].Valid() {
 		return id, notes, nil
 	}
@@ -55,6 +62,22 @@ func chooseIdentity(c *card.Card, request Request) (id fwimage.Identity, notes [
 			inFile.GUIDs[0], inFile.MACs[0], id.GUIDs[0], id.MACs[0]))
 	}
 	return id, notes, nil
+}
+
+// otherCardWith looks for a backup that has the MAC which the card is to get, and that does not
+// seem to be this card's. A card may have changed its slot, so this proves nothing.
+func otherCardWith(c *card.Card, planned fwimage.Identity) (backup.Backup, bool) {
+	current, _ := c.Identity()
+	mac, isOwn := identity.OwnMAC(planned)
+	if !isOwn || mac == current.MACs[0] {
+		return backup.Backup{}, false
+	}
+	for _, b := range slices.Backward(c.Store.All()) {
+		if b.Identity.MACs[0] == mac {
+			return b, b.Device != c.Address()
+		}
+	}
+	return backup.Backup{}, false
 }
 
 // isOfAnotherCard reports a file with real GUIDs or a real MAC that the card will not get.

@@ -71,6 +71,16 @@ func Read(ctx context.Context, c *card.Card, recovering bool) {
 	}
 }
 
+// OwnImage returns what a card holds, as the start of a burn that changes it. A wrong full-image
+// CRC is put right if nothing else is wrong: the card has booted with it, and a burn writes it anew.
+func OwnImage(c *card.Card) *source.Source {
+	image := c.Image.Image
+	if !gate.HasOnlyWrongImageCRC(image) || image.Has(fwimage.StaleSize) {
+		return c.Image // repacking would also wipe out a stale size word, which is a sign of an edit
+	}
+	return source.OfImage(c.Image.Name, image.Repacked(), c.Maps...)
+}
+
 // PlanImage backs up a card that Read has read, and has the gate judge the request.
 func PlanImage(ctx context.Context, c *card.Card, request Request) (*Plan, error) {
 	id, notes, err := chooseIdentity(c, request)

@@ -150,14 +150,9 @@ func (s scenario) changedFields() []fieldmap.Field {
 	})
 }
 
-// isLocated is false where neither image confirms a place. A probable place that the card's own
-// text contradicts is not that key's place on this card, whatever another release shows.
+// isLocated is false where neither image confirms a place.
 func (s scenario) isLocated(field fieldmap.Field) bool {
 	onCard := fieldmap.Open(s.onCard.Image()).View
-	isOfKey := func(d fieldmap.Drift) bool { return d.Key == field.Key }
-	if s.isAnotherRelease() && slices.ContainsFunc(onCard.Dropped(), isOfKey) {
-		return false
-	}
 	_, cardLocates := onCard.Read(field.Key)
 	_, imageLocates := fieldmap.Open(s.image.Image()).View.Read(field.Key)
 	return cardLocates || imageLocates
@@ -178,7 +173,18 @@ func (s scenario) mayChange(field fieldmap.Field) bool {
 	}
 	restoresOwnBackup := s.restore && s.recorded && isOwn(s.image)
 	goesBackToOwnBackup := s.earlier != nil && isOwn(*s.earlier) && valueAt(*s.earlier, field) == valueAt(s.image, field)
-	return restoresOwnBackup || goesBackToOwnBackup || s.followsEthernet(field) || s.mayBeVendorsChoice(field)
+	return restoresOwnBackup || goesBackToOwnBackup || s.followsEthernet(field) ||
+		s.mayBeVendorsChoice(field) || s.keepsWhatTheCardStates(field)
+}
+
+// keepsWhatTheCardStates reports a probable place that the card's own text contradicts, so that it
+// may not be the key's place in the card's release. The image must then hold the value of that text.
+func (s scenario) keepsWhatTheCardStates(field fieldmap.Field) bool {
+	if field.Evidence != fieldmap.Probable || s.onCard.INI == nil || !s.isAnotherRelease() {
+		return false
+	}
+	stated, isNumber := judge.Must(inicfg.Parse(s.onCard.INI)).Value(field.Key).Number()
+	return isNumber && uint32(stated) == valueAt(s.image, field)
 }
 
 func (s scenario) followsEthernet(field fieldmap.Field) bool {

@@ -44,15 +44,13 @@ func isEditOf(current, image *source.Source) bool {
 	return !bothAreImages(current, image) || image.Layers().Edited() || image.Image.Identity() == current.Image.Identity()
 }
 
-// judgeByOldest lets the backup excuse a change of the card's bits only where it shows that the
+// judgeByOldest lets the backup excuse a difference from the card only where it shows that the
 // new value is the board's own.
 func (c checker) judgeByOldest() *Verdict {
 	byOldest := compareBoards(c.card.Oldest, c.image)
-	var unexcused []string
 	if c.card.Image != nil {
-		unexcused = slices.DeleteFunc(compareBoards(c.card.Image, c.image).changedBits(), byOldest.agrees)
+		byOldest.addUnexcused(compareBoards(c.card.Image, c.image))
 	}
-	byOldest.differing = slices.Concat(byOldest.differing, unexcused)
 	verdict := judgeBoards(byOldest, "the card's oldest backup")
 	verdict.note("The board is judged by the card's oldest backup, %s.", c.card.Oldest.Name)
 	return verdict
@@ -72,7 +70,7 @@ func (c checker) checkUnknownBoard() {
 // judgeBoards turns a comparison into findings. name says what the image was compared with.
 func judgeBoards(boards boardComparison, name string) *Verdict {
 	v := &Verdict{}
-	v.judgeMissingText(boards)
+	v.judgeUnseen(boards)
 	differing := boards.differing
 	if v.judgePortCount(boards, name) {
 		differing = slices.DeleteFunc(slices.Clone(differing), func(key string) bool { return key == portCountKey })
@@ -87,7 +85,7 @@ func judgeBoards(boards boardComparison, name string) *Verdict {
 			v.refuse(CheckOf(category), message, ifWrong(category))
 		}
 	}
-	if boards.oneSided != nil {
+	if len(boards.oneSided) > 0 {
 		v.note("Only one of the two texts has %s, which is usual between releases.", some(boards.oneSided))
 	}
 	if boards.doubtful != nil {
@@ -109,20 +107,14 @@ func ifWrong(category inicfg.Category) string {
 	return fmt.Sprintf("If they are wrong for this board, %s.", category.Risk())
 }
 
-// judgeMissingText is about the keys that have no known place, and that only a text can show.
-func (v *Verdict) judgeMissingText(boards boardComparison) {
-	board, image := boards.board, boards.image
-	if board.Config != nil && hasReliableText(image) {
-		return
-	}
-	// No vendor ships a broken text, or two sets of tables for one board and release.
-	looksEdited := image.ConfigErr != nil || (image.Config == nil && sameLabel(board, image))
-	if board.PSID() == image.PSID() && (!looksEdited || sameTables(board, image)) {
+// judgeUnseen is about the settings that cannot be compared.
+func (v *Verdict) judgeUnseen(boards boardComparison) {
+	if boards.whyIncomplete != "" {
+		v.refuse(Wiring, boards.whyIncomplete+", so the boards cannot be compared in full",
+			fmt.Sprintf("If the image is for another circuit board, %s.", inicfg.Wiring.Risk()))
+	} else if !bothHaveTexts(boards.board, boards.image) {
 		v.note("One side has no readable INI text, so only the settings with a known place are compared.")
-		return
 	}
-	v.refuse(Wiring, "one side has no readable INI text, so the boards cannot be compared in full",
-		fmt.Sprintf("If the image is for another circuit board, %s.", inicfg.Wiring.Risk()))
 }
 
 // judgePortCount reports whether it has refused.
@@ -144,15 +136,18 @@ func (c checker) checkVoltagePin() {
 	if voltage.Output != offer.No {
 		return
 	}
-	// Where the text does not name the pin, its number is read from a place that is only probable.
-	// That accuses no vendor's image, unless the same board shows that the pin should be an output.
-	if !voltage.Stated && mayBeVendors(c.image) && !drivesVoltagePin(c.card.Image, c.image) {
-		return
+	if voltage.Stated || !c.pinMayBeUnused() {
+		c.refuse(Clock, voltage.Problem(), "The card may not boot, or may be unstable.")
 	}
-	c.refuse(Clock, voltage.Problem(), "The card may not boot, or may be unstable.")
 }
 
-// drivesVoltagePin reports a card of the image's own board and release whose pin is an output.
-func drivesVoltagePin(current, image *source.Source) bool {
-	return current != nil && sameLabel(current, image) && current.Offer().Voltage.Output == offer.Yes
+// pinMayBeUnused is about a pin that the text does not name. Its number is read from a place that
+// is only probable, so it accuses no vendor's image, and no patch that leaves it as the card has it.
+func (c checker) pinMayBeUnused() bool {
+	current := c.card.Image
+	if current == nil || !sameLabel(current, c.image) {
+		return mayBeVendors(c.image)
+	}
+	onCard := current.Offer().Voltage
+	return onCard == c.image.Offer().Voltage || (mayBeVendors(c.image) && onCard.Output != offer.Yes)
 }

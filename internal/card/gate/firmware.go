@@ -57,22 +57,31 @@ func (c checker) checkVersion() {
 // checkCode relies on the vendor building one code for one PSID and version. The card and its
 // oldest backup can both show what that code is, and the image needs to match only one of them.
 func (c checker) checkCode() {
-	differs := false
+	const compareIt = "Compare the image with the vendor's download, using `fwkit diff`."
+	if known := c.withOtherCode(sameLabel); known != nil {
+		message := fmt.Sprintf("the image's code differs from that of the card's own %s for %s",
+			known.Firmware(), known.PSID())
+		c.refuse(Code, message, "One of the two is not what the vendor built, and the card may not boot it.", compareIt)
+	} else if known := c.withOtherCode(sameVersion); known != nil {
+		c.note("The image's code differs from that of the card's own %s, though the boards of one release "+
+			"usually share it. %s", known.Firmware(), compareIt)
+	}
+}
+
+// withOtherCode returns firmware of the card that is related to the image, and yet has other code.
+// It returns nil if any related firmware has the image's code.
+func (c checker) withOtherCode(related func(a, b *source.Source) bool) *source.Source {
+	var other *source.Source
 	for _, known := range []*source.Source{c.card.Image, c.card.Oldest} {
-		if known == nil || !sameLabel(known, c.image) || hasBrokenCode(known.Image) {
+		if known == nil || !related(known, c.image) || hasBrokenCode(known.Image) {
 			continue
 		}
 		if sameCode(known, c.image) {
-			return
+			return nil
 		}
-		differs = true
+		other = known
 	}
-	if differs {
-		message := fmt.Sprintf("the image's code differs from that of the card's own %s for %s",
-			c.image.Firmware(), c.image.PSID())
-		c.refuse(Code, message, "One of the two is not what the vendor built, and the card may not boot it.",
-			"Compare the image with the vendor's download, using `fwkit diff`.")
-	}
+	return other
 }
 
 // hasBrokenCode reports an image that cannot show what the code of its release is.
@@ -165,17 +174,4 @@ func (c checker) checkROMLoss() {
 	c.refuse(ROMLoss, fmt.Sprintf("the card has a %s ROM, and the image does not", kinds),
 		"The machine could no longer boot through the card.",
 		"If you want to keep it, `fwkit patch --rom-from BACKUP` copies it into an image.")
-}
-
-// sameLabel reports two sources that claim to be the same firmware for the same board.
-func sameLabel(a, b *source.Source) bool { return a.PSID() == b.PSID() && a.Firmware() == b.Firmware() }
-
-func bothAreImages(a, b *source.Source) bool { return a.Image != nil && b.Image != nil }
-
-func sameCode(a, b *source.Source) bool {
-	return bothAreImages(a, b) && a.Image.CodeDigest() == b.Image.CodeDigest()
-}
-
-func sameTables(a, b *source.Source) bool {
-	return bothAreImages(a, b) && slices.EqualFunc(a.Image.Tables(), b.Image.Tables(), slices.Equal)
 }

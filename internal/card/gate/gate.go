@@ -87,7 +87,7 @@ func Check(burn Burn) *Verdict {
 	c.checkFirmware()
 	c.allow(burn.Allow)
 	if burn.RestoresOwnBackup() {
-		c.allow(Overridable())
+		c.allow(c.excusedByOwnBackup())
 	}
 	return c.Verdict
 }

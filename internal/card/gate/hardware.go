@@ -15,11 +15,16 @@ import (
 // Damage returns what makes the image unfit to burn. A wrong full-image CRC does not count in
 // the card's own backup: the card has booted it, and a burn writes that CRC anew.
 func (b Burn) Damage() error {
-	isOtherDamage := func(p fwimage.Problem) bool { return p.Fatal() && p.Kind != fwimage.BadImageCRC }
-	if b.RestoresOwnBackup() && !slices.ContainsFunc(b.Image.Image.Check(), isOtherDamage) {
+	if b.RestoresOwnBackup() && HasOnlyWrongImageCRC(b.Image.Image) {
 		return nil
 	}
 	return b.Image.Image.Damage()
+}
+
+// HasOnlyWrongImageCRC reports an image whose one damage is its full-image CRC.
+func HasOnlyWrongImageCRC(image *fwimage.Image) bool {
+	isOtherDamage := func(p fwimage.Problem) bool { return p.Fatal() && p.Kind != fwimage.BadImageCRC }
+	return image.Has(fwimage.BadImageCRC) && !slices.ContainsFunc(image.Check(), isOtherDamage)
 }
 
 func (c checker) checkSoundness() {
@@ -27,6 +32,9 @@ func (c checker) checkSoundness() {
 		c.refuse(Damaged, err.Error(), "The card would not boot it.", "Download the image again, or use another backup.")
 	} else if c.image.Image.Has(fwimage.BadImageCRC) {
 		c.note("The backup's full-image CRC is wrong, as it was on the card. The burn corrects it.")
+	}
+	if len(c.image.Image.Tables()) == 0 {
+		c.refuse(Damaged, "the image has no compiled settings", "The card would not boot it.", "Download the image again.")
 	}
 	if c.image.Image.Info().Sample() {
 		c.refuse(Sample, "the image is a sample, with no firmware code", "The card would not boot it.")
@@ -73,11 +81,11 @@ func (c checker) checkROMChip() {
 
 // checkPCIDevice guards the way back, because mstflint opens only the ids that it knows.
 func (c checker) checkPCIDevice() {
-	id, known := pciDevice(c.image)
+	id, known := pciDevice(c.image, c.card.Image)
 	if !known {
 		return
 	}
-	if current, currentKnown := pciDevice(c.card.Image); currentKnown && current == id {
+	if current, currentKnown := pciDevice(c.card.Image, nil); currentKnown && current == id {
 		return // the card was reached with this id
 	}
 	chip := c.image.Image.Info().Chip()
@@ -87,16 +95,41 @@ func (c checker) checkPCIDevice() {
 	}
 }
 
-func pciDevice(image *source.Source) (uint16, bool) {
-	const key = "hca_header_device_id"
+const pciDeviceKey = "hca_header_device_id"
+
+// pciDevice prefers the bits to the text. other may be nil; it shows the place where image does not.
+func pciDevice(image, other *source.Source) (uint16, bool) {
 	if image == nil {
 		return 0, false
 	}
-	if reading, located := image.View.Read(key); located {
+	if reading, located := image.View.Read(pciDeviceKey); located {
 		return uint16(reading.Value), true
 	}
-	stated, known := image.Config.Compiled().Value(key).Number()
+	if id, found := pciDeviceAtPlaceOf(other, image); found {
+		return id, true
+	}
+	stated, known := image.Config.Compiled().Value(pciDeviceKey).Number()
 	return uint16(stated), known
+}
+
+// pciDeviceAtPlaceOf reads an image at the place that another one has for the id. The rest of that
+// word is the PCI vendor id, so it shows whether the word has the same meaning in both.
+func pciDeviceAtPlaceOf(other, image *source.Source) (uint16, bool) {
+	if other == nil {
+		return 0, false
+	}
+	for field := range other.View.Fields() {
+		if field.Key != pciDeviceKey {
+			continue
+		}
+		known := wordsByAddress(other.Image)[field.Address][0]
+		for _, word := range wordsByAddress(image.Image)[field.Address] {
+			if word.Mask == known.Mask && word.Value&^field.Bits() == known.Value&^field.Bits() {
+				return uint16((word.Value & field.Bits()) >> field.Bit), true
+			}
+		}
+	}
+	return 0, false
 }
 
 func (c checker) checkFlashChip() {

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -20,6 +21,9 @@ type boardComparison struct {
 	// fromVendor says that the image may be a vendor's own file.
 	fromVendor bool
 
+	// whyIncomplete is set if settings may differ unseen, in a way that no vendor's update explains.
+	whyIncomplete string
+
 	differing []string
 	// oneSided keys are in one text alone, in an update of the same board.
 	oneSided []string
@@ -33,7 +37,8 @@ func compareBoards(board, image *source.Source) boardComparison {
 		textChanges: textChanges(board, image),
 		bitChanges:  bitChanges(board, image),
 		// A vendor builds one image for each board and release, so a second one has been edited.
-		fromVendor: mayBeVendors(image) && !sameLabel(board, image),
+		fromVendor:    mayBeVendors(image) && !sameLabel(board, image),
+		whyIncomplete: whyIncomplete(board, image),
 	}
 	keys := slices.Concat(
 		slices.Collect(maps.Keys(b.textChanges)), slices.Collect(maps.Keys(b.bitChanges)),
@@ -45,6 +50,25 @@ func compareBoards(board, image *source.Source) boardComparison {
 		}
 	}
 	return b
+}
+
+func whyIncomplete(board, image *source.Source) string {
+	if bothAreImages(board, image) && len(image.Image.Tables()) < len(board.Image.Tables()) {
+		return "the image lacks a table of compiled settings that the card's firmware has"
+	}
+	if bothHaveTexts(board, image) {
+		return ""
+	}
+	// No vendor ships a broken text, or two sets of tables for one board and release.
+	looksEdited := image.ConfigErr != nil || (image.Config == nil && sameLabel(board, image))
+	if board.PSID() == image.PSID() && (!looksEdited || sameTables(board, image)) {
+		return ""
+	}
+	return "one side has no readable INI text"
+}
+
+func bothHaveTexts(board, image *source.Source) bool {
+	return board.Config != nil && hasReliableText(image)
 }
 
 func (b *boardComparison) sortKey(key string) {
@@ -107,12 +131,26 @@ func (b boardComparison) followsEthernet(key string) bool {
 	return same && !bitsDiffer
 }
 
-// changedBits returns the differing keys whose compiled bits are known to change.
-func (b boardComparison) changedBits() []string {
-	return slices.DeleteFunc(slices.Clone(b.differing), func(key string) bool {
-		_, bitsDiffer := b.bitChanges[key]
-		return !bitsDiffer
-	})
+// addUnexcused takes over from the comparison with the card what this one, with the card's oldest
+// backup, does not show to be the board's own. Under another PSID only the card's bits count.
+func (b *boardComparison) addUnexcused(byCard boardComparison) {
+	samePSID := byCard.board.PSID() == b.image.PSID()
+	if samePSID && !sameTables(b.board, b.image) {
+		b.whyIncomplete = cmp.Or(b.whyIncomplete, byCard.whyIncomplete)
+	}
+	for _, key := range byCard.differing {
+		_, bitsDiffer := byCard.bitChanges[key]
+		_, textDiffers := b.textChanges[key]
+		textsAgree := bothHaveTexts(b.board, b.image) && !textDiffers
+		if b.agrees(key) || (!bitsDiffer && (textsAgree || !samePSID)) {
+			continue
+		}
+		b.differing = append(b.differing, key)
+		if change, inText := byCard.textChanges[key]; inText {
+			b.textChanges[key] = change // its section may decide its category
+		}
+	}
+	b.oneSided = slices.DeleteFunc(b.oneSided, func(key string) bool { return slices.Contains(b.differing, key) })
 }
 
 // agrees reports that the image is shown to have the board's value of a key.

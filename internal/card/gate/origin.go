@@ -2,8 +2,10 @@ package gate
 
 import (
 	"fmt"
+	"slices"
 
 	"fwkit/fwimage"
+	"fwkit/internal/finding"
 	"fwkit/internal/identity"
 )
 
@@ -52,13 +54,22 @@ func (b Burn) imageHasCardsMAC() bool {
 }
 
 // RestoresOwnBackup reports a file that the records show to have been read from this card. For a
-// card that has no identity left, the user's word decides which recorded backup is its own.
+// card that has neither an identity nor an image left, the user's word decides which is its own.
 func (b Burn) RestoresOwnBackup() bool {
 	if b.Restore == nil {
 		return false
 	}
-	nothingToGoBy := b.Card.Identity == nil
+	nothingToGoBy := b.Card.Identity == nil && b.Card.Image == nil
 	return b.Restore.Listed || (b.Restore.Recorded && (b.imageHasCardsMAC() || nothingToGoBy))
+}
+
+// excusedByOwnBackup lists the checks that a card's own backup passes without being allowed. The
+// card has run it, but perhaps not with the port types that are stored now.
+func (c checker) excusedByOwnBackup() []finding.Check {
+	if describeStored(c.storedPortTypes()) == "" {
+		return Overridable()
+	}
+	return slices.DeleteFunc(Overridable(), func(check finding.Check) bool { return check == NoPort })
 }
 
 // checkOrigin keeps restore from giving a card another card's identity, or none.
@@ -71,7 +82,7 @@ func (c checker) checkOrigin() {
 	isVendorFile := !c.burn.Restore.Recorded && (identity.Placeholder(inFile) || inFile.Blank)
 	switch {
 	case hasOwnMAC && c.burn.RestoresOwnBackup():
-		c.note("This is the card's own backup, so it needs no --allow.")
+		c.note("This is the card's own backup, so its differences from the card need no --allow.")
 	case c.burn.imageHasCardsMAC():
 		c.note("No record shows that this file was read from the card, so the whole gate applies.")
 	case isVendorFile:

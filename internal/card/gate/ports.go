@@ -21,12 +21,7 @@ const (
 )
 
 func (c checker) checkPorts() {
-	var settings mstflint.Settings
-	settingsStay := c.whySettingsAreLost() == ""
-	if settingsStay {
-		settings = c.card.Settings
-	}
-	stored, _ := config.StoredPortTypes(settings)
+	stored := c.storedPortTypes()
 	answer, err := ask(c.image, stored)
 	if err == nil {
 		c.judgeAnswer(answer, stored)
@@ -35,10 +30,23 @@ func (c checker) checkPorts() {
 		c.judgeByRules(stored)
 	}
 	c.noteStoredPortTypes(stored)
-	if stored == nil && settingsStay {
+	if stored == nil && c.whySettingsAreLost() == "" {
 		c.noteHiddenPortTypes()
 	}
-	c.noteStoredSRIOV(settings)
+	c.noteStoredSRIOV(c.lastingSettings())
+}
+
+// lastingSettings returns the stored settings that the card will still have after the burn.
+func (c checker) lastingSettings() mstflint.Settings {
+	if c.whySettingsAreLost() != "" {
+		return nil
+	}
+	return c.card.Settings
+}
+
+func (c checker) storedPortTypes() []offer.PortType {
+	stored, _ := config.StoredPortTypes(c.lastingSettings())
+	return stored
 }
 
 // ask runs an image's own code in the model.

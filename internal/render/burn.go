@@ -9,6 +9,7 @@ import (
 	"al.essio.dev/pkg/shellescape"
 
 	"fwkit/inicfg"
+	"fwkit/internal/card/config"
 	"fwkit/internal/card/flash"
 	"fwkit/internal/card/gate"
 	"fwkit/internal/compare"
@@ -90,12 +91,26 @@ func (p *Printer) burnSummary(plan *flash.Plan) {
 	}
 	p.field(summaryLabelWidth, "From", from)
 	p.field(summaryLabelWidth, "To", burnSidePhrase(plan.Target))
-	if plan.Card.Image != nil && plan.Card.Image.Offer().String() != plan.Target.Offer().String() {
-		p.field(summaryLabelWidth, "Ports", fmt.Sprintf("%s -> %s", plan.Card.Image.Offer(), plan.Target.Offer()))
+	if change := burnPortsPhrase(plan); change != "" {
+		p.field(summaryLabelWidth, "Ports", change)
 	}
 	p.hanging(span{strong, pad("Gate", summaryLabelWidth)}, gatePhrase(plan.Verdict))
 	// The path is not wrapped, so that it can be copied.
 	p.line(span{strong, pad("Backup", summaryLabelWidth)}, span{plain, cmp.Or(plan.Backup, "none")})
+}
+
+// burnPortsPhrase counts the stored port types in. It is "" if the ports will offer the same.
+func burnPortsPhrase(plan *flash.Plan) string {
+	if plan.Card.Image == nil {
+		return ""
+	}
+	stored, _ := config.StoredPortTypes(plan.Card.Settings)
+	before := plan.Card.Image.Offer().WithStored(stored...).String()
+	after := plan.Target.Offer().WithStored(plan.StoredPortTypes...).String()
+	if before == after {
+		return ""
+	}
+	return before + " -> " + after
 }
 
 func burnCardPhrase(plan *flash.Plan) string {

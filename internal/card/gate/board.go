@@ -15,8 +15,9 @@ import (
 const portCountKey = "num_of_ports"
 
 // checkBoard compares the image with what best describes the board. After a cross-flash that is
-// the card's oldest backup. Under one PSID, or for an edit of the card's own firmware, the image
-// needs to suit only one of the two.
+// the card's oldest backup. Under one PSID, or within the release that the card holds, the image
+// needs to suit only one of the two: the user has accepted that board before, and should not learn
+// to allow wiring for every patch.
 func (c checker) checkBoard() {
 	current, oldest := c.card.Image, c.card.Oldest
 	if current == nil && oldest == nil {
@@ -24,7 +25,7 @@ func (c checker) checkBoard() {
 		return
 	}
 	var verdicts []*Verdict
-	if current != nil && (oldest == nil || oldest.PSID() == current.PSID() || isEditOf(current, c.image)) {
+	if current != nil && (oldest == nil || oldest.PSID() == current.PSID() || sameLabel(current, c.image)) {
 		verdicts = append(verdicts, judgeBoards(compareBoards(current, c.image), "the card"))
 	}
 	if oldest != nil {
@@ -33,15 +34,6 @@ func (c checker) checkBoard() {
 	best := slices.MinFunc(verdicts, func(a, b *Verdict) int { return len(a.Findings) - len(b.Findings) })
 	c.Findings = append(c.Findings, best.Findings...)
 	c.Notes = append(c.Notes, best.Notes...)
-}
-
-// isEditOf reports an image that was made from the firmware which the card has. The user has
-// accepted that firmware's board before, and should not learn to allow wiring for every patch.
-func isEditOf(current, image *source.Source) bool {
-	if !sameLabel(current, image) {
-		return false
-	}
-	return !bothAreImages(current, image) || image.Layers().Edited() || image.Image.Identity() == current.Image.Identity()
 }
 
 // judgeByOldest lets the backup excuse a difference from the card only where it shows that the

@@ -126,12 +126,16 @@ func TestCrossFlashedCardIsJudgedByItsOldestBackup(t *testing.T) {
 
 func TestEditOfCrossFlashedFirmwareNeedsOnlyWhatItChanges(t *testing.T) {
 	edit := func(change string) Burn {
-		burn := burnOf(stock(), withIdentity(stock(change), cardMAC))
+		burn := burnOf(stock(), stock(change))
 		burn.Card.Oldest = load(dell())
 		return burn
 	}
 	expect(t, edit("port1_802_3ap_56kr4_enable=true"))
 	expect(t, edit("ref_clk_to_use=1"), Wiring)
+
+	undo := burnOf(stock("port1_802_3ap_56kr4_enable=true"), stock())
+	undo.Card.Oldest = load(dell())
+	expect(t, undo)
 }
 
 func TestKeyThatOneSideStatesIsHeldAgainstTheOthersBits(t *testing.T) {

@@ -22,6 +22,7 @@ const (
 
 func (c checker) checkPorts() {
 	stored := c.storedPortTypes()
+	c.StoredPortTypes = stored
 	answer, err := ask(c.image, stored)
 	if err == nil {
 		c.judgeAnswer(answer, stored)

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"fwkit/internal/finding"
+	"fwkit/internal/offer"
 )
 
 // The checks that nothing overrides.
@@ -77,6 +78,8 @@ type Verdict struct {
 	Findings Findings `json:"findings"`
 	// Notes say what the user should know. They stop nothing.
 	Notes []string `json:"notes"`
+	// StoredPortTypes are those that the card will still have stored after the burn, or nil.
+	StoredPortTypes []offer.PortType `json:"-"`
 }
 
 // Blocking returns the checks that have a finding which is not allowed.

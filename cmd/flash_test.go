@@ -52,7 +52,7 @@ func TestCrossFlashAndBack(t *testing.T) {
 	r.run(0, "restore", "--confirm", dell.PSID)
 	r.mustHold(dell)
 	r.run(0, "flash", "--confirm", stockPSID, "--allow", dellToStock, "update.bin")
-	r.says(r.run(3, "flash", "--guid", "0002c90300aa0010", "-n", "update.bin"), "oldest backup", "--allow wiring")
+	r.says(r.run(0, "flash", "--guid", "0002c90300aa0010", "-n", "update.bin"), "no finding")
 	r.run(0, "backup")
 	r.says(r.run(2, "restore"), "several backups", "--oldest", stockPSID, dell.PSID)
 }

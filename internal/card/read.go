@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"fwkit/fwimage"
 	"fwkit/internal/card/backup"
@@ -57,8 +58,14 @@ func (c *Card) Unreadable() bool {
 	return errors.Is(c.ReadErr, ErrReadsDiffer) || isRefusal(c.ReadErr)
 }
 
-// Empty reports that neither the query nor the last Read found an image, as in flash recovery.
+// Empty reports that neither the query nor the last Read gave an image, as in flash recovery.
 func (c *Card) Empty() bool { return c.QueryErr != nil && isRefusal(c.ReadErr) }
+
+// Erased reports an Empty card of which mstflint has said that there is no image. After any other
+// error, such as a timeout, the flash may still hold a good one.
+func (c *Card) Erased() bool {
+	return c.Empty() && strings.Contains(c.ReadErr.Error(), "No valid image found")
+}
 
 // Identity returns the card's GUIDs and MACs, and whether they could be read.
 func (c *Card) Identity() (fwimage.Identity, bool) {

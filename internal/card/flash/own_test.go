@@ -9,6 +9,7 @@ import (
 	"fwkit/internal/card/gate"
 	"fwkit/internal/identity"
 	"fwkit/internal/testkit/judge"
+	"fwkit/internal/testkit/simcard"
 )
 
 func TestCardWithAWrongImageCRCCanStillBeChanged(t *testing.T) {
@@ -34,4 +35,15 @@ func TestMACOfACardAtAnotherAddressIsMentioned(t *testing.T) {
 	judge.Must(r.access.Store.Save(other.Build(), backup.Record{Device: "0000:05:00.0", Identity: other.Identity}))
 	result := ends(t, Burnt)(r.flash(stock(), Request{Identity: identity.Choice{From: &other.Identity}}))
 	mustSay(t, result.Notes, "a card at another address, 0000:05:00.0")
+}
+
+func TestFailingReadsAreNotTakenForAnErasedFlash(t *testing.T) {
+	r := newRig(t, own(stock()).Build())
+	r.sim.Update(func(s *simcard.State) {
+		s.Faults = map[simcard.Step]simcard.Fault{
+			simcard.AtQuery: simcard.Fail, simcard.AtFirstRead: simcard.Fail, simcard.AtSecondRead: simcard.Fail,
+		}
+	})
+	foreign := r.write(withMAC(stock(), otherMAC).Build())
+	ends(t, Refused, gate.NoBackup)(r.restore(RestoreRequest{Path: foreign}))
 }

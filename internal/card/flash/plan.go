@@ -134,7 +134,7 @@ func factsOf(c *card.Card, planned fwimage.Identity) gate.Card {
 	facts := gate.Card{
 		Hardware: c.Hardware, HardwareErr: c.HardwareErr, QueryErr: c.QueryErr,
 		PSID: info.PSID, Version: info.Version, Image: c.Image,
-		Unreadable: c.Unreadable(), Empty: c.Empty(), Settings: c.Settings,
+		Unreadable: c.Unreadable(), Empty: c.Erased(), Settings: c.Settings,
 	}
 	id, known := c.Identity()
 	if known {

@@ -52,7 +52,7 @@ func TestPropertiesOfEveryPlan(t *testing.T) {
 		c := &card.Card{Access: r.access, Device: r.sim.Dir}
 		c.Hardware = mstflint.Hardware{Hardware: fwimage.Hardware{ID: 0x1f7}, FlashSize: 2 << 20}
 		if s.onCard == nil {
-			c.QueryErr = &mstflint.Failure{Cause: mstflint.Refused}
+			c.QueryErr = &mstflint.Failure{Cause: mstflint.Refused, Said: "No valid image found"}
 			c.ReadErr = c.QueryErr
 		} else {
 			c.Content = s.onCard.Build()
@@ -91,7 +91,8 @@ func checkProperties(t *testing.T, cases int, carryOut func(rig, scenario) (*Pla
 			t.Fatal("an image without code is burnt")
 		}
 		for _, field := range changed {
-			if !s.mayChange(field) {
+			isMentioned := strings.Contains(strings.Join(plan.Notes, " "), field.Key)
+			if !s.mayChange(field) && (!s.mayHaveMoved(field) || !isMentioned) {
 				t.Fatalf("%s changes with only %v allowed: %+v", field.Key, s.allow, plan.Verdict)
 			}
 		}
@@ -150,19 +151,20 @@ func (s scenario) changedFields() []fieldmap.Field {
 	})
 }
 
-// isLocated is false where neither image confirms a place.
 func (s scenario) isLocated(field fieldmap.Field) bool {
-	onCard := fieldmap.Open(s.onCard.Image()).View
-	_, cardLocates := onCard.Read(field.Key)
-	_, imageLocates := fieldmap.Open(s.image.Image()).View.Read(field.Key)
-	return cardLocates || imageLocates
+	return locates(*s.onCard, field) || locates(s.image, field)
+}
+
+func locates(image spec, field fieldmap.Field) bool {
+	_, located := fieldmap.Open(image.Image()).View.Read(field.Key)
+	return located
 }
 
 func (s scenario) isAnotherRelease() bool {
 	return s.onCard.PSID != s.image.PSID || s.onCard.Version != s.image.Version
 }
 
-// mayChange lists every way in which docs/gate.md lets a guarded bit change.
+// mayChange and mayHaveMoved list every way in which docs/gate.md lets a guarded bit change.
 func (s scenario) mayChange(field fieldmap.Field) bool {
 	check := gate.CheckOf(inicfg.Describe("", field.Key).Category)
 	if slices.Contains(s.allow, check) || (field.Key == "num_of_ports" && slices.Contains(s.allow, gate.PortCount)) {
@@ -173,18 +175,22 @@ func (s scenario) mayChange(field fieldmap.Field) bool {
 	}
 	restoresOwnBackup := s.restore && s.recorded && isOwn(s.image)
 	goesBackToOwnBackup := s.earlier != nil && isOwn(*s.earlier) && valueAt(*s.earlier, field) == valueAt(s.image, field)
-	return restoresOwnBackup || goesBackToOwnBackup || s.followsEthernet(field) ||
-		s.mayBeVendorsChoice(field) || s.keepsWhatTheCardStates(field)
+	return restoresOwnBackup || goesBackToOwnBackup || s.followsEthernet(field) || s.mayBeVendorsChoice(field)
 }
 
-// keepsWhatTheCardStates reports a probable place that the card's own text contradicts, so that it
-// may not be the key's place in the card's release. The image must then hold the value of that text.
-func (s scenario) keepsWhatTheCardStates(field fieldmap.Field) bool {
-	if field.Evidence != fieldmap.Probable || s.onCard.INI == nil || !s.isAnotherRelease() {
+// mayHaveMoved reports a place that only one of two builds confirms. The other's text must be
+// silent on the key, or agree with the first where the place is only probable.
+func (s scenario) mayHaveMoved(field fieldmap.Field) bool {
+	confirming, other := *s.onCard, s.image
+	if locates(other, field) {
+		confirming, other = other, confirming
+	}
+	sameCode := len(confirming.Code) == len(other.Code)
+	if locates(other, field) || other.INI == nil || sameCode || !s.isAnotherRelease() {
 		return false
 	}
-	stated, isNumber := judge.Must(inicfg.Parse(s.onCard.INI)).Value(field.Key).Number()
-	return isNumber && uint32(stated) == valueAt(s.image, field)
+	stated, isStated := judge.Must(inicfg.Parse(other.INI)).Value(field.Key).Number()
+	return !isStated || (field.Evidence == fieldmap.Probable && uint32(stated) == valueAt(confirming, field))
 }
 
 func (s scenario) followsEthernet(field fieldmap.Field) bool {

@@ -63,6 +63,25 @@ func bitChanges(board, image *source.Source) map[string]fieldmap.Evidence {
 	return changes
 }
 
+// possibleBitChanges lists the keys whose bits differ at a place that either side has for them.
+// Where only one side confirms the place, the other's word may have another meaning.
+func possibleBitChanges(board, image *source.Source) []string {
+	if !bothAreImages(board, image) {
+		return nil
+	}
+	var keys []string
+	before, after := wordsByAddress(board.Image), wordsByAddress(image.Image)
+	for _, view := range []*fieldmap.View{board.View, image.View} {
+		for field := range view.Fields() {
+			old, next := writesTo(field.Place, before), writesTo(field.Place, after)
+			if old != nil && next != nil && !slices.Equal(old, next) {
+				keys = append(keys, field.Key)
+			}
+		}
+	}
+	return keys
+}
+
 func wordsByAddress(image *fwimage.Image) map[uint32][]fwimage.Word {
 	words := map[uint32][]fwimage.Word{}
 	for _, word := range slices.Concat(image.Tables()...) {

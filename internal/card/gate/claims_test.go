@@ -101,3 +101,10 @@ func TestOwnBackupIsHeldAgainstThePortTypesStoredSince(t *testing.T) {
 	burn.Card.Settings = mstflint.Settings{"LINK_TYPE_P1": "IB(1)", "LINK_TYPE_P2": "IB(1)"}
 	expect(t, burn, NoPort)
 }
+
+func TestBitsAtAPlaceThatOneBuildConfirmsAreMentioned(t *testing.T) {
+	const key = "pca9536_polarity"
+	update := burnOf(stock(), newer(withOtherCode(flipped(stock(), key))))
+	expect(t, update)
+	expectNote(t, update, "probably belong to "+key)
+}

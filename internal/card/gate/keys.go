@@ -49,6 +49,12 @@ func compareBoards(board, image *source.Source) boardComparison {
 			b.sortKey(key)
 		}
 	}
+	for _, key := range possibleBitChanges(board, image) {
+		isSorted := slices.Contains(slices.Concat(b.differing, b.oneSided, b.doubtful), key)
+		if !isSorted && b.categoryOf(key).Guarded() && !b.followsEthernet(key) {
+			b.doubtful = append(b.doubtful, key)
+		}
+	}
 	return b
 }
 

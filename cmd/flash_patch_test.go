@@ -77,9 +77,8 @@ func TestFlashKnowsTheStoredPortTypes(t *testing.T) {
 	r.says(r.run(0, "flash", "-n", "update.bin"), "Stored settings will override the image")
 	r.says(r.run(3, "flash", "-n", "--set", "hca_header_class_code=0x020000"), "no-port: port 1", "fwkit config")
 
-	r.card.Update(func(s *simcard.State) { s.Stored = map[string]int{"LINK_TYPE_P1": 1, "LINK_TYPE_P2": 1} })
-	r.says(r.run(3, "flash", "-n", "--allow", "wiring",
-		"--set", "ext_phy_board_port1=HAWK3", "--set", "ext_phy_board_port2=HAWK3"), "-> nothing")
+	// By itself this image offers only InfiniBand. The stored types decide, so the summary shows no change.
+	r.says(r.run(0, "flash", "-n", "--set", "hca_header_class_code=0x020700"), "!Ports InfiniBand")
 }
 
 // Only the map places this key. With no text on either side, the card shows it through the map alone.

@@ -51,7 +51,8 @@ func (c checker) judgeByOldest() *Verdict {
 func (c checker) checkUnknownBoard() {
 	switch {
 	case c.card.QueryErr != nil:
-		c.note("fwkit cannot tell which board this is, so wiring, clocks and ports are not checked. Make sure that the image is right.")
+		c.note("fwkit cannot tell which board this is, so wiring, clocks and ports are not checked. " +
+			"Make sure that the image is right.")
 	case c.card.PSID == c.image.PSID() && mayBeVendors(c.image):
 		c.note("The card's settings cannot be read, so they are not compared. The PSID is the same.")
 	default:

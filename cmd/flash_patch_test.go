@@ -24,7 +24,7 @@ func (r *rig) mustHaveCompiled(key string, want uint32) {
 
 func TestFlashPatchesWhatTheCardHolds(t *testing.T) {
 	r := stockRig(t)
-	r.run(0, "flash", "--confirm", stockPSID, "--profile", "56gbe")
+	r.says(r.run(0, "flash", "--confirm", stockPSID, "--profile", "56gbe"), "!--port-type")
 	r.mustHaveCompiled("port2_802_3ap_56kr4_enable", 1)
 	r.says(r.run(0, "flash", "--profile", "56gbe"), "already holds")
 

@@ -47,7 +47,8 @@ func TestCrossFlashAndBack(t *testing.T) {
 	r := newRig(t, dell.Build())
 	r.says(r.run(3, "flash", "--confirm", stockPSID, "--allow", "psid-change", "update.bin"),
 		"stays Polling", "add --allow wiring,clock,flash")
-	r.says(r.run(0, "flash", "--confirm", stockPSID, "--allow", dellToStock, "update.bin"), "derived from its MAC")
+	r.says(r.run(0, "flash", "--confirm", stockPSID, "--allow", dellToStock, "update.bin"),
+		"derived from its MAC", "--port-type ib")
 	r.mustHold(onCard(updateSpec()))
 	r.run(0, "restore", "--confirm", dell.PSID)
 	r.mustHold(dell)

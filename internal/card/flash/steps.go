@@ -8,6 +8,7 @@ import (
 	"fwkit/internal/card/mstflint"
 	"fwkit/internal/finding"
 	"fwkit/internal/offer"
+	"fwkit/internal/source"
 )
 
 // nextSteps says what to do with a card that holds the image.
@@ -16,9 +17,8 @@ func (p *Plan) nextSteps(flags []string) []finding.Step {
 	if !p.UpToDate || p.Card.AwaitsPowerCycle() {
 		steps = append(steps, finding.Say(card.PowerCycleAdvice))
 	}
-	offered := p.Target.Offer()
 	switch {
-	case p.UpToDate || offered.Configurable != offer.Yes || !offered.Any(offer.Port.OffersInfiniBand):
+	case p.UpToDate || !p.bringsChoiceOfPortType():
 	case p.Target.Image.Info().Version.Compare(mstflint.MinConfigurable) < 0:
 		steps = append(steps, finding.Say(fmt.Sprintf(
 			"The port type cannot be stored on the card, because that needs firmware %s or later.", mstflint.MinConfigurable)))
@@ -27,6 +27,15 @@ func (p *Plan) nextSteps(flags []string) []finding.Step {
 			"config", flags, "--port-type", "ib"))
 	}
 	return steps
+}
+
+// bringsChoiceOfPortType reports an image that lets the user choose, where the old one did not.
+func (p *Plan) bringsChoiceOfPortType() bool {
+	givesChoice := func(image *source.Source) bool {
+		offered := image.Offer()
+		return offered.Configurable == offer.Yes && offered.Any(offer.Port.OffersInfiniBand)
+	}
+	return givesChoice(p.Target) && (p.Card.Image == nil || !givesChoice(p.Card.Image))
 }
 
 // rescueSteps says what to do after a burn that began and failed.

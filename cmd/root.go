@@ -57,7 +57,7 @@ type app struct {
 func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	a := newApp(stdin, stdout, stderr)
 	defer func() { a.stopSignals() }()
-	root := a.rootCommand()
+	root := a.rootCommand(a.commandOf(args))
 	checkHelpTopics(root)
 	root.SetArgs(append([]string{}, args...)) // Given nil, cobra would read os.Args.
 	root.SetOut(stdout)
@@ -68,7 +68,7 @@ func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 
 // Tree returns the commands, for generating documents. Execute them with Run,
 // which alone gives the exit codes.
-func Tree() *cobra.Command { return newApp(os.Stdin, os.Stdout, os.Stderr).rootCommand() }
+func Tree() *cobra.Command { return newApp(os.Stdin, os.Stdout, os.Stderr).rootCommand("") }
 
 func newApp(stdin io.Reader, stdout, stderr io.Writer) *app {
 	a := &app{
@@ -109,7 +109,8 @@ func exitFor(err error) exitError {
 	return exitError{code: exitFailed, cause: err}
 }
 
-func (a *app) rootCommand() *cobra.Command {
+// rootCommand sets up the one command that is named, or all of them for "".
+func (a *app) rootCommand(only string) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "fwkit",
 		Short: "Inspect, diff, patch and flash Mellanox ConnectX-3 firmware",
@@ -130,21 +131,16 @@ Guide: README.md`,
 		SilenceUsage:      true,
 		PersistentPreRunE: a.prepare,
 	}
-	group := func(title string, commands ...*cobra.Command) {
-		root.AddGroup(&cobra.Group{ID: title, Title: title})
-		for _, command := range commands {
-			command.GroupID = title
-			root.AddCommand(command)
+	for _, group := range a.commandGroups() {
+		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
+		for name, newCommand := range group.commands {
+			if only == "" || name == only {
+				command := newCommand()
+				command.GroupID = group.title
+				root.AddCommand(command)
+			}
 		}
 	}
-	group("Start here:", a.planCommand())
-	group("Look at firmware:", a.infoCommand(), a.verifyCommand(), a.iniCommand(), a.diffCommand(),
-		a.simulateCommand())
-	group("Audit it:", a.lintCommand(), a.reviewCommand(), a.reportCommand())
-	group("Change it:", a.fetchCommand(), a.patchCommand(), a.buildCommand(), a.learnCommand(), a.unpackCommand())
-	group("Work on a card:", a.devicesCommand(), a.doctorCommand(),
-		a.configCommand(), a.backupCommand(), a.flashCommand(), a.restoreCommand())
-	group("Look things up:", a.profilesCommand(), a.psidCommand(), a.explainCommand())
 	return root
 }
 

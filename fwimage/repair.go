@@ -26,7 +26,12 @@ func Repair(data []byte) (*Image, []Problem, error) {
 		}
 	}
 	sortByOffset(repaired)
-	return im.Repacked(), repaired, nil
+	// Like every edit, this one is read back from its bytes.
+	reread, err := Parse(im.Repacked().data)
+	if err != nil {
+		return nil, nil, err
+	}
+	return reread, repaired, nil
 }
 
 // parseForRepair follows the sizes of the sections when their next pointers are of no use: after a

@@ -62,8 +62,9 @@ func (im *Image) withDeflated(sections []section, text []byte) ([]section, error
 	if bytes.IndexByte(text, 0) >= 0 {
 		return nil, errors.New("the text holds a NUL byte, at which readers would stop")
 	}
+	// The best compression would save a few hundred bytes, and cost half a millisecond.
 	var stream bytes.Buffer
-	writer, _ := zlib.NewWriterLevel(&stream, zlib.BestCompression)
+	writer, _ := zlib.NewWriterLevel(&stream, zlib.BestSpeed)
 	_, _ = writer.Write(text) // Writing to a buffer cannot fail.
 	_ = writer.Close()
 	if at := im.find(SectionFWConfiguration); at >= 0 {

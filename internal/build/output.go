@@ -3,7 +3,6 @@ package build
 import (
 	"fmt"
 
-	"fwkit/fwimage"
 	"fwkit/internal/safefile"
 	"fwkit/internal/source"
 )
@@ -23,21 +22,13 @@ func (r *Result) NameAfter(input string) string {
 	return name + ".bin"
 }
 
-// Save writes the new file. An image is first parsed afresh, and written only if it is sound.
+// Save writes the new file. An image is written only if it is sound. Each edit has parsed it afresh.
 func (r *Result) Save(path string, options safefile.Options) error {
 	if r.Image != nil {
-		if err := checkSound(r.Bytes()); err != nil {
+		if err := r.Image.Damage(); err != nil {
 			return fmt.Errorf("%s was not written, because it fails its own check: %w. "+
 				"Please send us this message, and what `fwkit report` prints for the input", path, err)
 		}
 	}
 	return safefile.Write(path, r.Bytes(), options)
-}
-
-func checkSound(data []byte) error {
-	image, err := fwimage.Parse(data)
-	if err != nil {
-		return err
-	}
-	return image.Damage()
 }

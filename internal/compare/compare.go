@@ -4,6 +4,7 @@ package compare
 
 import (
 	"slices"
+	"sync"
 
 	"fwkit/fwimage"
 	"fwkit/inicfg"
@@ -42,16 +43,22 @@ type Report struct {
 // Sources compares two sources.
 func Sources(a, b *source.Source) *Report {
 	r := &Report{
-		A: a.Summary(), B: b.Summary(), SameChip: offer.Unknown,
-		Changes: []inicfg.Change{}, Unstated: []fieldmap.Difference{}, Marked: []string{},
+		SameChip: offer.Unknown, Changes: []inicfg.Change{}, Unstated: []fieldmap.Difference{}, Marked: []string{},
 	}
-	if r.A.Chip != fwimage.UnknownChip && r.B.Chip != fwimage.UnknownChip {
-		r.SameChip = offer.AnswerOf(r.A.Chip == r.B.Chip)
-	}
+	// Another core sums the sources up while this one compares them.
+	var summaries sync.WaitGroup
+	summaries.Go(func() {
+		r.A = a.Summary()
+		r.B = b.Summary()
+	})
 	compiled := r.compareTexts(a, b)
 	if a.Image != nil && b.Image != nil {
 		r.Images = compareImages(a, b, r.Changes, compiled)
 		r.findUnstated(a, b, compiled)
+	}
+	summaries.Wait()
+	if r.A.Chip != fwimage.UnknownChip && r.B.Chip != fwimage.UnknownChip {
+		r.SameChip = offer.AnswerOf(r.A.Chip == r.B.Chip)
 	}
 	r.findCopiedPolarities(a, b)
 	r.judgeBoard(a, b, compiled)
@@ -69,12 +76,12 @@ func Sources(a, b *source.Source) *Report {
 
 // compareTexts returns the changes between the texts that the settings were compiled from.
 func (r *Report) compareTexts(a, b *source.Source) []inicfg.Change {
-	if !r.A.HasText || !r.B.HasText {
+	if a.Config == nil || b.Config == nil {
 		return nil
 	}
 	r.Changes = inicfg.Diff(a.Config, b.Config)
 	compiled := r.Changes
-	if len(r.A.TextOnly)+len(r.B.TextOnly) > 0 {
+	if len(a.Config.Marks())+len(b.Config.Marks()) > 0 {
 		compiled = inicfg.Diff(a.Config.Compiled(), b.Config.Compiled())
 		shown := keySet(r.Changes)
 		for _, change := range compiled {

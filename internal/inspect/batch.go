@@ -35,28 +35,35 @@ func CheckAll(loader source.Loader, names []string, pick source.Pick, strict boo
 			yield(checkFile(loader, names[0], pick, strict))
 			return
 		}
-		// The workers run ahead of the reader by at most the length of this queue.
-		queue := make(chan chan Report, 2*runtime.GOMAXPROCS(0)-1)
-		stop := make(chan struct{})
-		defer close(stop)
-		go func() {
-			defer close(queue)
-			for _, name := range names {
-				result := make(chan Report, 1)
-				select {
-				case queue <- result:
-				case <-stop:
-					return
-				}
-				go func() { result <- checkFile(loader, name, pick, strict) }()
+		// Each slot reads into a buffer of its own, so the collector never sees the images.
+		slots := make([]slot, min(len(names), 2*runtime.GOMAXPROCS(0)))
+		start := func(i int) {
+			s := slots[i%len(slots)]
+			go func() { s.result <- checkFile(s.loader, names[i], pick, strict) }()
+		}
+		for i := range slots {
+			slots[i] = slot{loader.Reusing(make([]byte, usualImageSize)), make(chan Report, 1)}
+			start(i)
+		}
+		for i := range names {
+			report := <-slots[i%len(slots)].result
+			if next := i + len(slots); next < len(names) {
+				start(next)
 			}
-		}()
-		for result := range queue {
-			if !yield(<-result) {
+			if !yield(report) {
 				return
 			}
 		}
 	}
+}
+
+// usualImageSize is the size of the flash, and so more than any vendor's image needs.
+const usualImageSize = 2 << 20
+
+// slot checks one file at a time.
+type slot struct {
+	loader source.Loader
+	result chan Report
 }
 
 func checkFile(loader source.Loader, name string, pick source.Pick, strict bool) Report {

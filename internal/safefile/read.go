@@ -9,7 +9,10 @@ import (
 )
 
 // Read returns a file of at most limit bytes. Its error names the file.
-func Read(path string, limit int) ([]byte, error) {
+func Read(path string, limit int) ([]byte, error) { return ReadInto(nil, path, limit) }
+
+// ReadInto is Read that puts the file into spare, if that is large enough.
+func ReadInto(spare []byte, path string, limit int) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, named(path, err)
@@ -19,22 +22,22 @@ func Read(path string, limit int) ([]byte, error) {
 	if err != nil {
 		return nil, named(path, err)
 	}
-	data, err := readAll(file, info.Size(), limit)
+	data, err := readAll(spare, file, info.Size(), limit)
 	return data, named(path, err)
 }
 
 // ReadStream is Read for a stream, such as standard input.
 func ReadStream(name string, stream io.Reader, limit int) ([]byte, error) {
-	data, err := readAll(stream, 0, limit)
+	data, err := readAll(nil, stream, 0, limit)
 	return data, named(name, err)
 }
 
 // readAll takes a size of 0 for unknown.
-func readAll(reader io.Reader, size int64, limit int) ([]byte, error) {
+func readAll(spare []byte, reader io.Reader, size int64, limit int) ([]byte, error) {
 	if size > int64(limit) {
 		return nil, tooLarge(limit)
 	}
-	buffer := newBuffer(int(size), limit)
+	buffer := newBuffer(spare, int(size), limit)
 	n, err := io.ReadFull(reader, buffer)
 	switch {
 	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
@@ -48,9 +51,12 @@ func readAll(reader io.Reader, size int64, limit int) ([]byte, error) {
 }
 
 // newBuffer has room for one byte more, which shows whether the file has ended.
-func newBuffer(size, limit int) []byte {
+func newBuffer(spare []byte, size, limit int) []byte {
 	if size == 0 {
 		return make([]byte, limit+1) // The pages that a stream does not fill cost no memory.
+	}
+	if len(spare) > size {
+		return spare[:size+1]
 	}
 	buffer := make([]byte, size+1)
 	claimPages(buffer)

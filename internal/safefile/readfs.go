@@ -13,6 +13,6 @@ func ReadFS(tree fs.FS, name string, limit int) ([]byte, error) {
 	if err != nil {
 		return nil, named(name, err)
 	}
-	data, err := readAll(file, info.Size(), limit)
+	data, err := readAll(nil, file, info.Size(), limit)
 	return data, named(name, err)
 }

@@ -24,6 +24,15 @@ type Loader struct {
 	Stock StockFunc
 	// Files, if set, is the only place that files come from. It is given each name as it stands.
 	Files fs.FS
+
+	spare []byte
+}
+
+// Reusing returns a loader that reads each image into buffer, if it fits. A source from it
+// is good only until the next one is loaded.
+func (l Loader) Reusing(buffer []byte) Loader {
+	l.spare = buffer
+	return l
 }
 
 // Load reads the file or stock image of that name, or else the built-in board.

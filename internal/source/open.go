@@ -41,7 +41,7 @@ func (l Loader) Read(name string, limit int) ([]byte, error) {
 	if l.Files != nil {
 		return safefile.ReadFS(l.Files, name, limit)
 	}
-	return safefile.Read(name, limit)
+	return safefile.ReadInto(l.spare, name, limit)
 }
 
 // Open is Read for an operand that may be an archive of any size.

@@ -128,7 +128,7 @@ func (b *binder) isBarred(field Field) bool {
 // useFields takes each map's usable fields, except for bits that an earlier map has placed.
 func (b *binder) useFields() {
 	lacking := func(f Field) bool { return b.word(f.Place) == nil }
-	if len(b.fits) == 1 && b.fits[0].known && len(b.barredKeys) == 0 && !slices.ContainsFunc(b.fits[0].fields, lacking) {
+	if len(b.fits) == 1 && b.fits[0].known && len(b.barredKeys) == 0 && b.hasWordsOf(b.fits[0].fields) {
 		b.fields = b.fits[0].byKey
 		b.remarks = b.fits[0].remarks
 		return
@@ -178,4 +178,15 @@ func merged(earlier, later map[string]uint32) map[string]uint32 {
 	both := maps.Clone(earlier)
 	maps.Copy(both, later)
 	return both
+}
+
+// hasWordsOf looks a word up only once for a run of fields in it.
+func (b *binder) hasWordsOf(fields []Field) bool {
+	for i, field := range fields {
+		seen := i > 0 && fields[i-1].word() == field.word() && fields[i-1].Mask == field.Mask
+		if !seen && b.word(field.Place) == nil {
+			return false
+		}
+	}
+	return true
 }

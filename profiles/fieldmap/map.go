@@ -84,7 +84,7 @@ var builtin = sync.OnceValue(func() []*Map {
 	for i, path := range paths {
 		text, err := mapFiles.ReadFile(path)
 		if err == nil {
-			maps[i], err = Parse(text)
+			maps[i], err = parseText(string(text))
 		}
 		if err != nil {
 			panic(fmt.Sprintf("built-in %s: %v", path, err))

@@ -37,9 +37,14 @@ func Parse(text []byte) (*Map, error) {
 	if err != nil {
 		return nil, fmt.Errorf("decoding the map: %w", err)
 	}
+	return parseText(withNewlines(string(decoded)))
+}
+
+// parseText is Parse for UTF-8 text whose lines end in newlines.
+func parseText(text string) (*Map, error) {
 	p := newParser()
 	number := 0
-	for line := range strings.Lines(withNewlines(string(decoded))) {
+	for line := range strings.Lines(text) {
 		number++
 		if err := p.readLine(line); err != nil {
 			return nil, fmt.Errorf("line %d: %w", number, err)
@@ -69,8 +74,11 @@ type mapParser struct {
 }
 
 func newParser() *mapParser {
-	p := &mapParser{m: newMap(), layouts: map[string][]Field{}, notes: map[string]string{}, taken: map[wordID]uint32{}}
+	p := &mapParser{m: newMap(), layouts: map[string][]Field{}, notes: map[string]string{}}
+	p.taken = make(map[wordID]uint32, usualFields/4)
 	p.m.fields = make([]Field, 0, usualFields)
+	p.m.remarks = make(map[string]*Remarks, usualFields/4)
+	p.m.defaults = make(map[string]uint32, usualFields/4)
 	return p
 }
 

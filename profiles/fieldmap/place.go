@@ -54,7 +54,7 @@ func lowBits(count int) uint32 { return uint32((uint64(1) << count) - 1) }
 // valueIn returns what the place holds in a whole word.
 func (p Place) valueIn(word uint32) uint32 { return (word >> p.Bit) & p.largest() }
 
-func (p Place) word() wordID { return wordID{p.Table, p.Address} }
+func (p Place) word() wordID { return wordID{uint32(p.Table), p.Address} }
 
 func (p Place) overlaps(other Place) bool {
 	return p.word() == other.word() && p.Bits()&other.Bits() != 0
@@ -73,8 +73,7 @@ func comparePlaces(a, b Place) int {
 }
 
 type wordID struct {
-	table   int
-	address uint32
+	table, address uint32
 }
 
 // Field is a place that holds a key's value.

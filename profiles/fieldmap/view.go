@@ -50,7 +50,7 @@ func indexWords(tables []fwimage.Table) map[wordID]int {
 	index := map[wordID]int{}
 	for t, table := range tables {
 		for i, word := range table {
-			id := wordID{t + 1, word.Address}
+			id := wordID{uint32(t + 1), word.Address}
 			if _, repeated := index[id]; repeated {
 				i = repeatedWord
 			}

@@ -188,8 +188,8 @@ func TestTheBaseIsPinned(t *testing.T) {
 // something else, which its release notes must say, or this Go's zlib compresses differently.
 func TestTheBytesArePinned(t *testing.T) {
 	const (
-		wantImage  = "d70d14fb5c9bf99389893ffad3d608e02ce9eb4b5f7dd17aff0ffcf0359138c7"
-		wantStream = "81ec50547ed2db46375a9b8ee8b6d8464067e5ed02d42ff5baa6da87434f6ad3"
+		wantImage  = "e5289fa969facac0bcd0788874f710cc38096189fff27e0c86118cf42bbd4ef5"
+		wantStream = "c6163d45a7c2ef95b82370cb46f342c37d2d0b733b75b5304e5881973f9857d4"
 	)
 	base := string(judge.Must(os.ReadFile("testdata/base.bin")))
 	tree := treeOf(map[string]string{

@@ -28,7 +28,7 @@ func TestUpdateKeepsTheCardsIdentityAndIsDoneOnce(t *testing.T) {
 	if r.card.State().Burns > 0 {
 		t.Fatal("the card was burnt without a confirmation")
 	}
-	r.says(r.run(0, "flash", "--confirm", stockPSID, "update.bin"), "verified", "Power off", "fwkit config -d "+device)
+	r.says(r.run(0, "flash", "--confirm", stockPSID, "update.bin"), "verified", "Power off", "!--port-type")
 	r.mustHold(onCard(updateSpec()))
 	r.says(r.run(0, "flash", "update.bin"), "already holds", "Power off")
 	if r.card.State().Burns != 1 || len(r.backups()) != 1 {

@@ -42,7 +42,7 @@ func journeyRig(t *testing.T, spec testimage.Spec) *rig {
 }
 
 func (r *rig) typed(line string) (output string, code int) {
-	command := exec.Command("sh", "-c", line)
+	command := exec.Command(judge.Program(r, "sh"), "-c", line)
 	command.Dir = r.dir
 	command.Env = r.env
 	printed, _ := command.CombinedOutput()

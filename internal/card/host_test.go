@@ -44,7 +44,7 @@ func TestAllNamesOfACardLeadToItsAddress(t *testing.T) {
 func TestLockLivesAsLongAsAProgramThatInheritedIt(t *testing.T) {
 	host := card.Host{LockDir: t.TempDir()}
 	lock := judge.Must(host.Claim("card"))
-	child := exec.Command("cat")
+	child := exec.Command(judge.Program(t, "cat"))
 	child.ExtraFiles = []*os.File{lock.File()}
 	input := judge.Must(child.StdinPipe())
 	if err := child.Start(); err != nil {

@@ -35,7 +35,7 @@ func mustAllocateLittle(t *testing.T, work func()) {
 }
 
 func TestEndlessAnswerIsStopped(t *testing.T) {
-	tool := scriptTool(t, "exec yes junk")
+	tool := scriptTool(t, "exec "+judge.Program(t, "yes")+" junk")
 	mustAllocateLittle(t, func() {
 		_, err := tool.Query(t.Context(), "card")
 		if cause, _ := CauseOf(err); cause != Flooded {
@@ -45,7 +45,7 @@ func TestEndlessAnswerIsStopped(t *testing.T) {
 }
 
 func TestHugeImageIsRefused(t *testing.T) {
-	tool := scriptTool(t, `dd if=/dev/null of="$4" bs=1048576 seek=600`)
+	tool := scriptTool(t, judge.Program(t, "dd")+` if=/dev/null of="$4" bs=1048576 seek=600`)
 	mustAllocateLittle(t, func() {
 		if _, err := tool.ReadImage(t.Context(), "card", t.TempDir()); err == nil || !strings.Contains(err.Error(), "limit") {
 			t.Error(err)
@@ -54,7 +54,7 @@ func TestHugeImageIsRefused(t *testing.T) {
 }
 
 func TestBurnThatPrintsJunkRunsToItsEnd(t *testing.T) {
-	tool := scriptTool(t, "head -c 40000000 /dev/zero; exit 1")
+	tool := scriptTool(t, judge.Program(t, "head")+" -c 40000000 /dev/zero; exit 1")
 	mustAllocateLittle(t, func() {
 		burning := judge.Must(tool.Start(Burn{Device: "card", File: filepath.Join(t.TempDir(), "image.bin")}))
 		if err := burning.Wait(func(int) {}); err == nil || !strings.Contains(err.Error(), "exit status 1") {

@@ -153,7 +153,7 @@ func (r *rig) shell(line string) {
 	r.Helper()
 	script := strings.TrimPrefix(line, "sudo ")
 	script = strings.TrimPrefix(script, "go tool ")
-	command := exec.Command("sh", "-c", script)
+	command := exec.Command(judge.Program(r, "sh"), "-c", script)
 	command.Dir = r.dir
 	command.Env = r.env
 	output, _ := command.CombinedOutput()

@@ -150,7 +150,7 @@ func TestConfigGivesTheDriversLinesWithoutMstconfig(t *testing.T) {
 				t.Fatal("want the driver's option and a line for each port:", output)
 			}
 			for _, line := range lines {
-				r.tool("sh", "-c", line[1])
+				r.tool(judge.Program(t, "sh"), "-c", line[1])
 			}
 			r.mustBootAs("Ethernet Ethernet")
 		})

@@ -106,7 +106,7 @@ func For(card Card, goals ...Goal) Plan {
 	plan.Goals = route.assessments()
 	plan.Steps = append(plan.Steps, route.steps()...)
 	plan.Otherwise = append(plan.Otherwise, route.nextTrial()...)
-	plan.Notes = append(plan.Notes, route.notes()...)
+	plan.Notes = append(plan.Notes, route.notes(plan.Steps)...)
 	return plan
 }
 

@@ -131,10 +131,11 @@ func (r route) cardAfterBurn() Card {
 // Trials returns the trials that are left for a Dell C6220 mezzanine whose InfiniBand ports stay
 // Polling, in order. For any other card it returns nil.
 func Trials(c Card) []finding.Step {
-	if len(c.remainingTrials()) == 0 {
+	trials := c.remainingTrials()
+	if len(trials) == 0 {
 		return nil
 	}
-	r := route{card: c, firmware: c.remainingTrials()[0], ways: []way{reached(InfiniBand)}}
+	r := route{card: c, firmware: trials[0], ways: []way{reached(InfiniBand)}}
 	steps := append(c.trialWithoutBurn(), r.burnStep(), powerCycleStep())
 	if next := r.nextTrial(); next != nil {
 		steps = slices.Concat(steps, []Step{say("Go on with the next trial only if the ports still stay Polling.")}, next)

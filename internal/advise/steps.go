@@ -169,10 +169,10 @@ func (r route) lastSteps() []Step {
 	return steps
 }
 
-func (r route) notes() []string {
+func (r route) notes(steps []Step) []string {
 	c := r.card
 	var notes []string
-	needsCard := slices.ContainsFunc(r.steps(), func(step Step) bool { return strings.Contains(step.Command, " -d ") })
+	needsCard := slices.ContainsFunc(steps, func(step Step) bool { return strings.Contains(step.Command, " -d ") })
 	if needsCard && c.Device == "" {
 		notes = append(notes, "In place of "+AnyDevice+", give the card's address, which `fwkit devices` shows.")
 	}

@@ -54,7 +54,6 @@ Guide: docs/gate.md`,
 	a.burnFlags(command, &o.burnOptions)
 	changeFlags(command, &o.changes)
 	o.identity.addFlags(command)
-	command.Flags().BoolVar(&o.identity.GUIDsFromMAC, "guids-from-mac", false, "derive the GUIDs from port 1's MAC")
 	a.psidFlag(command)
 	groupFlags(command, "The card", "device", "mstflint", "backup-dir")
 	groupFlags(command, "The burn", "allow", "confirm", "dry-run", "recover", "all")

@@ -34,6 +34,7 @@ func (o *identityOptions) addFlags(command *cobra.Command) {
 	flags := command.Flags()
 	flags.Var(hexFlag(setGUID), "guid", "set the node GUID; the others follow it")
 	flags.Var(hexFlag(setMAC), "mac", "set port 1's MAC; port 2's follows it")
+	flags.BoolVar(&o.GUIDsFromMAC, "guids-from-mac", false, "derive the GUIDs from port 1's MAC")
 	flags.StringVar(&o.from, "identity-from", "", "take GUIDs and MACs from a `BACKUP`")
 }
 

@@ -88,7 +88,6 @@ func (o *patchOptions) addPartFlags(command *cobra.Command) {
 	flags := command.Flags()
 	flags.Func("set-psid", "set the `PSID`, in Image Info and the text", setOptional(&o.request.PSID))
 	o.identity.addFlags(command)
-	flags.BoolVar(&o.identity.GUIDsFromMAC, "guids-from-mac", false, "derive the GUIDs from port 1's MAC")
 	flags.Func("vsd", "set the vendor-specific `text`", setOptional(&o.request.VSD))
 	flags.StringVar(&o.request.ROMFrom, "rom-from", "", "take the ROM from an image or ROM `file`")
 	command.MarkFlagsMutuallyExclusive("remove-rom", "rom-from")

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"fwkit/fwimage"
 	"fwkit/internal/card/mstflint"
 	"fwkit/internal/library"
 	"fwkit/internal/offer"
@@ -198,7 +197,7 @@ func (c Card) mstconfigProblem(f firmware) string {
 	switch {
 	case c.Release != mstflint.Release{} && !c.Release.CanConfigure():
 		return fmt.Sprintf("The mstconfig of release %s no longer knows ConnectX-3; 4.25 is the last that does.", c.Release)
-	case isTooOldForMstconfig(f.version):
+	case mstflint.TooOldToConfigure(f.version):
 		return fmt.Sprintf("mstconfig needs firmware %s or later.", mstflint.MinConfigurable)
 	case f.origin == onCard && c.Settings != nil:
 		return "" // It has just worked.
@@ -206,14 +205,10 @@ func (c Card) mstconfigProblem(f firmware) string {
 		return "mstconfig is reported to fail on this board."
 	case f.content != nil && f.content.Offer().UsesStored() == offer.No:
 		return "This firmware ignores the settings that mstconfig stores."
-	case c.SettingsErr != nil && !isTooOldForMstconfig(c.Firmware):
+	case c.SettingsErr != nil && !mstflint.TooOldToConfigure(c.Firmware):
 		return fmt.Sprintf("mstconfig fails on this card: %v.", c.SettingsErr)
 	}
 	return ""
-}
-
-func isTooOldForMstconfig(version fwimage.Version) bool {
-	return version != fwimage.Version{} && version.Compare(mstflint.MinConfigurable) < 0
 }
 
 // sameType returns one type for each of the card's ports.

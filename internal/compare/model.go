@@ -16,6 +16,9 @@ type Model struct {
 	Changes   []AnswerChange `json:"changes"`
 }
 
+// LacksAnswer reports that one side, or both, gave no answer.
+func (m *Model) LacksAnswer() bool { return m.NoAnswerA != "" || m.NoAnswerB != "" }
+
 // AnswerChange is one part of the firmware's answer that differs.
 type AnswerChange struct {
 	// Port is 0 for a change of the whole card, and for the same change on both ports.

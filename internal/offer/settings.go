@@ -3,7 +3,6 @@ package offer
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"fwkit/inicfg"
 	"fwkit/profiles/fieldmap"
@@ -91,6 +90,6 @@ func (s settings) portCount() int {
 // statesInfiniBandKey reports a text like those of the vendor's VPI boards.
 func (s settings) statesInfiniBandKey() bool {
 	return slices.ContainsFunc(s.text.Settings(), func(setting inicfg.Setting) bool {
-		return strings.Contains(setting.Key, "_ib_support") && s.isOn(setting.Key)
+		return inicfg.IsInfiniBandKey(setting.Key) && s.isOn(setting.Key)
 	})
 }

@@ -63,9 +63,14 @@ func ethernetPhrase(side source.Summary) string {
 		if port.Ethernet == offer.No {
 			return "no: InfiniBand class code"
 		}
-		speeds := strings.Join(port.EthernetSpeeds, ", ")
-		return cmp.Or(strings.ReplaceAll(speeds, "GbE,", ","), "speeds not stated")
+		return cmp.Or(ethernetSpeedsPhrase(port), "speeds not stated")
 	})
+}
+
+// ethernetSpeedsPhrase gives the unit only once, as in "10, 40GbE".
+func ethernetSpeedsPhrase(port offer.Port) string {
+	speeds := strings.Join(port.EthernetSpeeds, ", ")
+	return strings.ReplaceAll(speeds, "GbE,", ",")
 }
 
 // comparedEthernetPhrase marks a text beside an image, which also shows the speeds

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"fwkit/fwimage"
 	"fwkit/internal/build"
@@ -136,7 +135,7 @@ func (p *Printer) Offer(change *build.Offer) {
 	p.offerChange("Ports", before.String(), after.String())
 	p.offerChange("Ethernet speeds", ethernetSpeedsOf(before), ethernetSpeedsOf(after))
 	p.offerChange("Module power", before.Describe(offer.Port.Power), after.Describe(offer.Port.Power))
-	p.offerChange("SR-IOV", sriovOf(before), sriovOf(after))
+	p.offerChange("SR-IOV", cmp.Or(sriovPhrase(before), unknown), cmp.Or(sriovPhrase(after), unknown))
 	if change.FromFirmware {
 		p.hanging(span{}, span{faint, "The image's own code gave the port types and power, in a model of the card."})
 	}
@@ -149,22 +148,7 @@ func (p *Printer) offerChange(label, before, after string) {
 }
 
 func ethernetSpeedsOf(card offer.Card) string {
-	return card.Describe(func(port offer.Port) string {
-		speeds := strings.ReplaceAll(strings.Join(port.EthernetSpeeds, ", "), "GbE,", ",")
-		return cmp.Or(speeds, "none known")
-	})
-}
-
-func sriovOf(card offer.Card) string {
-	switch {
-	case card.SRIOV == offer.No:
-		return "off"
-	case card.SRIOV == offer.Unknown:
-		return unknown
-	case card.VFs == 0:
-		return "on"
-	}
-	return "on, with " + prose.Plural(card.VFs, "virtual function")
+	return card.Describe(func(port offer.Port) string { return cmp.Or(ethernetSpeedsPhrase(port), "none known") })
 }
 
 // NextSteps prints what to do next, with each command on a line of its own.

@@ -169,7 +169,7 @@ func hasNoAnswer(diff *compare.Report) bool {
 	if diff.Images == nil || diff.Images.Model == nil {
 		return false
 	}
-	return diff.Images.Model.NoAnswerA != "" || diff.Images.Model.NoAnswerB != ""
+	return diff.Images.Model.LacksAnswer()
 }
 
 func keyClauses(file review.File) []string {

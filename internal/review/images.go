@@ -80,7 +80,7 @@ func offerChanges(diff *compare.Report) bool {
 		return false
 	}
 	model := diff.Images.Model
-	return len(model.Changes) > 0 || model.NoAnswerA != "" || model.NoAnswerB != ""
+	return len(model.Changes) > 0 || model.LacksAnswer()
 }
 
 // mentionImagesBeside adds a note if card.ini changes and card.bin does not, because a card never reads an INI.

@@ -18,12 +18,16 @@ func ReadInto(spare []byte, path string, limit int) ([]byte, error) {
 		return nil, named(path, err)
 	}
 	defer file.Close()
+	return readFile(spare, file, path, limit)
+}
+
+func readFile(spare []byte, file fs.File, name string, limit int) ([]byte, error) {
 	info, err := file.Stat()
 	if err != nil {
-		return nil, named(path, err)
+		return nil, named(name, err)
 	}
 	data, err := readAll(spare, file, info.Size(), limit)
-	return data, named(path, err)
+	return data, named(name, err)
 }
 
 // ReadStream is Read for a stream, such as standard input.

@@ -9,10 +9,5 @@ func ReadFS(tree fs.FS, name string, limit int) ([]byte, error) {
 		return nil, named(name, err)
 	}
 	defer file.Close()
-	info, err := file.Stat()
-	if err != nil {
-		return nil, named(name, err)
-	}
-	data, err := readAll(nil, file, info.Size(), limit)
-	return data, named(name, err)
+	return readFile(nil, file, name, limit)
 }

@@ -3,7 +3,6 @@ package doctor
 import (
 	"fmt"
 
-	"fwkit/fwimage"
 	"fwkit/internal/advise"
 	"fwkit/internal/card/config"
 	"fwkit/internal/card/mstflint"
@@ -37,8 +36,7 @@ func (e *examination) checkIdentity() {
 }
 
 func (e *examination) isTooOldForMstconfig() bool {
-	running := e.runningVersion()
-	return running != fwimage.Version{} && running.Compare(mstflint.MinConfigurable) < 0
+	return mstflint.TooOldToConfigure(e.runningVersion())
 }
 
 func (e *examination) checkVersion() {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"fwkit/fwimage"
+	"fwkit/internal/card"
 	"fwkit/internal/card/mstflint"
 	"fwkit/internal/source"
 )
@@ -23,8 +24,7 @@ func (b Burn) Damage() error {
 
 // HasOnlyWrongImageCRC reports an image whose one damage is its full-image CRC.
 func HasOnlyWrongImageCRC(image *fwimage.Image) bool {
-	isOtherDamage := func(p fwimage.Problem) bool { return p.Fatal() && p.Kind != fwimage.BadImageCRC }
-	return image.Has(fwimage.BadImageCRC) && !slices.ContainsFunc(image.Check(), isOtherDamage)
+	return image.Has(fwimage.BadImageCRC) && !card.TooDamagedToBoot(image)
 }
 
 func (c checker) checkSoundness() {

@@ -16,6 +16,11 @@ import (
 // MinConfigurable is the oldest firmware that mstconfig works with.
 var MinConfigurable = fwimage.Version{Major: 2, Minor: 31, Subminor: 5000}
 
+// TooOldToConfigure reports firmware that is known to be older than MinConfigurable. Zero means unknown.
+func TooOldToConfigure(firmware fwimage.Version) bool {
+	return firmware != fwimage.Version{} && firmware.Compare(MinConfigurable) < 0
+}
+
 // ErrNoMstconfig reports an mstflint that was installed without its mstconfig.
 var ErrNoMstconfig = errors.New("there is no mstconfig in the same folder as mstflint")
 

@@ -2,7 +2,6 @@ package advise
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"fwkit/fwimage"
@@ -174,9 +173,5 @@ func stockVersion() fwimage.Version {
 
 // command returns a command line of fwkit for this card.
 func (c Card) command(name string, args ...string) []string {
-	flags := c.Flags
-	if at := slices.Index(flags, "--backup-dir"); at >= 0 && name == "config" {
-		flags = slices.Concat(flags[:at], flags[at+2:]) // config makes no backup, and lacks that flag.
-	}
-	return slices.Concat([]string{"fwkit", name, "-d", c.device()}, args, flags)
+	return card.Command(name, c.device(), args, c.Flags)
 }

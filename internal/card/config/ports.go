@@ -97,8 +97,8 @@ func DriverLimitStep() finding.Step {
 // ConfigStep returns the `fwkit config` command, which stores the types on the card.
 func (c PortChoice) ConfigStep() finding.Step {
 	words := slices.Compact(c.spell(TypeWord))
-	command := []string{"fwkit", "config", "-d", c.Device, "--port-type", strings.Join(words, ",")}
-	return finding.Run("Store the port type on the card, and then reboot:", append(command, c.Flags...)...)
+	command := card.Command("config", c.Device, []string{"--port-type", strings.Join(words, ",")}, c.Flags)
+	return finding.Run("Store the port type on the card, and then reboot:", command...)
 }
 
 // DriverOptionStep returns the command that has the Linux driver choose the types at every boot.

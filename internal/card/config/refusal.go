@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"fwkit/internal/card"
 	"fwkit/internal/finding"
 	"fwkit/internal/offer"
 )
@@ -165,7 +166,7 @@ func (p *Plan) portChoice() PortChoice {
 
 // fwkitStep suggests another fwkit command for the same card.
 func (p *Plan) fwkitStep(text, command string, args ...string) finding.Step {
-	return finding.Run(text, slices.Concat([]string{"fwkit", command, "-d", p.card.Device}, args, p.request.Flags)...)
+	return finding.Run(text, card.Command(command, p.card.Device, args, p.request.Flags)...)
 }
 
 func (p *Plan) planStep(goal string) finding.Step {

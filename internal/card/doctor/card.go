@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 
 	"fwkit/fwimage"
 	"fwkit/internal/advise"
@@ -34,7 +33,7 @@ func (e *examination) add(f finding.Finding) {
 
 // command suggests a fwkit command for this card.
 func (e *examination) command(text, name string, args ...string) finding.Step {
-	return finding.Run(text, slices.Concat([]string{"fwkit", name, "-d", e.device}, args, e.Flags)...)
+	return finding.Run(text, card.Command(name, e.device, args, e.Flags)...)
 }
 
 func examineCard(ctx context.Context, m machine, device string) *examination {

@@ -45,3 +45,17 @@ func TestAReleaseIsBlamedOnlyIfNothingElseExplainsTheFailure(t *testing.T) {
 		}
 	}
 }
+
+func TestASuggestedCommandHasOnlyTheFlagsThatItTakes(t *testing.T) {
+	request := Request{Flags: []string{"--mstflint", "flint", "--backup-dir", "saved"}}
+	e := examination{machine: machine{Request: request}, device: "04:00.0"}
+	for name, want := range map[string]string{
+		"config":  "fwkit config -d 04:00.0 --mstflint flint",
+		"report":  "fwkit report -d 04:00.0 --mstflint flint",
+		"restore": "fwkit restore -d 04:00.0 --mstflint flint --backup-dir saved",
+	} {
+		if got := e.command("Do:", name).Command; got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}

@@ -3,6 +3,8 @@ package cmd
 import (
 	"bufio"
 	"context"
+	"errors"
+	"fmt"
 	"os"
 	"strings"
 
@@ -30,4 +32,22 @@ func (a *app) ask(ctx context.Context, question string) (string, error) {
 		a.errOut.Blank()
 		return "", context.Cause(ctx)
 	}
+}
+
+// confirm asks a yes-or-no question, unless --yes has answered it. action is such as "store these settings".
+func (a *app) confirm(ctx context.Context, yes bool, action string) error {
+	if yes {
+		return context.Cause(ctx)
+	}
+	if !a.canAsk() {
+		return fmt.Errorf("there is no terminal to ask on; to %s, add --yes", action)
+	}
+	answer, err := a.ask(ctx, strings.ToUpper(action[:1])+action[1:]+"? [y/N] ")
+	if err != nil {
+		return err
+	}
+	if !strings.EqualFold(answer, "y") && !strings.EqualFold(answer, "yes") {
+		return errors.New("the answer was not yes")
+	}
+	return nil
 }

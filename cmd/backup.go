@@ -3,6 +3,7 @@ package cmd
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -63,7 +64,7 @@ func (a *app) backup(o backupOptions) error {
 		return err
 	}
 	defer c.Close()
-	if err := c.Read(ctx); err != nil {
+	if err := c.Read(ctx, card.ToBackUp); err != nil {
 		return fmt.Errorf("%s: no backup was saved: %w. `fwkit doctor` says what can be done", o.device, err)
 	}
 	c.ReadSettings(ctx)
@@ -75,7 +76,7 @@ func (a *app) backup(o backupOptions) error {
 		return fmt.Errorf("%s: no backup was saved: %w", o.device, err)
 	}
 	if saved.Damage != "" {
-		a.errOut.Warning("on the card, " + saved.Damage + "; the backup holds it as it is")
+		a.errOut.Warning("the backup holds the card as it is: " + saved.Damage)
 	}
 	if saved.SettingsError != "" {
 		a.errOut.Note("the record has no stored settings: " + saved.SettingsError)
@@ -96,22 +97,54 @@ func (a *app) listBackups(o cardOptions) error {
 	if err != nil {
 		return err
 	}
-	backups := store.All()
+	all := store.Read()
+	backups, problems := all.Backups, all.Problems
 	if o.given() {
-		c, err := a.openCard(a.interruptible(), o)
+		history, err := a.historyOf(o)
 		if err != nil {
 			return err
 		}
-		c.Close()
-		if _, own := identity.OwnMAC(c.Query.Identity); own {
-			backups = store.Of(c.Query.Identity)
-		} else {
-			a.errOut.Note("the card's MAC is unreadable or a placeholder, so these are the backups of all cards")
+		if history != nil {
+			backups, problems = history.Backups, history.Problems
 		}
 	}
+	if len(problems) > 0 && problems[0].File == "" {
+		return problems[0].Cause
+	}
 	list := struct {
-		Folder  string          `json:"folder"`
-		Backups []backup.Backup `json:"backups"`
-	}{Folder: store.Dir, Backups: backup.Describe(backups)}
-	return report(a, list, func() { a.out.BackupList(list.Folder, list.Backups) })
+		Folder   string           `json:"folder"`
+		Backups  []backup.Backup  `json:"backups"`
+		Problems []backup.Problem `json:"problems,omitempty"`
+	}{Folder: store.Dir, Backups: backup.Describe(backups), Problems: problems}
+	err = report(a, list, func() { a.out.BackupList(list.Folder, list.Backups, len(problems) == 0) })
+	for _, problem := range problems {
+		a.errOut.Warning("a backup may be missing from this list: " + problem.String())
+	}
+	if elsewhere := store.Elsewhere(); elsewhere != "" {
+		a.errOut.Note(elsewhere)
+	}
+	return err
+}
+
+// historyOf returns nil for a card that cannot be told from others.
+func (a *app) historyOf(o cardOptions) (*backup.History, error) {
+	ctx := a.interruptible()
+	c, err := a.openCard(ctx, o)
+	if err != nil {
+		return nil, err
+	}
+	defer c.Close()
+	if err := c.Read(ctx, card.ToLook); err != nil && !c.Unreadable() {
+		return nil, err
+	}
+	history := c.History()
+	id, _ := c.Identity()
+	if _, own := identity.OwnMAC(id); !own && len(history.Backups) == 0 {
+		a.errOut.Note("the card's MAC is unreadable or a placeholder, so these are the backups of all cards")
+		return nil, nil
+	}
+	if slices.ContainsFunc(history.Backups, func(b backup.Backup) bool { return !b.Own }) {
+		a.errOut.Note("a backup that is not marked as this card's own shares only a MAC with it")
+	}
+	return &history, nil
 }

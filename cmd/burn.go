@@ -50,19 +50,17 @@ func untouched(cause error) error {
 }
 
 func (a *app) burn(o burnOptions, makePlan planner) error {
-	access, err := o.access()
+	access, err := a.access(o.cardOptions)
 	if err != nil {
 		return err
 	}
-	access.Maps = a.loader.Maps
 	ctx := a.interruptible()
 	c, err := access.Open(ctx, o.device)
 	if err != nil {
 		return untouched(err)
 	}
 	defer c.Close()
-	a.errOut.Paragraph("Reading the card twice...")
-	flash.Read(ctx, c, o.recover)
+	flash.Read(ctx, c)
 	plan, err := makePlan(ctx, c)
 	if ctx.Err() != nil {
 		return untouched(context.Cause(ctx))
@@ -83,9 +81,7 @@ func (a *app) burn(o burnOptions, makePlan planner) error {
 func (a *app) runOptions(ctx context.Context, o burnOptions, plan *flash.Plan) flash.Options {
 	progress := a.errOut.Progress("Burning")
 	return flash.Options{
-		DryRun:     o.dryRun,
-		ToolFlags:  o.toolFlags(),
-		StoreFlags: o.storeFlags(),
+		DryRun: o.dryRun,
 		Confirm: func() error {
 			// A card can have an empty PSID, and so can its backup.
 			if err := a.confirmBurn(ctx, o.confirm, cmp.Or(plan.PSID, "none")); err != nil {

@@ -18,8 +18,23 @@ import (
 // cardOptions are the flags of every command that reaches a card.
 type cardOptions struct{ device, mstflint, backupDir string }
 
+// deviceName is the value of -d. It counts how often it is given, so that no card is dropped unseen.
+type deviceName struct {
+	name  *string
+	times int
+}
+
+func (d *deviceName) String() string { return *d.name }
+func (d *deviceName) Type() string   { return "string" }
+
+func (d *deviceName) Set(name string) error {
+	*d.name = name
+	d.times++
+	return nil
+}
+
 func (o *cardOptions) deviceFlag(command *cobra.Command, usage string) {
-	command.Flags().StringVarP(&o.device, "device", "d", "", usage)
+	command.Flags().VarP(&deviceName{name: &o.device}, "device", "d", usage)
 	completeFlag(command, "device", func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
 		return card.Local().Cards(), cobra.ShellCompDirectiveDefault
 	})
@@ -37,10 +52,9 @@ func (o *cardOptions) addFlags(command *cobra.Command) {
 }
 
 // repeated returns the flags that another command needs to find the same mstflint and backups.
-func (o cardOptions) repeated() []string { return slices.Concat(o.toolFlags(), o.storeFlags()) }
-
-func (o cardOptions) toolFlags() []string  { return flagIfSet("--mstflint", o.mstflint) }
-func (o cardOptions) storeFlags() []string { return flagIfSet("--backup-dir", o.backupDir) }
+func (o cardOptions) repeated() []string {
+	return slices.Concat(flagIfSet("--mstflint", o.mstflint), flagIfSet("--backup-dir", o.backupDir))
+}
 
 func flagIfSet(flag, value string) []string {
 	if value == "" {
@@ -51,14 +65,22 @@ func flagIfSet(flag, value string) []string {
 
 // access returns the ways to reach cards. With the error mstflint.ErrMissing, all but its
 // Tool can still be used.
-func (o cardOptions) access() (card.Access, error) {
+func (a *app) access(o cardOptions) (card.Access, error) {
 	store, err := o.store()
 	if err != nil {
 		return card.Access{}, err
 	}
-	access := card.Access{Host: card.Local(), Store: store}
+	access := card.Access{Host: card.Local(), Store: store, Maps: a.loader.Maps, Flags: o.repeated()}
 	access.Tool, err = o.tool()
+	access.Tool.Watch = a.showActivity
 	return access, err
+}
+
+func (a *app) showActivity(activity mstflint.Activity) (done func()) {
+	if activity == mstflint.Reading {
+		return a.errOut.Waiting("Reading the card", 0)
+	}
+	return a.errOut.Waiting("Waiting for the card, whose flash may be locked", 2*time.Second)
 }
 
 func (o cardOptions) store() (backup.Store, error) {
@@ -84,11 +106,10 @@ func (o cardOptions) tool() (mstflint.Tool, error) {
 
 // openCard claims the card of -d. The caller closes it.
 func (a *app) openCard(ctx context.Context, o cardOptions) (*card.Card, error) {
-	access, err := o.access()
+	access, err := a.access(o)
 	if err != nil {
 		return nil, err
 	}
-	access.Maps = a.loader.Maps
 	return access.Open(ctx, o.device)
 }
 

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -67,14 +66,14 @@ Guide: docs/config.md`,
 }
 
 func (o configOptions) request(command *cobra.Command) (config.Request, error) {
-	request := config.Request{Flags: o.repeated()}
+	request := config.Request{}
 	for _, word := range o.portTypes {
 		request.PortTypes = append(request.PortTypes, config.TypeOfWord(word))
 	}
 	if command.Flags().Changed("vfs") {
-		if o.vfs < 0 || o.vfs > offer.MaxVFs {
-			return request, fmt.Errorf("a card cannot have %d virtual functions; give --vfs a number from 0 to %d",
-				o.vfs, offer.MaxVFs)
+		if o.vfs < 0 || o.vfs > offer.MostVFs {
+			return request, fmt.Errorf("%d virtual functions do not fit the %d MB with which a host is known to boot; "+
+				"give --vfs a number from 0 to %d", o.vfs, offer.BARLimitMB, offer.MostVFs)
 		}
 		request.VFs = &o.vfs
 	}
@@ -96,7 +95,7 @@ func (o configOptions) request(command *cobra.Command) (config.Request, error) {
 }
 
 func (a *app) config(o configOptions, request config.Request) error {
-	access, err := o.access()
+	access, err := a.access(o.cardOptions)
 	// Without mstflint the driver's way is still open, but a mistyped path is an error.
 	if err != nil && (o.mstflint != "" || !errors.Is(err, mstflint.ErrMissing)) {
 		return err
@@ -159,7 +158,7 @@ func (a *app) changeSettings(
 	} else if !o.yes {
 		a.errOut.ConfigPlan(*result) // nobody should agree to changes without seeing them
 	}
-	if err := a.confirmSettings(ctx, o.yes); err != nil {
+	if err := a.confirm(ctx, o.yes, "store these settings"); err != nil {
 		result.State = config.Declined
 		return untouched(err)
 	}
@@ -168,23 +167,6 @@ func (a *app) changeSettings(
 	result.AddOutcome(plan, outcome)
 	if outcome.Failure != nil {
 		return exitError{exitUnverified, fmt.Errorf("%s: storing the settings failed: %w", card.Device, outcome.Failure)}
-	}
-	return nil
-}
-
-func (a *app) confirmSettings(ctx context.Context, yes bool) error {
-	if yes {
-		return context.Cause(ctx)
-	}
-	if !a.canAsk() {
-		return errors.New("there is no terminal to ask on; to store these settings, add --yes")
-	}
-	answer, err := a.ask(ctx, "Store these settings? [y/N] ")
-	if err != nil {
-		return err
-	}
-	if !strings.EqualFold(answer, "y") && !strings.EqualFold(answer, "yes") {
-		return errors.New("the answer was not yes")
 	}
 	return nil
 }

@@ -19,11 +19,11 @@ Guide: docs/doctor.md`,
   fwkit devices --format json`,
 		Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			access, err := o.optionalAccess()
+			access, err := a.optionalAccess(o)
 			if err != nil {
 				return err
 			}
-			inventory := doctor.Devices(a.interruptible(), access, o.repeated())
+			inventory := doctor.Devices(a.interruptible(), access)
 			return report(a, inventory, func() { a.out.Devices(inventory) })
 		},
 	}

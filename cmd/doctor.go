@@ -3,7 +3,6 @@ package cmd
 import (
 	"context"
 	"errors"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -37,15 +36,13 @@ Guide: docs/doctor.md`,
 }
 
 func (a *app) doctor(o cardOptions, board string) error {
-	access, err := o.optionalAccess()
+	access, err := a.optionalAccess(o)
 	if err != nil {
 		return err
 	}
 	request := doctor.Request{
 		Access: access,
-		IsRoot: os.Geteuid() <= 0, // Windows has no root, and gives -1.
 		Device: o.device,
-		Flags:  o.repeated(),
 		Stock:  library.ReadOffline,
 	}
 	if board != "" {
@@ -69,8 +66,8 @@ func (a *app) doctor(o cardOptions, board string) error {
 }
 
 // optionalAccess is access for a command that still has something to say without mstflint.
-func (o cardOptions) optionalAccess() (card.Access, error) {
-	access, err := o.access()
+func (a *app) optionalAccess(o cardOptions) (card.Access, error) {
+	access, err := a.access(o)
 	if errors.Is(err, mstflint.ErrMissing) {
 		return access, nil
 	}

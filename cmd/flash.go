@@ -38,10 +38,10 @@ GUIDs, MACs and VSD. A card that holds the image already is left alone.
 IMAGE they patch what the card holds, and so do --guid and --mac.
 
 --allow takes: psid-change, wiring, clock, flash, port-count, downgrade, code,
-non-failsafe, rom-loss, text-only, settings-loss, no-port, no-answer.
+non-failsafe, rom-loss, text-only, settings-loss, no-port, no-answer, bar-size.
 
 Exit 3 means that the card is untouched. Exit 4 means that the burn began and
-did not end verified. Flashing has been tested on a simulated card only.
+did not end verified. Flashing has been tested on an emulated chip only.
 
 Guide: docs/gate.md`,
 		Example: `  fwkit flash -d 04:00.0 --dry-run image.bin
@@ -73,9 +73,8 @@ func (a *app) flash(o flashOptions, args []string) error {
 		return errors.New("--recover needs --mac with the MAC on the card's sticker, or --identity-from with a backup")
 	case o.recover && !hasImage:
 		return errors.New("--recover needs an IMAGE to burn")
-	case !hasImage && o.changes.Empty() && choice == (identity.Choice{}):
-		return errors.New("there is nothing to burn; name an IMAGE, or a change such as --profile 56gbe")
 	}
+	asksForNothing := !hasImage && o.changes.Empty() && choice == (identity.Choice{})
 	imageFor := ownImage
 	if hasImage {
 		imageFor, err = a.openImage(args[0])
@@ -84,6 +83,10 @@ func (a *app) flash(o flashOptions, args []string) error {
 		}
 	}
 	return a.burn(o.burnOptions, func(ctx context.Context, c *card.Card) (*flash.Plan, error) {
+		// Burning the card's own image again is how a second live image goes away.
+		if asksForNothing && !c.TwoImages {
+			return nil, errors.New("there is nothing to burn; name an IMAGE, or a change such as --profile 56gbe")
+		}
 		base, err := imageFor(c)
 		if err != nil {
 			return nil, err

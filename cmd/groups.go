@@ -25,7 +25,7 @@ func (a *app) commandGroups() []commandGroup {
 		}},
 		{"Work on a card:", constructors{
 			"devices": a.devicesCommand, "doctor": a.doctorCommand, "config": a.configCommand,
-			"backup": a.backupCommand, "flash": a.flashCommand, "restore": a.restoreCommand,
+			"backup": a.backupCommand, "flash": a.flashCommand, "restore": a.restoreCommand, "unlock": a.unlockCommand,
 		}},
 		{"Look things up:", constructors{"profiles": a.profilesCommand, "psid": a.psidCommand, "explain": a.explainCommand}},
 	}

@@ -43,7 +43,7 @@ func (a *app) readCard(o cardOptions) (*card.Card, error) {
 		return nil, err
 	}
 	defer c.Close()
-	readErr := c.Read(ctx)
+	readErr := c.Read(ctx, card.ToLook)
 	if c.Image == nil { // A damaged image is returned, so that it can be looked at.
 		return nil, fmt.Errorf("%s: the card cannot be read: %w. `fwkit doctor` says what to do",
 			o.device, cmp.Or(c.CheckBoots(), readErr))

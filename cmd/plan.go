@@ -138,7 +138,7 @@ func (a *app) deviceSubject(options cardOptions, host card.Host) (advise.Card, e
 		return advise.Card{}, fmt.Errorf("%s is in flash recovery. `fwkit doctor` says what to do", options.device)
 	}
 	release := options.release()
-	read, err := a.readCardUnlessItCrashes(options, release)
+	read, err := a.readCard(options)
 	var subject advise.Card
 	switch {
 	case err == nil:
@@ -150,7 +150,8 @@ func (a *app) deviceSubject(options cardOptions, host card.Host) (advise.Card, e
 		return advise.Card{}, err
 	case adapter.Ours && adapter.PSID != "":
 		subject = advise.OfAdapter(host, adapter)
-		subject.Notes = []string{fmt.Sprintf("This plan uses only what the driver shows, because %v.", err)}
+		subject.Notes = []string{fmt.Sprintf("This plan uses only what the driver shows, because the card cannot be "+
+			"read (%v). `fwkit doctor` says what to do about that.", err)}
 	default:
 		return advise.Card{}, fmt.Errorf("%w. You can also give the part number on the card's sticker in place of -d", err)
 	}
@@ -162,17 +163,9 @@ func (a *app) deviceSubject(options cardOptions, host card.Host) (advise.Card, e
 // mustWait reports a failure after which no plan may be given. A burn may be running or may have
 // failed, and most plans lead to a reboot.
 func mustWait(err error) bool {
-	cause, _ := mstflint.CauseOf(err)
-	return cause == mstflint.Locked || errors.Is(err, card.ErrBusy) || errors.Is(err, card.ErrMayNotBoot) ||
+	return mstflint.Failed(err, mstflint.Locked, mstflint.NoFlash) ||
+		errors.Is(err, card.ErrBusy) || errors.Is(err, card.ErrMayNotBoot) ||
 		errors.Is(err, context.Canceled)
-}
-
-// readCardUnlessItCrashes keeps a release that crashes away from the card, whose flash it could leave locked.
-func (a *app) readCardUnlessItCrashes(options cardOptions, release mstflint.Release) (*card.Card, error) {
-	if release.Crashes() {
-		return nil, fmt.Errorf("mstflint %s is reported to crash when it reads these cards", release)
-	}
-	return a.readCard(options)
 }
 
 // release returns mstflint's release, or zero if it is missing or does not tell.

@@ -21,9 +21,9 @@ func (a *app) restoreCommand() *cobra.Command {
 		Use:   "restore -d DEV [FILE]",
 		Short: "Burn a card's backup, identity included",
 		Long: `Burn a backup through the same gate as flash. Without FILE, find the card's
-backups by its MAC, and list them if there are several. A card's own backup
-needs no --allow, and another card's is refused. A card in flash recovery has
-no MAC to search for, so name its FILE.
+backups, and list them if there are several. Each --last goes one burn further
+back. A backup that is shown to be this card's needs no --allow, and another
+card's is refused. For a card in flash recovery, name its FILE.
 
 Guide: docs/guides/recover.md`,
 		Example: `  fwkit restore -d 04:00.0 --last

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"fwkit/internal/finding"
 	"fwkit/internal/render"
 	"fwkit/internal/source"
 )
@@ -93,6 +94,7 @@ func (a *app) finish(command *cobra.Command, err error) int {
 	case exit.cause == nil:
 	case a.started:
 		a.errOut.Error(exit.cause.Error())
+		a.errOut.Steps("", finding.StepsOf(exit.cause))
 	default:
 		a.printUsageError(command, exit.cause)
 	}

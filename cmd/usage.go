@@ -167,6 +167,9 @@ func checkFlags(command *cobra.Command) error {
 		if required && !flag.Changed {
 			return missingFlagError(command, flag)
 		}
+		if device, isDevice := flag.Value.(*deviceName); isDevice && device.times > 1 {
+			return fmt.Errorf("-d is given %d times, and fwkit works on one card at a time; run it once for each", device.times)
+		}
 		if rival := givenRival(command, flag); flag.Changed && rival != "" {
 			return fmt.Errorf("the flags --%s and --%s cannot be used together; leave one of them out", flag.Name, rival)
 		}

@@ -68,6 +68,10 @@ func readsBetterStriped(data []byte, striped, flat *Image) bool {
 	return flat.Size() <= striped.ChunkSize() && isFlashSized(data)
 }
 
+// LiveStarts returns the addresses at which the start of a flash holds an image that no burn has
+// retired. A card has one.
+func LiveStarts(flash []byte) []int { return findMagic(flash, 0) }
+
 // findMagic returns the offsets that hold the magic, among those at which mstflint looks for an image.
 // It does not compare the first few bytes, as many as ignored says.
 func findMagic(data []byte, ignored int) []int {

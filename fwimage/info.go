@@ -32,6 +32,11 @@ type Info struct {
 // Chip returns the chip that the image is for.
 func (i Info) Chip() Chip { return ChipOf(i.DeviceID) }
 
+// Suits reports an image that is for this chip, and for its revision if the image lists any.
+func (i Info) Suits(chip Hardware) bool {
+	return i.Chip() == chip.Chip() && (len(i.Hardware) == 0 || slices.Contains(i.Hardware, chip))
+}
+
 // Sample reports an image that is made for demonstration and cannot be burnt.
 func (i Info) Sample() bool {
 	return slices.ContainsFunc(i.Hardware, func(h Hardware) bool { return h.ID == sampleHardwareID })

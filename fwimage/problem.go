@@ -93,3 +93,10 @@ func mostTelling(problems []Problem) Problem {
 	}
 	return problems[0]
 }
+
+// HasSound reports whether the image has a section of this type, and the first one has no fatal problem.
+func (im *Image) HasSound(t SectionType) bool {
+	i := im.find(t)
+	breaksSection := func(p Problem) bool { return p.Offset == im.sections[i].Offset && p.Fatal() }
+	return i >= 0 && !slices.ContainsFunc(im.problems(), breaksSection)
+}

@@ -3,6 +3,8 @@ package fwimage
 import (
 	"fmt"
 	"sync"
+
+	"fwkit/internal/crc"
 )
 
 // The layout of a section: a header, the payload, and a CRC over both.
@@ -75,11 +77,11 @@ type Section struct {
 type section struct {
 	Section
 	sizeWord uint32
-	digest   func() digest
+	digest   func() crc.Digest
 }
 
 func newSection(s Section, sizeWord uint32) section {
-	lazyDigest := sync.OnceValue(func() digest { return digestOf(s.Payload) })
+	lazyDigest := sync.OnceValue(func() crc.Digest { return crc.DigestOf(s.Payload) })
 	return section{Section: s, sizeWord: sizeWord, digest: lazyDigest}
 }
 

@@ -38,6 +38,9 @@ type KeyInfo struct {
 	Certainty Certainty `json:"certainty"`
 	Type      ValueType `json:"type"`
 	Bits      int       `json:"bits,omitempty"` // 0 when the width is unknown
+	// Least and Most bound a number. Most is 0 when only its width does.
+	Least uint64 `json:"least,omitempty"`
+	Most  uint64 `json:"most,omitempty"`
 	// Port is 1 or 2 for a key about one port, however its name counts them, and
 	// Sibling is the same key for the other port.
 	Port    int    `json:"port,omitempty"`

@@ -144,6 +144,7 @@ func (t *keyTable) add(group, name, value string) {
 func parseFamily(group, keys, notes string) *family {
 	section, category, _ := strings.Cut(group, " ")
 	kind, meaning, _ := strings.Cut(notes, ", ")
+	kind, bounds, _ := strings.Cut(kind, " ")
 	kind, width, _ := strings.Cut(kind, "/")
 	meaning, reported := strings.CutPrefix(meaning, "reported: ")
 	bits, _ := strconv.Atoi(width) // It is 0 if the row gives no width.
@@ -156,6 +157,10 @@ func parseFamily(group, keys, notes string) *family {
 		Type:      ValueType(kind),
 		Bits:      bits,
 	}}
+	if least, most, isBounded := strings.Cut(bounds, ".."); isBounded {
+		f.Least, _ = Value(least).Number()
+		f.Most, _ = Value(most).Number()
+	}
 	if reported {
 		f.Certainty = Reported
 	} else if strings.HasPrefix(meaning, "undocumented") {

@@ -84,6 +84,8 @@ func CheckValue(key string, value inicfg.Value) error {
 		return fmt.Errorf("%s = %s does not fit: the key takes true or false", key, value)
 	case info.Type == inicfg.Number && !isNumber:
 		return fmt.Errorf("%s = %s does not fit: the key takes a decimal or 0x number", key, value)
+	case info.Most > 0 && (n < info.Least || n > info.Most):
+		return fmt.Errorf("%s = %s does not fit: choose a value from %d to %d", key, value, info.Least, info.Most)
 	case info.Bits > 0 && isNumber && bits.Len64(n) > info.Bits:
 		return fmt.Errorf("%s = %s does not fit its %d-bit field, which holds 0 to %#x",
 			key, value, info.Bits, uint64(1)<<info.Bits-1)

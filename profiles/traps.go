@@ -10,10 +10,13 @@ import (
 // warnOfTraps warns of each trap in the firmware's rules that the changes lead into. One that
 // the input was in already is left to lint.
 func (j *job) warnOfTraps(config *inicfg.Document) {
+	after := offer.Of(config, j.view)
+	if problem := after.Sizes.NewProblem(j.before.Sizes); problem != "" {
+		j.warn("%s; %s", problem, after.Sizes.Remedy())
+	}
 	if j.view == nil {
 		return
 	}
-	after := offer.Of(config, j.view)
 	if after.Any(offer.Port.OffersNothing) && !j.before.Any(offer.Port.OffersNothing) {
 		j.warn("a port will offer nothing: the class code allows InfiniBand only, and %s; set %s to 0x020000",
 			after.WhyNoInfiniBand(), offer.ClassKey)

@@ -20,8 +20,7 @@ func OfAdapter(host card.Host, adapter card.Adapter) Card {
 
 // OfCard describes a card whose image and settings have been read.
 func OfCard(read *card.Card) Card {
-	identity, _ := read.Identity()
-	c := OfFirmware(read.Image, read.Store.Oldest(identity))
+	c := OfFirmware(read.Image, read.Oldest())
 	c.Host = read.Host
 	c.Device = read.Device
 	adapter, _ := read.Host.Find(read.Device)

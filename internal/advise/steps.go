@@ -30,10 +30,6 @@ func (r route) steps() []Step {
 			Evidence: "These are public reports. Others needed the patch.",
 		})
 	}
-	if r.burns() && r.card.Release.Crashes() {
-		steps = append(steps, say(fmt.Sprintf("Install mstflint 4.25 or older, and run this plan again. "+
-			"Release %s is reported to crash on these cards, so do not burn with it.", r.card.Release)))
-	}
 	if r.firmware.origin != onCard && !r.firmware.isExact {
 		steps = append(steps, r.fetchStep())
 	}
@@ -101,7 +97,7 @@ func (r route) settingSteps() []Step {
 	store := Step{
 		Step:     finding.Run("Store the setting on the card:", r.card.command("config", flags...)...),
 		Risk:     "Low. The firmware stays as it is, and `fwkit config` can change the setting back.",
-		Evidence: "It is an ordinary setting of mstconfig. fwkit's use of it was tested only on a simulated card.",
+		Evidence: "It is an ordinary setting of mstconfig. fwkit's use of it was tested only on an emulated chip.",
 	}
 	if r.firmware.version == (fwimage.Version{}) {
 		store.Evidence += fmt.Sprintf(" It needs firmware %s or later.", mstflint.MinConfigurable)

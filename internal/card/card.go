@@ -2,7 +2,6 @@ package card
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -12,6 +11,7 @@ import (
 	"fwkit/internal/card/mstflint"
 	"fwkit/internal/identity"
 	"fwkit/internal/source"
+	"fwkit/internal/stored"
 	"fwkit/profiles/fieldmap"
 )
 
@@ -26,6 +26,8 @@ type Access struct {
 	Store backup.Store
 	// Maps are laid over the card's image and its backups, as well as the built-in ones.
 	Maps []*fieldmap.Map
+	// Flags are those that a suggested command needs to find the same mstflint and backups.
+	Flags []string
 }
 
 // Card is a card that this run has claimed. What was read from it stays valid after Close.
@@ -36,21 +38,31 @@ type Card struct {
 	// Dir is a private folder for the files that mstflint reads and writes.
 	Dir string
 
+	// Release is that of mstflint, or zero if it does not tell.
+	Release mstflint.Release
+
 	// Query is zero when QueryErr is set, as it is in flash recovery.
 	Query    mstflint.Query
 	QueryErr error
 
-	// Read sets the next five. Content is nil when ReadErr is set, and Image is nil unless
-	// Content can be parsed.
+	// Read sets these. Content is nil when ReadErr is set. It is the whole flash if the image's structure
+	// cannot be followed, and Image is nil then too.
 	Hardware    mstflint.Hardware
 	HardwareErr error
 	Content     []byte
 	Image       *source.Source
 	ReadErr     error
+	// TwoImages says that both slots hold a live image, as after a burn that was cut at its very end.
+	TwoImages bool
+	// Serial is the circuit board's serial number, or "".
+	Serial string
 
-	// ReadSettings sets these two.
+	// ReadSettings sets these. Settings are what mstconfig shows, which has the firmware's defaults
+	// mixed in. Stored is what the flash holds.
 	Settings    mstflint.Settings
 	SettingsErr error
+	Stored      stored.Records
+	StoredErr   error
 
 	locks []*Lock
 }
@@ -58,24 +70,52 @@ type Card struct {
 // Open claims and queries a card. It succeeds for a card whose flash holds no image, and
 // fails for one that mstflint cannot reach.
 func (a Access) Open(ctx context.Context, device string) (*Card, error) {
+	c, err := a.claimByName(ctx, device)
+	if err != nil {
+		return nil, err
+	}
+	if err := c.open(ctx); err != nil {
+		c.Close()
+		return nil, fmt.Errorf("%s: %w", device, c.withWayToReach(err))
+	}
+	return c, nil
+}
+
+// Unlock frees the lock that a killed mstflint has left on a card's flash.
+func (a Access) Unlock(ctx context.Context, device string) error {
+	c, err := a.claimByName(ctx, device)
+	if err != nil {
+		return err
+	}
+	defer c.Close()
+	if err := c.Tool.Unlock(c.ToolName, c.Locks()); err != nil {
+		return fmt.Errorf("%s: %w", device, c.withWayToReach(err))
+	}
+	return nil
+}
+
+// claimByName does not touch the card.
+func (a Access) claimByName(ctx context.Context, device string) (*Card, error) {
 	if device == "" || strings.HasPrefix(device, "-") {
 		return nil, fmt.Errorf("%q is not the name of a card; `fwkit devices` lists the names", device)
 	}
+	adapter, listed := a.Host.Find(device)
+	if listed && !adapter.Ours {
+		return nil, fmt.Errorf("%s: it is %s, and fwkit works only on ConnectX-3 and ConnectX-3 Pro cards",
+			device, adapter.Kind)
+	}
 	c := &Card{Access: a, Device: device, ToolName: a.Host.ToolName(device)}
-	if err := c.open(ctx); err != nil {
-		c.Close()
+	c.Release, _ = a.Tool.Release(ctx) // A program that cannot tell fails again at the first call.
+	if listed {
+		c.Tool = a.Tool.ForConnectX3(c.Release)
+	}
+	if err := c.claim(c.Address()); err != nil {
 		return nil, fmt.Errorf("%s: %w", device, err)
 	}
 	return c, nil
 }
 
 func (c *Card) open(ctx context.Context) error {
-	if adapter, listed := c.Host.Find(c.Device); listed && !adapter.Ours {
-		return fmt.Errorf("it is %s, and fwkit works only on ConnectX-3 and ConnectX-3 Pro cards", adapter.Kind)
-	}
-	if err := c.claim(c.Address()); err != nil {
-		return err
-	}
 	dir, err := os.MkdirTemp("", "fwkit-")
 	if err != nil {
 		return err
@@ -94,27 +134,32 @@ func (c *Card) open(ctx context.Context) error {
 }
 
 func (c *Card) query(ctx context.Context) error {
-	query, err := c.Tool.Query(ctx, c.ToolName)
-	if isRefusal(err) {
-		c.QueryErr = err
+	c.Query, c.QueryErr = c.Tool.Query(ctx, c.ToolName)
+	switch {
+	case isRefusal(c.QueryErr):
 		return nil
-	}
-	if err != nil {
+	case c.Hangs():
+		// If mstflint answers a question that needs no image, then it is the image that hangs it.
+		_, err := c.Tool.Hardware(ctx, c.ToolName)
 		return err
+	case c.QueryErr != nil:
+		return c.QueryErr
 	}
-	otherChip := query.DeviceID != 0 && !fwimage.ChipOf(query.DeviceID).Supported()
-	if query.ImageType != "FS2" || otherChip {
-		return fmt.Errorf("it is not a ConnectX-3: it runs %s firmware for device id %d", query.ImageType, query.DeviceID)
+	// The query's device id may be damaged or badly read, and the chip's PCI id is not.
+	adapter, _ := c.Host.Find(c.Device)
+	otherChip := !adapter.Ours && c.Query.DeviceID != 0 && !fwimage.ChipOf(c.Query.DeviceID).Supported()
+	if c.Query.ImageType != "FS2" || otherChip {
+		return fmt.Errorf("it is not a ConnectX-3: it runs %s firmware for device id %d",
+			c.Query.ImageType, c.Query.DeviceID)
 	}
-	c.Query = query
 	return nil
 }
 
+// Hangs reports a flash whose content keeps mstflint busy for ever, as a cyclic chain of sections does.
+func (c *Card) Hangs() bool { return mstflint.Failed(c.QueryErr, mstflint.Hung) }
+
 // isRefusal reports that mstflint reached the card, and found nothing there that it can use.
-func isRefusal(err error) bool {
-	failure, failed := errors.AsType[*mstflint.Failure](err)
-	return failed && failure.Cause == mstflint.Refused
-}
+func isRefusal(err error) bool { return mstflint.Failed(err, mstflint.Refused, mstflint.NoImage) }
 
 func (c *Card) claim(name string) error {
 	lock, err := c.Host.Claim(name)

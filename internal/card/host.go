@@ -20,6 +20,8 @@ type Host struct {
 	Sysfs string
 	// LockDir is where lock files go.
 	LockDir string
+	// IsRoot says that fwkit has the rights that mstflint needs.
+	IsRoot bool
 }
 
 // Local returns this machine. FWKIT_SYSFS and FWKIT_LOCK_DIR move its folders.
@@ -32,6 +34,7 @@ func Local() Host {
 	return Host{
 		Sysfs:   cmp.Or(os.Getenv("FWKIT_SYSFS"), "/sys"),
 		LockDir: cmp.Or(os.Getenv("FWKIT_LOCK_DIR"), lockDir),
+		IsRoot:  os.Geteuid() <= 0, // Windows has no root, and gives -1.
 	}
 }
 

@@ -25,9 +25,16 @@ func (h Host) Claim(name string) (*Lock, error) {
 		return nil, err
 	}
 	if err != nil {
-		return nil, fmt.Errorf("the card cannot be locked against other runs (%w); run fwkit as root", err)
+		return nil, fmt.Errorf("the card cannot be locked against other runs (%w); %s", err, h.wayToLock())
 	}
 	return &Lock{file}, nil
+}
+
+func (h Host) wayToLock() string {
+	if h.IsRoot {
+		return "set FWKIT_LOCK_DIR to a folder that can be written"
+	}
+	return "run fwkit as root"
 }
 
 // File returns the open file, for a program that must keep the lock if fwkit is killed.

@@ -2,111 +2,211 @@ package card
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"strings"
+	"iter"
 
 	"fwkit/fwimage"
-	"fwkit/internal/card/backup"
+	"fwkit/internal/card/mstflint"
 	"fwkit/internal/source"
+	"fwkit/internal/stored"
 )
 
-// ErrReadsDiffer reports a flash that gave other bytes when it was read again.
-var ErrReadsDiffer = errors.New("two reads of the flash gave different bytes")
+// ErrReadsDiffer reports a flash that gave other bytes each time that it was read.
+var ErrReadsDiffer = errors.New("the reads of the flash gave different bytes")
+
+// Purpose says why a card is read. Its value is the number of sound reads that must agree.
+type Purpose int
+
+// The purposes.
+const (
+	ToLook   Purpose = 1
+	ToBackUp Purpose = 2
+)
 
 // Read reads the chip's id and the flash. It returns ReadErr.
-func (c *Card) Read(ctx context.Context) error {
+func (c *Card) Read(ctx context.Context, purpose Purpose) error {
+	c.Serial = c.Host.Serial(c.Address())
 	c.Hardware, c.HardwareErr = c.Tool.Hardware(ctx, c.ToolName)
-	c.Content, c.ReadErr = c.readTwice(ctx)
+	c.Content, c.ReadErr = c.readUntilSure(ctx, purpose)
 	c.Image = nil
-	if image, err := fwimage.Parse(c.Content); err == nil {
-		c.Image = source.OfImage("card "+c.Device, image, c.Maps...)
+	image, err := fwimage.Parse(c.Content)
+	if err != nil || c.isWholeFlash(c.Content) {
+		return c.ReadErr
+	}
+	c.Image = source.OfImage("card "+c.Device, image, c.Maps...)
+	// The quick query may have had a bad read, or may have passed over damage that stops a failsafe burn.
+	if c.QueryErr != nil || image.Damage() != nil {
+		c.Query, c.QueryErr = c.Tool.QueryAsBeforeBurn(ctx, c.ToolName)
+	}
+	c.TwoImages, c.ReadErr = c.HasTwoImages(ctx, image)
+	if c.ReadErr != nil {
+		c.Content, c.Image = nil, nil
 	}
 	return c.ReadErr
 }
 
-func (c *Card) readTwice(ctx context.Context) ([]byte, error) {
-	first, err := c.Tool.ReadImage(ctx, c.ToolName, c.Dir)
-	if err != nil {
-		return nil, err
+// readUntilSure returns an image whose CRCs hold as soon as enough reads agree on it. It believes in
+// damage only if no read of either kind shows a sound image.
+func (c *Card) readUntilSure(ctx context.Context, purpose Purpose) ([]byte, error) {
+	const enoughToBelieveDamage = 4
+	seen := map[string]int{}
+	var damaged []byte
+	var failure error
+	var reads, withoutImage int
+	sawSound := false
+	for content, err := range c.Reads(ctx) {
+		reads++
+		seen[string(content)]++
+		switch {
+		case mstflint.Failed(err, mstflint.NoImage):
+			withoutImage++
+			failure = err
+		case isRefusal(err):
+			failure = err
+		case err != nil:
+			return nil, err
+		case isSound(content) && seen[string(content)] >= int(purpose):
+			return content, nil
+		case isSound(content):
+			sawSound = true
+		case seen[string(content)] >= 2:
+			damaged = content
+		}
+		if withoutImage == 2 && reads == 2 {
+			return nil, failure
+		}
+		if damaged != nil && !sawSound && reads >= enoughToBelieveDamage {
+			return damaged, nil
+		}
 	}
-	second, err := c.Tool.ReadImage(ctx, c.ToolName, c.Dir)
-	if err != nil {
-		return nil, err
+	if damaged != nil && !sawSound {
+		return damaged, nil
 	}
-	if !bytes.Equal(first, second) {
-		return nil, ErrReadsDiffer
+	if len(seen) == 1 && failure != nil {
+		return nil, failure
 	}
-	// A full disk can cut both files at the same place.
-	if _, err := fwimage.Parse(first); err != nil && c.QueryErr == nil {
-		return nil, fmt.Errorf("mstflint did not save the whole image (is the disk full?): %w", err)
-	}
-	return first, nil
+	return nil, ErrReadsDiffer
 }
 
-// ReadSettings asks mstconfig for the settings that are stored on the card. A failure is
-// usual, as on old firmware, and is kept in SettingsErr.
+func isSound(content []byte) bool {
+	image, err := fwimage.Parse(content)
+	return err == nil && image.Damage() == nil
+}
+
+// Reads reads the card's image again and again, a few times at most. mstflint's own way comes first.
+// It looks at some bytes twice, and so may repeat a mistake. The later reads take the raw flash.
+func (c *Card) Reads(ctx context.Context) iter.Seq2[[]byte, error] {
+	const usualReads, rawReads = 2, 4
+	return func(yield func([]byte, error) bool) {
+		for i := 0; i < usualReads && !c.Hangs(); i++ {
+			if !yield(c.Tool.ReadImage(ctx, c.ToolName, c.Dir)) {
+				return
+			}
+		}
+		for range rawReads {
+			if !yield(c.readRawImage(ctx)) {
+				return
+			}
+		}
+	}
+}
+
+// readRawImage takes the image from the whole flash. If its structure cannot be followed, it returns the flash.
+func (c *Card) readRawImage(ctx context.Context) ([]byte, error) {
+	if c.HardwareErr != nil {
+		return nil, c.HardwareErr
+	}
+	flash, err := c.readRaw(ctx, 0, c.Hardware.FlashSize)
+	if err != nil {
+		return nil, err
+	}
+	if image, _, err := fwimage.ParseFile(flash); err == nil {
+		return image.Bytes(), nil
+	}
+	return flash, nil
+}
+
+func (c *Card) isWholeFlash(content []byte) bool { return len(content) == c.Hardware.FlashSize }
+
+func (c *Card) readRaw(ctx context.Context, address, size int) ([]byte, error) {
+	return c.Tool.ReadRaw(ctx, c.ToolName, c.Dir, address, size)
+}
+
+// HasTwoImages looks at the start of both slots. live is the image that mstflint reads.
+func (c *Card) HasTwoImages(ctx context.Context, live *fwimage.Image) (bool, error) {
+	if !live.Failsafe() {
+		return false, nil
+	}
+	for _, slot := range []int{0, live.ChunkSize()} {
+		start, err := c.readRaw(ctx, slot, fwimage.HeaderSize)
+		if err != nil || fwimage.LiveStarts(start) == nil {
+			return false, err
+		}
+	}
+	return true, nil
+}
+
+// RetireImages makes the flash look erased to mstflint, which then no longer hangs on it.
+func (c *Card) RetireImages() error {
+	ctx := context.Background()
+	flash, err := c.readRaw(ctx, 0, c.Hardware.FlashSize)
+	if err != nil {
+		return err
+	}
+	for _, start := range fwimage.LiveStarts(flash) {
+		if err := c.Tool.Retire(c.ToolName, c.Locks(), start); err != nil {
+			return err
+		}
+	}
+	if _, c.QueryErr = c.Tool.Query(ctx, c.ToolName); c.Hangs() {
+		return &mstflint.Failure{Program: "mstflint", Cause: mstflint.NotWritten, Said: "the image could not be cleared"}
+	}
+	return nil
+}
+
+// ReadSettings reads the settings that are stored on the card. A failure of mstconfig is usual, as on
+// old firmware.
 func (c *Card) ReadSettings(ctx context.Context) {
+	c.Stored, c.StoredErr = c.ReadStored(ctx)
+	if !c.Release.CanConfigure() {
+		c.Settings = nil
+		c.SettingsErr = fmt.Errorf("the mstconfig of release %s no longer knows ConnectX-3 cards", c.Release)
+		return
+	}
 	c.Settings, c.SettingsErr = c.Tool.Settings(ctx, c.ToolName)
 }
 
-// Unreadable reports that the last Read failed because of the flash, and not because of
-// mstflint, the disk or an interrupt.
-func (c *Card) Unreadable() bool {
-	return errors.Is(c.ReadErr, ErrReadsDiffer) || isRefusal(c.ReadErr)
+// ReadStored reads the stored settings from the flash, where the card's image looks for them.
+func (c *Card) ReadStored(ctx context.Context) (stored.Records, error) {
+	if c.Image == nil || c.HardwareErr != nil {
+		return stored.Records{}, errors.New("without the card's image, their place is not known")
+	}
+	area, exists := stored.AreaOf(c.Image.Image, c.Hardware.FlashSize)
+	if !exists {
+		return stored.Records{}, nil
+	}
+	var copies [2][]byte
+	for i, start := range area.Starts {
+		content, err := c.readRawTwice(ctx, start, area.Size)
+		if err != nil {
+			return stored.Records{}, err
+		}
+		copies[i] = content
+	}
+	return stored.Parse(copies)
 }
 
-// Empty reports that neither the query nor the last Read gave an image, as in flash recovery.
-func (c *Card) Empty() bool { return c.QueryErr != nil && isRefusal(c.ReadErr) }
-
-// Erased reports an Empty card of which mstflint has said that there is no image. After any other
-// error, such as a timeout, the flash may still hold a good one.
-func (c *Card) Erased() bool {
-	return c.Empty() && strings.Contains(c.ReadErr.Error(), "No valid image found")
-}
-
-// Identity returns the card's GUIDs and MACs, and whether they could be read.
-func (c *Card) Identity() (fwimage.Identity, bool) {
-	if c.Image != nil && c.Image.Image.Identity() != (fwimage.Identity{}) {
-		return c.Image.Image.Identity(), true
+// readRawTwice is for bytes in which a bad read would not show: a record with a wrong CRC counts as not stored.
+func (c *Card) readRawTwice(ctx context.Context, address, size int) ([]byte, error) {
+	first, err := c.readRaw(ctx, address, size)
+	if err != nil {
+		return nil, err
 	}
-	return c.Query.Identity, c.QueryErr == nil
-}
-
-// Info describes the firmware in the flash. If only the query worked, it has the PSID, the
-// VSD and the version alone.
-func (c *Card) Info() fwimage.Info {
-	if c.Image != nil {
-		return c.Image.Image.Info()
+	second, err := c.readRaw(ctx, address, size)
+	if err == nil && !bytes.Equal(first, second) {
+		return nil, ErrReadsDiffer
 	}
-	return fwimage.Info{PSID: c.Query.PSID, VSD: c.Query.VSD, Version: c.Query.Version}
-}
-
-// Record describes what Read and ReadSettings found, for a backup.
-func (c *Card) Record() backup.Record {
-	id, _ := c.Identity()
-	info := c.Info()
-	record := backup.Record{
-		Device:    c.Address(),
-		Hardware:  c.Hardware.Hardware,
-		FlashSize: c.Hardware.FlashSize,
-		PSID:      cmp.Or(info.PSID, c.Query.PSID),
-		Firmware:  info.Version.String(),
-		Identity:  id,
-		VSD:       info.VSD,
-		Settings:  c.Settings,
-	}
-	image, damage := fwimage.Parse(c.Content)
-	if damage == nil {
-		damage = image.Damage()
-	}
-	if damage != nil {
-		record.Damage = damage.Error()
-	}
-	if c.SettingsErr != nil {
-		record.SettingsError = c.SettingsErr.Error()
-	}
-	return record
+	return second, err
 }

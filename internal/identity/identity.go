@@ -91,13 +91,5 @@ func Of(image *fwimage.Image) (*fwimage.Identity, error) {
 	return &id, nil
 }
 
-// Damaged reports an image whose GUID section fails its check.
-func Damaged(image *fwimage.Image) bool {
-	for _, section := range image.Sections() {
-		breaksSection := func(p fwimage.Problem) bool { return p.Offset == section.Offset && p.Fatal() }
-		if section.Type == fwimage.SectionGUID && slices.ContainsFunc(image.Check(), breaksSection) {
-			return true
-		}
-	}
-	return false
-}
+// Damaged reports an image whose GUID section is missing or fails its check.
+func Damaged(image *fwimage.Image) bool { return !image.HasSound(fwimage.SectionGUID) }

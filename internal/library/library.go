@@ -194,7 +194,7 @@ func (l Library) store(stock Stock, image *fwimage.Image, url string) (Item, err
 	if err != nil {
 		return Item{}, err
 	}
-	if err := os.MkdirAll(l.Dir, 0o777); err != nil {
+	if err := safefile.MakeFolder(l.Dir); err != nil {
 		return Item{}, fmt.Errorf("the library's folder cannot be made (%w). Set XDG_CACHE_HOME to another folder", err)
 	}
 	replace := safefile.Options{Overwrite: true}

@@ -54,6 +54,7 @@ type Card struct {
 	// FDRTuning says whether the tuning that FDR and FDR10 need is there.
 	FDRTuning Answer  `json:"fdr_tuning"`
 	Voltage   Voltage `json:"-"`
+	Sizes     Sizes   `json:"-"`
 
 	class      class
 	usesStored Answer
@@ -96,13 +97,14 @@ func OfLayers(layers fieldmap.Layers) Card {
 func (s settings) card(ports int) Card {
 	card := Card{
 		PortCount:  ports,
-		SRIOV:      s.answer("sriov_en"),
+		SRIOV:      s.answer(SRIOVKey),
+		Sizes:      s.sizes(),
 		FDRTuning:  s.fdrTuning(),
 		Voltage:    s.voltage(),
 		class:      s.class(),
 		usesStored: s.answer("nv_cfg_en"),
 	}
-	vfs, _ := s.number("total_vfs")
+	vfs, _ := s.number(VFsKey)
 	card.VFs = int(vfs)
 	card.Configurable = card.class.configurable()
 	for number := 1; number <= max(card.PortCount, 1); number++ {

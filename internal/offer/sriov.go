@@ -1,7 +1,130 @@
 package offer
 
-// MaxVFs is the most virtual functions that a ConnectX-3 has.
-const MaxVFs = 126
+import (
+	"fmt"
+	"math"
 
-// BARLimitMB is the most memory space that mstconfig lets all functions take together.
+	"fwkit/internal/stored"
+)
+
+// This file has the rules on the memory space that a card asks of its host.
+
+// The keys that decide it.
+const (
+	SRIOVKey = "sriov_en"
+	VFsKey   = "total_vfs"
+	BARKey   = "log2_uar_bar_megabytes"
+)
+
+// The firmware ignores a stored BAR size outside this range. A size is the log2 of its megabytes.
+const (
+	LeastLogBAR = 3
+	MostLogBAR  = 9
+)
+
+// BARLimitMB is the most memory space that all functions may take together. It is mstconfig's limit,
+// and hosts are reported to hang above it.
 const BARLimitMB = 512
+
+// MostVFs is the number of virtual functions that fits with the smallest BAR.
+const MostVFs = BARLimitMB>>LeastLogBAR - 1
+
+// What the vendor's build has where a text is silent.
+const (
+	usualVFs    = 8
+	usualLogBAR = 3
+)
+
+// Sizes says how much memory space a card asks for.
+type Sizes struct {
+	// VFs is 0 while SR-IOV is off.
+	VFs    int
+	LogBAR int
+	// Assumed says that the BAR size cannot be read, so that the usual one stands in.
+	Assumed bool
+}
+
+// factorySizes are a little over the limit, and some cards are sold with them.
+var factorySizes = Sizes{VFs: 16, LogBAR: 5}
+
+func (s settings) sizes() Sizes {
+	vfs, known := s.number(VFsKey)
+	switch {
+	case s.answer(SRIOVKey) == No:
+		vfs = 0
+	case !known:
+		vfs = usualVFs
+	}
+	log, known := s.number(BARKey)
+	if !known {
+		log = usualLogBAR
+	}
+	const farTooMuch = 1000 // A text can state any number.
+	return Sizes{VFs: int(min(vfs, math.MaxUint16)), LogBAR: int(min(log, farTooMuch)), Assumed: !known}
+}
+
+// SizesWith returns the sizes that the card boots with, if it has these settings stored.
+func (c Card) SizesWith(records stored.Records) Sizes {
+	sizes := c.Sizes
+	if c.usesStored == No {
+		return sizes
+	}
+	if on, vfs, isStored := records.SRIOV(); isStored && on {
+		sizes.VFs = vfs
+	} else if isStored {
+		sizes.VFs = 0
+	}
+	if log, isStored := records.LogBAR(); isStored && IsLogBAR(log) {
+		sizes.LogBAR = log
+		sizes.Assumed = false
+	}
+	return sizes
+}
+
+// IsLogBAR reports a BAR size that the firmware takes.
+func IsLogBAR(log int) bool { return LeastLogBAR <= log && log <= MostLogBAR }
+
+// BARMegabytes returns the space of one function.
+func (s Sizes) BARMegabytes() float64 { return math.Ldexp(1, s.LogBAR) }
+
+// Megabytes returns the space of the card and its virtual functions together.
+func (s Sizes) Megabytes() float64 { return float64(s.VFs+1) * s.BARMegabytes() }
+
+// WithinLimit reports sizes that mstconfig stores.
+func (s Sizes) WithinLimit() bool { return s.Megabytes() <= BARLimitMB }
+
+// Problem says why a host may not boot with these sizes, or returns "".
+func (s Sizes) Problem() string {
+	switch {
+	case !IsLogBAR(s.LogBAR):
+		return fmt.Sprintf("%s is %d, and the firmware takes only %d to %d", BARKey, s.LogBAR, LeastLogBAR, MostLogBAR)
+	case s.WithinLimit(), s == factorySizes:
+		return ""
+	}
+	assumed := ""
+	if s.Assumed {
+		assumed = " (the usual size)"
+	}
+	return fmt.Sprintf("the card and %d VFs, each with a BAR of %.0f MB%s, take %.0f MB, "+
+		"and some hosts do not boot with more than %d MB", s.VFs, s.BARMegabytes(), assumed, s.Megabytes(), BARLimitMB)
+}
+
+// NewProblem is Problem for a card that had other sizes before. Sizes that it had already are no news.
+func (s Sizes) NewProblem(before Sizes) string {
+	if s.VFs <= before.VFs && s.LogBAR == before.LogBAR {
+		return ""
+	}
+	return s.Problem()
+}
+
+// Remedy says which sizes would fit.
+func (s Sizes) Remedy() string {
+	if !IsLogBAR(s.LogBAR) {
+		return fmt.Sprintf("set %s to %d", BARKey, usualLogBAR)
+	}
+	remedy := fmt.Sprintf("choose at most %d VFs", BARLimitMB>>s.LogBAR-1)
+	if s.LogBAR > LeastLogBAR {
+		remedy += ", or a smaller BAR"
+	}
+	return remedy
+}

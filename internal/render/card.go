@@ -3,6 +3,8 @@ package render
 import (
 	"fmt"
 	"strings"
+	"sync"
+	"time"
 
 	"fwkit/internal/card/backup"
 	"fwkit/internal/finding"
@@ -55,9 +57,47 @@ func (p *Printer) progressBar(label string, percent int) {
 	p.write(fmt.Sprintf("\r%s [%s%s] %3d%%", label, done, rest, percent))
 }
 
-// BackupList prints the backups that were found in a folder.
-func (p *Printer) BackupList(folder string, backups []backup.Backup) {
-	if len(backups) == 0 {
+// Waiting shows that something takes its time, from delay on, until done is called. A terminal gets
+// one line that counts the seconds, and a log gets a line now and then.
+func (p *Printer) Waiting(label string, delay time.Duration) (done func()) {
+	interval := 10 * time.Second
+	if p.terminal {
+		interval = time.Second
+	}
+	start := time.Now()
+	stop := make(chan struct{})
+	var shower sync.WaitGroup
+	shower.Go(func() {
+		for pause := delay; ; pause = interval {
+			select {
+			case <-stop:
+				return
+			case <-time.After(pause):
+				p.waitingLine(fmt.Sprintf("%s... %.0f s", label, time.Since(start).Seconds()))
+			}
+		}
+	})
+	return func() {
+		close(stop)
+		shower.Wait()
+		if p.terminal && time.Since(start) >= delay {
+			p.waitingLine("")
+		}
+	}
+}
+
+// waitingLine leaves the cursor of a terminal at the start of the line, so that the next one covers it.
+func (p *Printer) waitingLine(text string) {
+	if p.terminal {
+		p.write(pad(text, p.width-1) + "\r")
+	} else {
+		p.line(span{plain, text})
+	}
+}
+
+// BackupList prints the backups that were found in a folder. isWhole says that all its files could be read.
+func (p *Printer) BackupList(folder string, backups []backup.Backup, isWhole bool) {
+	if len(backups) == 0 && isWhole {
 		p.Paragraph(fmt.Sprintf("No backup was found in %s. `fwkit backup -d DEV` saves one.", folder))
 	}
 	p.Backups(backups)
@@ -68,10 +108,13 @@ func (p *Printer) Backups(backups []backup.Backup) {
 	for _, b := range backups {
 		created := b.Created.Format("2006-01-02 15:04 MST")
 		title := span{plain, fmt.Sprintf("%s  %s  %s  MAC %s", created, b.PSID, b.Firmware, b.Identity.MACs[0])}
-		if b.Damage == "" {
-			p.line(title)
-		} else {
+		switch {
+		case b.Damage != "":
 			p.line(title, span{danger, "  damaged"})
+		case b.Own:
+			p.line(title, span{good, "  own"})
+		default:
+			p.line(title)
 		}
 		if b.Description != "" {
 			p.hanging(span{plain, "    "}, span{plain, b.Description})

@@ -21,6 +21,9 @@ func (p *Printer) Key(d inspect.Key) {
 	p.keyRow("How sure", certaintyPhrase(d.Certainty))
 	p.keyRow("Category", fmt.Sprintf("%s: %s", d.Category, categoryPhrase(d.Category)))
 	p.keyRow("Type", string(d.Type)+choose(d.Bits > 0, ", "+prose.Plural(d.Bits, "bit"), ""))
+	if d.Most > 0 {
+		p.keyRow("Range", fmt.Sprintf("%d to %d", d.Least, d.Most))
+	}
 	if d.Port > 0 {
 		p.keyRow("Port", fmt.Sprintf("%d; the other port has %s", d.Port, d.Sibling))
 	}

@@ -34,6 +34,7 @@ func Write(path string, data []byte, options Options) error {
 	defer os.Remove(temporary)
 	err := store(temporary, data)
 	if err == nil {
+		_ = leaveToUser(temporary) // Some file systems have no owners, and the file is good all the same.
 		err = publish(temporary, path, options.Overwrite)
 	}
 	if cause, ok := errors.AsType[*fs.PathError](err); ok {
@@ -43,6 +44,23 @@ func Write(path string, data []byte, options Options) error {
 		return fmt.Errorf("%s was not written: %w", path, err)
 	}
 	syncFolder(filepath.Dir(path))
+	return nil
+}
+
+// MakeFolder makes a folder, and those above it that are missing.
+func MakeFolder(path string) error {
+	_, err := os.Stat(path)
+	above := filepath.Dir(path)
+	if !errors.Is(err, fs.ErrNotExist) || above == path {
+		return os.MkdirAll(path, 0o777) // It says what is in the way, if anything is.
+	}
+	if err := MakeFolder(above); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(path, 0o777); err != nil {
+		return err
+	}
+	_ = leaveToUser(path) // Some file systems have no owners.
 	return nil
 }
 

@@ -101,6 +101,12 @@ func (s *Source) Layers() fieldmap.Layers {
 // Doctored lists the signs that the source's text does not describe its compiled settings.
 func (s *Source) Doctored() []fieldmap.Sign { return s.Layers().Doctored() }
 
+// CanBoot reports an image with no damage, except perhaps a wrong full-image CRC, with which cards boot.
+func (s *Source) CanBoot() bool {
+	stopsBoot := func(p fwimage.Problem) bool { return p.Fatal() && p.Kind != fwimage.BadImageCRC }
+	return s != nil && !slices.ContainsFunc(s.Image.Check(), stopsBoot)
+}
+
 // TextOnlyKeys lists the keys that were changed in the text alone.
 func (s *Source) TextOnlyKeys() []string {
 	keys := []string{}

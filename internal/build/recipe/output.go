@@ -1,18 +1,22 @@
 package recipe
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"fwkit/fwimage"
 	"fwkit/internal/build"
 	"fwkit/internal/identity"
 	"fwkit/internal/safefile"
 	"fwkit/internal/source"
+	"fwkit/profiles/fieldmap"
 )
 
 // The reasons why a recipe may not write its output.
@@ -23,8 +27,8 @@ var (
 		"overwritten; choose another output, or delete the file")
 	ErrOutputIsHidden = errors.New("names that start with a dot belong to git and other programs; " +
 		"give a name such as card.bin")
-	ErrOutputIsBackup = errors.New("the image of that name has the GUIDs and MACs of a card, and the new one has " +
-		"others. It may be a backup, so it is not overwritten; choose another output, or move the file away")
+	ErrOutputIsBackup = errors.New("the file of that name may be a card's backup or a dump of its flash, so it is " +
+		"not overwritten; choose another output, or move the file away")
 )
 
 // readOutput returns what a recipe's output holds now. If there is no such file, found is false.
@@ -46,7 +50,7 @@ func (r *Repository) writeOutput(recipe *Recipe, result *build.Result) error {
 	if err != nil {
 		return err
 	}
-	if err := checkReplaceable(old, result.Image); found && err != nil {
+	if err := checkReplaceable(old, r.hasBackupRecord(recipe), result); found && err != nil {
 		return recipe.outputError(err)
 	}
 	if err := r.root.MkdirAll(filepath.FromSlash(path.Dir(recipe.OutputPath())), 0o777); err != nil {
@@ -55,19 +59,36 @@ func (r *Repository) writeOutput(recipe *Recipe, result *build.Result) error {
 	return result.Save(r.onDisk(recipe.OutputPath()), safefile.Options{Overwrite: found})
 }
 
-// checkReplaceable protects what cannot be built or downloaded again.
-func checkReplaceable(old []byte, next *fwimage.Image) error {
-	image, err := fwimage.Parse(old)
+// checkReplaceable lets a file be replaced only if it is shown to hold nothing that a card alone could give again.
+func checkReplaceable(old []byte, hasBackupRecord bool, next *build.Result) error {
+	if bytes.HasPrefix(next.Bytes(), old) {
+		return nil // The same image, cut short.
+	}
+	image, dump, err := fwimage.ParseFile(old)
 	if errors.Is(err, fwimage.ErrForeign) {
 		return ErrOutputNotImage
 	}
-	if err != nil {
-		return nil //nolint:nilerr // An image that was cut short is what a new build should put right.
+	if err != nil || dump != nil || hasBackupRecord || identity.Damaged(image) || image.Size() != len(old) {
+		return ErrOutputIsBackup
 	}
-	if own, err := identity.Of(image); err == nil && *own != next.Identity() {
+	own, err := identity.Of(image)
+	if err != nil {
+		return nil //nolint:nilerr // It has no card's identity.
+	}
+	// With the identity that the recipe gives, it is an earlier build if fwkit or the base shows its settings.
+	base := next.Base.Image
+	isFromBase := image.CodeDigest() == base.CodeDigest() && slices.EqualFunc(image.Tables(), base.Tables(), slices.Equal)
+	if *own != next.Image.Identity() || (!isFromBase && !fieldmap.Open(image).Edited()) {
 		return ErrOutputIsBackup
 	}
 	return nil
+}
+
+// hasBackupRecord reports a .json file beside the output, as `fwkit backup` writes one.
+func (r *Repository) hasBackupRecord(recipe *Recipe) bool {
+	output := recipe.OutputPath()
+	_, err := r.stat(strings.TrimSuffix(output, path.Ext(output)) + ".json")
+	return err == nil
 }
 
 func (r *Recipe) outputError(cause error) error {

@@ -1,7 +1,7 @@
 // Package backup keeps images that were read from cards. Each is a plain file that mstflint
 // alone can burn, with a JSON record beside it.
 //
-// Store.Save writes one, Store.Of finds those of a card, and Open reads one back.
+// Store.Save writes one, Store.HistoryOf finds those of a card, and Open reads one back.
 package backup
 
 import (
@@ -27,9 +27,11 @@ const (
 
 // Record describes a backup.
 type Record struct {
-	Format    int              `json:"format"`
-	Created   time.Time        `json:"created"`
-	Device    string           `json:"device"`
+	Format  int       `json:"format"`
+	Created time.Time `json:"created"`
+	Device  string    `json:"device"`
+	// Serial is the circuit board's serial number, if the card shows one.
+	Serial    string           `json:"serial_number,omitempty"`
 	Hardware  fwimage.Hardware `json:"hardware"`
 	FlashSize int              `json:"flash_size"`
 	PSID      string           `json:"psid"`
@@ -51,19 +53,18 @@ type Record struct {
 type Backup struct {
 	Path string `json:"path"`
 	Record
+	// Own says that the backup is shown to be of the card whose History lists it.
+	Own bool `json:"own,omitempty"`
 	// Description is set by Describe.
 	Description string `json:"description,omitempty"`
 }
-
-// Holds reports whether the backup's image is this one.
-func (b Backup) Holds(image []byte) bool { return b.SHA256 == safefile.SHA256(image) }
 
 func recordPath(imagePath string) string {
 	return strings.TrimSuffix(imagePath, filepath.Ext(imagePath)) + ".json"
 }
 
-// completed fills in the parts of a record that follow from its image.
-func (r Record) completed(image []byte) Record {
+// NewRecord fills in the parts of a record that follow from its image.
+func NewRecord(r Record, image []byte) Record {
 	r.Format = recordFormat
 	r.Created = time.Now().UTC()
 	r.Size = len(image)
@@ -71,50 +72,66 @@ func (r Record) completed(image []byte) Record {
 	return r
 }
 
+// isOfOtherBoard reports two records that cannot be of one card.
+func (r Record) isOfOtherBoard(other Record) bool {
+	knowsChips := r.Hardware != fwimage.Hardware{} && other.Hardware != fwimage.Hardware{}
+	knowsSerials := r.Serial != "" && other.Serial != ""
+	return (knowsChips && r.Hardware != other.Hardware) || (knowsSerials && r.Serial != other.Serial)
+}
+
+func (r Record) hasSerialOf(other Record) bool { return r.Serial != "" && r.Serial == other.Serial }
+
 // SaveAs writes a backup to a path outside any store, with its record beside it.
 func SaveAs(path string, image []byte, record Record) (Backup, error) {
 	if recordPath(path) == path {
 		return Backup{}, fmt.Errorf("%s would also be the name of the backup's record; end the name in .bin", path)
 	}
-	return write(path, image, record.completed(image))
+	return write(path, image, record)
 }
 
 // write replaces nothing, and leaves both files or neither.
 func write(path string, image []byte, record Record) (Backup, error) {
-	text, err := json.MarshalIndent(record, "", "  ")
-	if err != nil {
-		return Backup{}, err
-	}
 	if err := safefile.Write(path, image, safefile.Options{}); err != nil {
 		return Backup{}, err
 	}
-	if err := safefile.Write(recordPath(path), append(text, '\n'), safefile.Options{}); err != nil {
+	if err := writeJSON(recordPath(path), record, safefile.Options{}); err != nil {
 		os.Remove(path)
 		return Backup{}, err
 	}
 	return Backup{Path: path, Record: record}, nil
 }
 
-// readRecord reads the record beside a backup's image.
-func readRecord(imagePath string) (Record, error) {
-	path := recordPath(imagePath)
+func writeJSON[T any](path string, value T, options safefile.Options) error {
+	text, err := json.MarshalIndent(value, "", "  ")
+	if err != nil {
+		return err
+	}
+	return safefile.Write(path, append(text, '\n'), options)
+}
+
+// readJSON reads one of the store's records, which all have a format.
+func readJSON[T any](path string) (value T, err error) {
 	text, err := safefile.Read(path, maxRecordSize)
 	if err != nil {
-		return Record{}, err
+		return value, err
 	}
-	var record Record
-	if err := json.Unmarshal(text, &record); err != nil {
-		return Record{}, fmt.Errorf("the record %s is damaged (%w); move it away to use the image without it", path, err)
-	}
+	var versioned struct{ Format int }
+	err = json.Unmarshal(text, &versioned)
 	switch {
-	case record.Format > recordFormat:
-		return Record{}, fmt.Errorf("%s has format %d, and this fwkit reads format %d; upgrade fwkit",
-			path, record.Format, recordFormat)
-	case record.Format != recordFormat:
-		return Record{}, fmt.Errorf("%s is not the record of a backup; move it away to use the image without it", path)
+	case err == nil && versioned.Format > recordFormat:
+		return value, fmt.Errorf("%s has format %d, and this fwkit reads format %d; upgrade fwkit",
+			path, versioned.Format, recordFormat)
+	case err == nil && versioned.Format != recordFormat:
+		return value, fmt.Errorf("%s is not the record of a backup; move it away to go on without it", path)
 	}
-	return record, nil
+	if err := json.Unmarshal(text, &value); err != nil {
+		return value, fmt.Errorf("the record %s is damaged (%w); move it away to go on without it", path, err)
+	}
+	return value, nil
 }
+
+// readRecord reads the record beside a backup's image.
+func readRecord(imagePath string) (Record, error) { return readJSON[Record](recordPath(imagePath)) }
 
 // Open loads a backup and checks it against its record. An image without a record, as mstflint
 // saves one, is a backup too.

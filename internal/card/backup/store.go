@@ -4,54 +4,29 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
-	"runtime"
+	"regexp"
 	"slices"
 	"strings"
 
-	"fwkit/fwimage"
 	"fwkit/internal/identity"
 	"fwkit/internal/safefile"
-	"fwkit/internal/source"
-	"fwkit/profiles/fieldmap"
 )
 
-// Store is a folder of backups.
-type Store struct{ Dir string }
-
-// In returns the store in dir. For "" it returns the one in the user's state folder.
-func In(dir string) (Store, error) {
-	if dir == "" {
-		state, err := stateDir()
-		if err != nil {
-			return Store{}, fmt.Errorf("there is no folder for backups (%w)", err)
-		}
-		dir = filepath.Join(state, "fwkit", "backups")
-	}
-	dir, err := filepath.Abs(dir)
-	return Store{Dir: dir}, err
-}
-
-func stateDir() (string, error) {
-	state := os.Getenv("XDG_STATE_HOME")
-	if runtime.GOOS == "windows" {
-		state = cmp.Or(state, os.Getenv("LOCALAPPDATA"))
-	}
-	if state != "" {
-		return state, nil
-	}
-	home, err := os.UserHomeDir()
-	return filepath.Join(home, ".local", "state"), err
-}
+const (
+	timeInName = "20060102T150405Z"
+	// noOwner stands in a file's name for a MAC that is unreadable or a placeholder.
+	noOwner = "unknown"
+)
 
 // Save writes an image and its record under a new name.
 func (s Store) Save(image []byte, record Record) (Backup, error) {
-	if err := os.MkdirAll(s.Dir, 0o755); err != nil {
+	if err := s.prepare(); err != nil {
 		return Backup{}, err
 	}
-	record = record.completed(image)
 	for attempt := 1; ; attempt++ {
 		saved, err := write(filepath.Join(s.Dir, record.fileName(attempt)), image, record)
 		if !errors.Is(err, safefile.ErrExists) {
@@ -60,13 +35,17 @@ func (s Store) Save(image []byte, record Record) (Backup, error) {
 	}
 }
 
-func (r Record) fileName(attempt int) string {
-	owner := "unknown"
+// owner returns what the names of a card's files start with.
+func (r Record) owner() string {
 	if mac, own := identity.OwnMAC(r.Identity); own {
-		owner = mac.String()
+		return mac.String()
 	}
+	return noOwner
+}
+
+func (r Record) fileName(attempt int) string {
 	psid := strings.Map(letterOrDigit, fmt.Sprintf("%.16s", r.PSID))
-	name := fmt.Sprintf("%s-%s-%s", owner, r.Created.Format("20060102T150405Z"), cmp.Or(psid, "unknown"))
+	name := fmt.Sprintf("%s-%s-%s", r.owner(), r.Created.Format(timeInName), cmp.Or(psid, "unknown"))
 	if attempt > 1 {
 		name += fmt.Sprint("-", attempt)
 	}
@@ -81,15 +60,23 @@ func letterOrDigit(c rune) rune {
 	return '_'
 }
 
+// isBackupName reports a name that Save gives.
+func isBackupName(name string) bool {
+	return regexp.MustCompile(`^\w+-\d{8}T\d{6}Z-`).MatchString(name)
+}
+
 // SaveOnce is Save, unless the newest backup from the same address is intact and holds the same.
 // An older one is not used again, so that the backups stay in the order in which the card held them.
 func (s Store) SaveOnce(image []byte, record Record) (Backup, error) {
-	earlier := slices.DeleteFunc(s.All(), func(b Backup) bool { return b.Device != record.Device })
+	if err := s.prepare(); err != nil {
+		return Backup{}, err
+	}
+	earlier := slices.DeleteFunc(s.Read().Backups, func(b Backup) bool { return b.Device != record.Device })
 	if len(earlier) == 0 {
 		return s.Save(image, record)
 	}
 	newest := earlier[len(earlier)-1]
-	if newest.Holds(image) && maps.Equal(newest.Settings, record.Settings) {
+	if newest.SHA256 == record.SHA256 && newest.Serial == record.Serial && maps.Equal(newest.Settings, record.Settings) {
 		if _, err := Open(newest.Path); err == nil {
 			return newest, nil
 		}
@@ -97,49 +84,85 @@ func (s Store) SaveOnce(image []byte, record Record) (Backup, error) {
 	return s.Save(image, record)
 }
 
-// All returns the backups whose records can be read, the oldest first.
-func (s Store) All() []Backup {
-	all := []Backup{}
-	files, _ := os.ReadDir(s.Dir) // the folder is made with the first backup
+// Contents is all that a store holds.
+type Contents struct {
+	// Backups has those whose records can be read, the oldest first.
+	Backups  []Backup
+	Problems []Problem
+
+	burns   []Burn
+	renames []rename
+}
+
+// Problem is a part of a store that cannot be read, and that may hide a backup.
+type Problem struct {
+	// File is the name of the file, or "" if the whole folder cannot be read.
+	File  string
+	Cause error
+}
+
+func (p Problem) String() string { return p.Cause.Error() }
+
+// MarshalText gives the message.
+func (p Problem) MarshalText() ([]byte, error) { return []byte(p.String()), nil }
+
+// Read reads the store's records.
+func (s Store) Read() Contents {
+	contents := Contents{Backups: []Backup{}}
+	files, err := os.ReadDir(s.Dir)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) { // The folder is made with the first backup.
+		cause := fmt.Errorf("the folder of backups cannot be read (%w); check its name and its rights", err)
+		contents.Problems = append(contents.Problems, Problem{Cause: cause})
+	}
 	for _, file := range files {
-		path := filepath.Join(s.Dir, file.Name())
-		if filepath.Ext(path) != ".bin" {
-			continue
-		}
-		if record, err := readRecord(path); err == nil {
-			all = append(all, Backup{Path: path, Record: record})
+		if err := contents.add(filepath.Join(s.Dir, file.Name())); err != nil {
+			contents.Problems = append(contents.Problems, Problem{File: file.Name(), Cause: err})
 		}
 	}
-	slices.SortStableFunc(all, func(a, b Backup) int { return a.Created.Compare(b.Created) })
-	return all
+	slices.SortStableFunc(contents.Backups, func(a, b Backup) int { return a.Created.Compare(b.Created) })
+	return contents
 }
 
-// Of returns a card's backups, the oldest first, and also those from before a change of its MAC.
-// A card with a placeholder MAC has none.
-func (s Store) Of(card fwimage.Identity) []Backup {
-	mac, own := identity.OwnMAC(card)
-	if !own {
-		return []Backup{}
+func (c *Contents) add(path string) error {
+	switch {
+	case strings.HasSuffix(path, burnSuffix):
+		return appendJSON(&c.burns, path)
+	case strings.HasSuffix(path, renameSuffix):
+		return appendJSON(&c.renames, path)
+	case filepath.Ext(path) == ".bin":
+		return c.addBackup(path)
+	case filepath.Ext(path) == ".json" && isBackupName(filepath.Base(path)):
+		return checkImageExists(path)
 	}
-	all := s.All()
-	renames := s.renames()
-	macs := map[fwimage.MAC]bool{mac: true}
-	belongs := func(b Backup) bool {
-		laterMACs := renames[b.SHA256]
-		return macs[b.Identity.MACs[0]] || slices.ContainsFunc(laterMACs, func(m fwimage.MAC) bool { return macs[m] })
-	}
-	for _, b := range slices.Backward(all) {
-		if earlierMAC, wasOwn := identity.OwnMAC(b.Identity); wasOwn && belongs(b) {
-			macs[earlierMAC] = true
-		}
-	}
-	return slices.DeleteFunc(all, func(b Backup) bool { return !belongs(b) })
+	return nil
 }
 
-// AnyHolds reports whether one of the backups has this image.
-func AnyHolds(backups []Backup, image []byte) bool {
-	sum := safefile.SHA256(image)
-	return slices.ContainsFunc(backups, func(b Backup) bool { return b.SHA256 == sum })
+func appendJSON[T any](list *[]T, path string) error {
+	value, err := readJSON[T](path)
+	if err == nil {
+		*list = append(*list, value)
+	}
+	return err
+}
+
+func (c *Contents) addBackup(path string) error {
+	record, err := readRecord(path)
+	switch {
+	case err == nil:
+		c.Backups = append(c.Backups, Backup{Path: path, Record: record})
+	case !errors.Is(err, fs.ErrNotExist):
+		return err
+	case isBackupName(filepath.Base(path)): // Any other image without a record is the user's own file.
+		return fmt.Errorf("the backup %s has lost its record; move it away to go on without it", path)
+	}
+	return nil
+}
+
+func checkImageExists(record string) error {
+	if _, err := os.Stat(strings.TrimSuffix(record, ".json") + ".bin"); err != nil {
+		return fmt.Errorf("the record %s has lost its image; move it away to go on without it", record)
+	}
+	return nil
 }
 
 // Distinct keeps the first backup of each image.
@@ -151,23 +174,4 @@ func Distinct(backups []Backup) []Backup {
 		}
 	}
 	return distinct
-}
-
-// Recorded reports whether a record, beside path or in the store, shows that an image was read
-// from a card.
-func (s Store) Recorded(path string, image []byte) bool {
-	beside, err := readRecord(path)
-	return (err == nil && beside.SHA256 == safefile.SHA256(image)) || AnyHolds(s.All(), image)
-}
-
-// Oldest returns a card's oldest usable backup, which best shows what its board is, or nil.
-func (s Store) Oldest(card fwimage.Identity, fieldMaps ...*fieldmap.Map) *source.Source {
-	for _, b := range s.Of(card) {
-		image, err := Open(b.Path, fieldMaps...)
-		// Without a text, damage could be hiding anywhere in the settings.
-		if err == nil && (image.Config != nil || b.Damage == "") {
-			return image
-		}
-	}
-	return nil
 }

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -42,8 +43,14 @@ type Outcome struct {
 // Apply makes the calls, stops at the first that fails, and reads the settings back. It takes
 // no context, because stopping halfway would leave a part of the change.
 func (p *Plan) Apply() Outcome {
+	if p.erases {
+		return p.erase()
+	}
 	failure := Explain(p.makeCalls())
-	settings, err := p.card.claimed.Tool.Settings(context.Background(), p.card.claimed.ToolName)
+	claimed := p.card.claimed
+	claimed.ReadSettings(context.Background())
+	settings := p.card.withTrueBAR(claimed.Settings, claimed.Stored, claimed.StoredErr)
+	err := claimed.SettingsErr
 	if err != nil {
 		unread := fmt.Errorf("the settings cannot be read back: %w", Explain(err))
 		if failure != nil {
@@ -64,6 +71,19 @@ func (p *Plan) Apply() Outcome {
 		outcome.Failure = errors.New("mstconfig reported success, but the card does not hold the new settings")
 	}
 	return outcome
+}
+
+func (p *Plan) erase() Outcome {
+	claimed := p.card.claimed
+	failure := claimed.Tool.EraseSettings(claimed.ToolName, claimed.Locks())
+	records, err := claimed.ReadStored(context.Background())
+	switch {
+	case err != nil:
+		return Outcome{State: Unknown, Failure: cmp.Or(failure, fmt.Errorf("the settings cannot be read back: %w", err))}
+	case !records.Empty():
+		return Outcome{State: Unknown, Failure: cmp.Or(failure, errors.New("the card still holds stored settings"))}
+	}
+	return Outcome{State: Stored, Failure: failure}
 }
 
 func (p *Plan) makeCalls() error {
@@ -123,7 +143,7 @@ func (p *Plan) NextSteps(state State) []finding.Step {
 
 // driverOptionSteps points to the file of an earlier DriverOptionStep, which would now get in the way.
 func (p *Plan) driverOptionSteps() []finding.Step {
-	file := driverOptionFile(p.card.host)
+	file := driverOptionFile(p.card.access.Host)
 	if _, err := os.Stat(file); err != nil || p.portTypes == nil {
 		return nil
 	}

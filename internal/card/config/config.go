@@ -26,7 +26,7 @@ type Card struct {
 	Settings    mstflint.Settings
 	SettingsErr error
 
-	host card.Host
+	access card.Access
 	// adapter is zero if sysfs does not show the card.
 	adapter card.Adapter
 	// claimed is nil if mstflint cannot be used.
@@ -38,44 +38,31 @@ type Card struct {
 // Open claims a card, and reads its settings and its image. It is not an error that mstconfig
 // fails, or that access has no Tool, because the driver can still choose the port types.
 func Open(ctx context.Context, access card.Access, device string) (*Card, error) {
-	c := &Card{Device: device, host: access.Host}
+	c := &Card{Device: device, access: access}
 	adapter, found := access.Host.Find(device)
 	if found && !adapter.Ours {
 		return nil, fmt.Errorf("%s is %s, and fwkit works only on ConnectX-3 and ConnectX-3 Pro cards", device, adapter.Kind)
 	}
 	c.adapter = adapter
-	c.SettingsErr = checkTool(ctx, access.Tool)
-	if c.SettingsErr != nil {
-		return c, context.Cause(ctx)
+	if access.Tool.Path == "" {
+		c.SettingsErr = errors.New("mstflint, which includes mstconfig, is not installed")
+		return c, nil
 	}
 	var err error
 	c.claimed, err = access.Open(ctx, device)
 	if err != nil {
 		return nil, err
 	}
-	_ = c.claimed.Read(ctx) // Without the image, a plan says that it is not checked.
+	_ = c.claimed.Read(ctx, card.ToLook) // Without the image, a plan says that it is not checked.
 	c.image = c.claimed.Image
 	c.claimed.ReadSettings(ctx)
-	c.Settings = c.claimed.Settings
+	c.Settings = c.withTrueBAR(c.claimed.Settings, c.claimed.Stored, c.claimed.StoredErr)
 	c.SettingsErr = Explain(c.claimed.SettingsErr)
 	if ctx.Err() != nil {
 		c.Close()
 		return nil, context.Cause(ctx)
 	}
 	return c, nil
-}
-
-// checkTool keeps a release that crashes away from the card, where it could leave the flash
-// locked. Its mstconfig is of no use anyway.
-func checkTool(ctx context.Context, tool mstflint.Tool) error {
-	if tool.Path == "" {
-		return errors.New("mstflint, which includes mstconfig, is not installed")
-	}
-	release, err := tool.Release(ctx)
-	if err == nil && release.Crashes() {
-		return fmt.Errorf("the mstconfig of release %s no longer knows ConnectX-3 cards; 4.25 is the last that does", release)
-	}
-	return nil
 }
 
 // Explain adds the known cause to an error of mstconfig whose own words mislead.

@@ -1,27 +1,19 @@
 package config
 
 import (
-	"math"
 	"slices"
 
 	"fwkit/internal/card/mstflint"
-	"fwkit/internal/offer"
 )
-
-func barMegabytes(logSize int) float64 { return math.Ldexp(1, logSize) }
-
-// totalBAR returns the megabytes that the card and its virtual functions take together.
-func (v values) totalBAR() float64 { return float64(v[vfsName]+1) * barMegabytes(v[barName]) }
-
-func (v values) withinBARLimit() bool { return v[sriovName] == 0 || v.totalBAR() <= offer.BARLimitMB }
 
 // call is what one run of mstconfig stores.
 type call = []mstflint.Assignment
 
 // orderCalls splits a change into calls that mstconfig accepts. It checks a new BAR size
 // against the stored VFs, and new VFs against the stored BAR size, so the limit must hold
-// after each call. It fails if the wanted values themselves break the limit.
-func orderCalls(stored, wanted values) (calls []call, possible bool) {
+// after each call. It fails if the wanted values themselves break the limit. With storeBAR, the BAR size is
+// stored even if it does not change.
+func orderCalls(stored, wanted values, storeBAR bool) (calls []call, possible bool) {
 	var bar, sriov, others call
 	for _, change := range stored.changesTo(wanted) {
 		switch change.Name {
@@ -33,14 +25,17 @@ func orderCalls(stored, wanted values) (calls []call, possible bool) {
 			others = append(others, change)
 		}
 	}
+	if bar == nil && storeBAR {
+		bar = call{{Name: barName, Value: wanted[barName]}}
+	}
 	switch {
 	case bar == nil && sriov == nil:
 		// Some cards leave the factory over the limit. That does not concern other settings.
-	case !wanted.withinBARLimit():
+	case !wanted.sizes().WithinLimit():
 		return nil, false
-	case stored.with(bar).withinBARLimit():
+	case stored.with(bar).sizes().WithinLimit():
 		calls = []call{bar, sriov}
-	case stored.with(sriov).withinBARLimit():
+	case stored.with(sriov).sizes().WithinLimit():
 		calls = []call{sriov, bar}
 	default:
 		// The limit does not apply while SR-IOV is off.

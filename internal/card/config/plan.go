@@ -7,6 +7,7 @@ import (
 
 	"fwkit/internal/finding"
 	"fwkit/internal/offer"
+	"fwkit/internal/stored"
 )
 
 // Plan is a change of the stored settings that is ready to be made.
@@ -24,10 +25,12 @@ type Plan struct {
 	portTypes      []offer.PortType
 	stored, wanted values
 	calls          []call
+	// erases says that mstflint makes the reset, because mstconfig cannot.
+	erases bool
 }
 
 // Done reports a card that has the wanted settings already.
-func (p *Plan) Done() bool { return !p.Resets && len(p.Changes) == 0 }
+func (p *Plan) Done() bool { return !p.Resets && len(p.calls) == 0 }
 
 func (p *Plan) note(format string, args ...any) {
 	p.Notes = append(p.Notes, fmt.Sprintf(format, args...))
@@ -44,11 +47,14 @@ func (c *Card) Plan(ctx context.Context, request Request) (*Plan, error) {
 	if err := p.checkCardBoots(); err != nil {
 		return nil, err
 	}
+	if request.Reset && c.SettingsErr != nil && c.image != nil {
+		return p, p.planErasing()
+	}
 	if err := p.checkMstconfigWorks(); err != nil {
 		return nil, err
 	}
 	if request.Reset {
-		err = p.startFromDefaults(ctx)
+		err = p.planReset(ctx)
 	} else {
 		err = p.planChanges(ctx)
 	}
@@ -61,6 +67,9 @@ func (c *Card) Plan(ctx context.Context, request Request) (*Plan, error) {
 	if err := p.checkPorts(); err != nil {
 		return nil, err
 	}
+	if p.storesBAR() && len(p.Changes) == 0 {
+		p.note("The BAR size is stored too, so that a later burn cannot make it larger.")
+	}
 	if p.addsVFs() {
 		p.note("Some machines do not boot with many virtual functions. If yours does not, move the card " +
 			"to another machine and reset its settings there.")
@@ -68,14 +77,36 @@ func (c *Card) Plan(ctx context.Context, request Request) (*Plan, error) {
 	return p, nil
 }
 
-// startFromDefaults plans a reset.
+func (p *Plan) planReset(ctx context.Context) error {
+	if err := p.startFromDefaults(ctx); err != nil {
+		return err
+	}
+	return p.checkSizes()
+}
+
+// startFromDefaults begins the plan with a reset.
 func (p *Plan) startFromDefaults(ctx context.Context) error {
 	defaults, err := p.card.claimed.Tool.Defaults(ctx, p.card.claimed.ToolName)
 	if err != nil {
-		return refuse(fmt.Sprintf("the firmware's own settings cannot be read: %v", Explain(err)), p.eraseStep())
+		return refuse(fmt.Sprintf("the firmware's own settings cannot be read: %v", Explain(err)),
+			finding.Say("Try again."))
 	}
 	p.Resets = true
-	p.wanted = valuesOf(defaults)
+	p.wanted = valuesOf(p.card.withTrueBAR(defaults, stored.Records{}, nil))
+	return nil
+}
+
+// planErasing plans a reset through mstflint. Its own command for that crashes from release 4.30 on,
+// so the user cannot be sent there.
+func (p *Plan) planErasing() error {
+	own := p.card.image.Offer()
+	if problem := own.Sizes.NewProblem(own.SizesWith(p.card.claimed.Stored)); problem != "" {
+		return refuseSizesOfImage(problem)
+	}
+	p.Resets = true
+	p.erases = true
+	p.Offer = &own
+	p.note("mstconfig cannot be used (%v), so mstflint erases the settings.", p.card.SettingsErr)
 	return nil
 }
 
@@ -87,7 +118,10 @@ func (p *Plan) planChanges(ctx context.Context) error {
 			return err
 		}
 	}
-	calls, possible := orderCalls(p.stored, p.wanted)
+	if err := p.checkSizes(); err != nil {
+		return err
+	}
+	calls, possible := orderCalls(p.asMstconfigSees(), p.wanted, p.storesBAR())
 	if !possible {
 		return p.planThroughReset(ctx)
 	}
@@ -102,10 +136,10 @@ func (p *Plan) planThroughReset(ctx context.Context) error {
 	if err := p.startFromDefaults(ctx); err != nil {
 		return err
 	}
-	calls, possible := orderCalls(p.wanted, wanted)
+	calls, possible := orderCalls(p.wanted, wanted, false)
 	if !possible {
 		reason := fmt.Sprintf("%d virtual functions with a BAR of %s would take %.0f MB, and mstconfig allows %d MB",
-			wanted[vfsName], Meaning(barName, wanted[barName]), wanted.totalBAR(), offer.BARLimitMB)
+			wanted[vfsName], Meaning(barName, wanted[barName]), wanted.sizes().Megabytes(), offer.BARLimitMB)
 		return refuse(reason, finding.Say("Repeat the command with --vfs, which makes the BAR small enough."))
 	}
 	p.wanted = wanted
@@ -115,6 +149,5 @@ func (p *Plan) planThroughReset(ctx context.Context) error {
 
 // addsVFs reports a plan after which the card has more virtual functions than now.
 func (p *Plan) addsVFs() bool {
-	active := func(v values) int { return v[sriovName] * v[vfsName] }
-	return !p.request.Reset && active(p.wanted) > active(p.stored)
+	return !p.request.Reset && p.wanted.sizes().VFs > p.stored.sizes().VFs
 }

@@ -90,8 +90,7 @@ func (c PortChoice) Steps(mstconfigWorks bool) []finding.Step {
 // DriverLimitStep says when the driver cannot choose. Without mstconfig, fwkit cannot see that in advance.
 func DriverLimitStep() finding.Step {
 	return finding.Say("The driver can only choose among the protocols that a port offers. If a port keeps its type, " +
-		"another type may be stored on the card. The mstconfig of release 4.25 or older can change that, and " +
-		"`mstflint -d DEV reset_cfg` erases all stored settings.")
+		"another type may be stored on the card. `fwkit config -d DEV --reset` erases all stored settings.")
 }
 
 // ConfigStep returns the `fwkit config` command, which stores the types on the card.

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"fwkit/internal/card"
 	"fwkit/internal/finding"
 	"fwkit/internal/offer"
 )
@@ -25,6 +24,9 @@ func refuse(reason string, next ...finding.Step) error { return &Refusal{reason,
 func (p *Plan) checkCardBoots() error {
 	if p.card.claimed == nil {
 		return nil
+	}
+	if p.card.adapter.Recovery {
+		return refuse("the card is in flash recovery", p.fwkitStep("This says how to get it out:", "doctor"))
 	}
 	if err := p.card.claimed.CheckBoots(); err != nil {
 		return refuse(err.Error(), p.fwkitStep("Repair the flash first. This says how:", "doctor"))
@@ -60,9 +62,6 @@ func (p *Plan) checkMstconfigWorks() error {
 	}
 	if p.request.BootROM != nil && !*p.request.BootROM {
 		next = append(next, p.planStep("no-rom"))
-	}
-	if p.request.Reset && c.claimed != nil {
-		next = append(next, p.eraseStep())
 	}
 	if next == nil {
 		next = append(next, p.fwkitStep("Look for the cause, and for what still works:", "doctor"))
@@ -161,19 +160,14 @@ func (p *Plan) checkPorts() error {
 }
 
 func (p *Plan) portChoice() PortChoice {
-	return PortChoice{Host: p.card.host, Device: p.card.Device, Types: p.portTypes, Flags: p.request.Flags}
+	return PortChoice{Host: p.card.access.Host, Device: p.card.Device, Types: p.portTypes, Flags: p.card.access.Flags}
 }
 
 // fwkitStep suggests another fwkit command for the same card.
 func (p *Plan) fwkitStep(text, command string, args ...string) finding.Step {
-	return finding.Run(text, card.Command(command, p.card.Device, args, p.request.Flags)...)
+	return p.card.access.Suggest(text, command, p.card.Device, args...)
 }
 
 func (p *Plan) planStep(goal string) finding.Step {
 	return p.fwkitStep("See whether other firmware can do this:", "plan", "--want", goal)
-}
-
-func (p *Plan) eraseStep() finding.Step {
-	return finding.Run("mstflint can erase the stored settings without mstconfig:",
-		p.card.claimed.Tool.Path, "-d", p.card.claimed.ToolName, "reset_cfg")
 }

@@ -21,8 +21,6 @@ type Request struct {
 	Saved mstflint.Settings
 	// Reset forgets all stored settings. It goes with none of the fields above.
 	Reset bool
-	// Flags are those that a suggested fwkit command needs to find the same mstflint.
-	Flags []string
 }
 
 // IsEmpty reports a request that changes nothing.
@@ -77,32 +75,6 @@ func (p *Plan) wantPortTypes() error {
 	}
 	for i, name := range names {
 		p.wanted[name] = linkType(p.portTypes[i])
-	}
-	return nil
-}
-
-func (p *Plan) wantVFs() error {
-	vfs := p.request.VFs
-	if vfs == nil {
-		return nil
-	}
-	if _, shown := p.wanted[sriovName]; !shown {
-		return refuse("the running firmware does not offer the SR-IOV settings", p.planStep("sriov"))
-	}
-	if *vfs == 0 {
-		p.wanted[sriovName] = 0
-		return nil
-	}
-	p.wanted[sriovName] = 1
-	p.wanted[vfsName] = *vfs
-	if p.stored[sriovName] == 1 && p.stored[vfsName] == *vfs && p.stored[barName] == p.wanted[barName] {
-		return nil // The card runs with these values, even if they are over the limit.
-	}
-	if !p.wanted.withinBARLimit() {
-		p.note("The BAR gets smaller, because all functions together may take only %d MB.", offer.BARLimitMB)
-	}
-	for !p.wanted.withinBARLimit() && p.wanted[barName] > 0 {
-		p.wanted[barName]--
 	}
 	return nil
 }

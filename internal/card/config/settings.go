@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"fwkit/internal/card/mstflint"
+	"fwkit/internal/offer"
 )
 
 // The names of mstconfig's settings. The last two have one setting for each port.
@@ -84,7 +85,7 @@ func Meaning(name string, value int) string {
 		}
 		return "on"
 	case barName:
-		return fmt.Sprintf("%.0f MB", barMegabytes(value))
+		return fmt.Sprintf("%.0f MB", offer.Sizes{LogBAR: value}.BARMegabytes())
 	default:
 		return fmt.Sprint(value)
 	}

@@ -8,7 +8,6 @@ import (
 	"fwkit/fwimage"
 	"fwkit/internal/advise"
 	"fwkit/internal/card"
-	"fwkit/internal/card/mstflint"
 	"fwkit/internal/finding"
 	"fwkit/internal/source"
 )
@@ -20,10 +19,8 @@ type examination struct {
 	// adapter is zero if sysfs does not show the card.
 	adapter card.Adapter
 	// read is nil if mstflint did not reach the card.
-	read *card.Card
-	// releaseFailure is set if a suspect release of mstflint failed in its known ways.
-	releaseFailure *mstflint.Failure
-	findings       Findings
+	read     *card.Card
+	findings Findings
 }
 
 func (e *examination) add(f finding.Finding) {
@@ -33,7 +30,7 @@ func (e *examination) add(f finding.Finding) {
 
 // command suggests a fwkit command for this card.
 func (e *examination) command(text, name string, args ...string) finding.Step {
-	return finding.Run(text, card.Command(name, e.device, args, e.Flags)...)
+	return e.Suggest(text, name, e.device, args...)
 }
 
 func examineCard(ctx context.Context, m machine, device string) *examination {
@@ -44,8 +41,8 @@ func examineCard(ctx context.Context, m machine, device string) *examination {
 		e.add(problem(NotOurs, fmt.Sprintf("This card is not a ConnectX-3 or ConnectX-3 Pro. It is: %s.", adapter.Kind),
 			finding.Say("fwkit leaves it alone. `fwkit devices` lists the cards that it works on.")))
 		return e
-	case adapter.Recovery:
-		e.add(problem(Recovery, "The card is in flash recovery: it has booted no firmware.", e.recoverySteps()...))
+	case adapter.Recovery && !m.hasTool():
+		e.add(e.inRecovery())
 		return e
 	}
 	// Further advice would lead to a reboot or a burn, which must wait for these findings.
@@ -53,11 +50,12 @@ func examineCard(ctx context.Context, m machine, device string) *examination {
 	if m.hasTool() {
 		goOn = e.checkFlash(ctx)
 	}
-	if !goOn {
+	if !goOn || adapter.Recovery {
 		return e
 	}
 	e.checkIdentity()
 	e.checkVersion()
+	e.checkSizes()
 	e.checkStoredSettings()
 	e.checkPorts()
 	return e
@@ -85,8 +83,7 @@ func (e *examination) board() *source.Source {
 	if e.Board != nil || e.read == nil {
 		return e.Board
 	}
-	id, _ := e.read.Identity()
-	return e.Store.Oldest(id)
+	return e.read.Oldest()
 }
 
 // forAdvice describes the card to package advise.

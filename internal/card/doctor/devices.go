@@ -25,9 +25,8 @@ type Inventory struct {
 	CanList bool `json:"-"`
 }
 
-// Devices lists the machine's adapters. flags are those that a suggested command needs to find
-// the same mstflint.
-func Devices(ctx context.Context, access card.Access, flags []string) Inventory {
+// Devices lists the machine's adapters.
+func Devices(ctx context.Context, access card.Access) Inventory {
 	inventory := Inventory{Devices: []Device{}, CanList: access.Host.ShowsPCI()}
 	for _, adapter := range access.Host.Adapters() {
 		isRunning := adapter.Ours && !adapter.Recovery
@@ -39,7 +38,7 @@ func Devices(ctx context.Context, access card.Access, flags []string) Inventory 
 		}
 		device := Device{Adapter: adapter}
 		if isRunning {
-			device.addUpdate(access.Host, flags)
+			device.addUpdate(access.Host, access.Flags)
 		}
 		inventory.Devices = append(inventory.Devices, device)
 	}
@@ -48,8 +47,7 @@ func Devices(ctx context.Context, access card.Access, flags []string) Inventory 
 
 // askMstflint fills in the PSID and the version, which sysfs shows only through the driver.
 func askMstflint(ctx context.Context, access card.Access, adapter *card.Adapter) {
-	// A release that crashes could leave the flash locked, which a mere list is not worth.
-	if release, err := access.Tool.Release(ctx); err != nil || release.Crashes() {
+	if access.Tool.Path == "" {
 		return
 	}
 	c, err := access.Open(ctx, adapter.Address)

@@ -16,13 +16,10 @@ import (
 type Request struct {
 	// Access has no Tool if mstflint is not installed.
 	card.Access
-	IsRoot bool
 	// Device is empty for all of the machine's cards.
 	Device string
 	// Board describes the card's own circuit board, if the user knows it.
 	Board *source.Source
-	// Flags are those that a suggested command needs to find the same mstflint and backups.
-	Flags []string
 	// Stock returns a stock image that is at hand, and must not download. It may be nil.
 	Stock source.StockFunc
 }

@@ -12,7 +12,6 @@ const (
 	MstflintMissing finding.Check = "mstflint-missing"
 	MstflintBroken  finding.Check = "mstflint-broken"
 	MstflintCrashes finding.Check = "mstflint-crashes"
-	MstconfigTooNew finding.Check = "mstconfig-too-new"
 	NotRoot         finding.Check = "not-root"
 	Lockdown        finding.Check = "lockdown"
 	NoCard          finding.Check = "no-card"
@@ -24,6 +23,9 @@ const (
 	Busy           finding.Check = "busy"
 	FlashLock      finding.Check = "flash-lock"
 	Unreachable    finding.Check = "unreachable"
+	NoFlash        finding.Check = "no-flash"
+	UnknownFlash   finding.Check = "unknown-flash"
+	TwoImages      finding.Check = "two-images"
 	Recovery       finding.Check = "recovery"
 	Unreadable     finding.Check = "unreadable"
 	Damaged        finding.Check = "damaged"
@@ -39,6 +41,7 @@ const (
 	FirmwareBehind   finding.Check = "firmware-behind"
 	MstconfigFails   finding.Check = "mstconfig-fails"
 	NoPort           finding.Check = "no-port"
+	BARSize          finding.Check = "bar-size"
 )
 
 // The checks of a card's ports.

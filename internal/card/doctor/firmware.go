@@ -58,6 +58,24 @@ func (e *examination) checkVersion() {
 	}
 }
 
+func (e *examination) checkSizes() {
+	if e.image() == nil {
+		return
+	}
+	own := e.image().Offer()
+	sizes := own.SizesWith(e.read.Stored)
+	switch {
+	case sizes.Problem() == "":
+	case own.Sizes.Problem() == "":
+		e.add(problem(BARSize, "With the stored settings, "+sizes.Problem()+".",
+			e.command("Forget the stored settings before you reboot:", "config", "--reset")))
+	default:
+		e.add(problem(BARSize, "With this firmware, "+sizes.Problem()+".",
+			e.command("Before you reboot, give it the usual sizes:", "flash",
+				"--set", offer.VFsKey+"=8", "--set", offer.BARKey+"=3")))
+	}
+}
+
 // checkStoredSettings leaves out a failure of mstconfig that another finding explains.
 func (e *examination) checkStoredSettings() {
 	if e.image() == nil || e.isTooOldForMstconfig() || !e.release.CanConfigure() {

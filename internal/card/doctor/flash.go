@@ -1,23 +1,18 @@
 package doctor
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 
 	"fwkit/internal/card"
+	"fwkit/internal/card/backup"
 	"fwkit/internal/card/mstflint"
 	"fwkit/internal/finding"
+	"fwkit/internal/identity"
 	"fwkit/internal/source"
 )
-
-// keepRunning warns of the ways to reset a card, because a reset boots from the flash.
-func keepRunning() finding.Step {
-	return finding.Say("Until then, keep the power on, do not reboot, and do not load or reload the mlx4 driver. " +
-		"Each of those makes the card boot from its flash.")
-}
 
 // checkFlash reads the card, and reports whether it makes sense to check more.
 func (e *examination) checkFlash(ctx context.Context) (goOn bool) {
@@ -27,17 +22,29 @@ func (e *examination) checkFlash(ctx context.Context) (goOn bool) {
 	}
 	defer c.Close()
 	e.read = c
-	readErr := c.Read(ctx)
+	readErr := c.Read(ctx, card.ToLook)
 	switch {
-	case c.Empty():
-		message := fmt.Sprintf("The card's flash holds no usable image (%v).", c.QueryErr)
-		e.add(problem(Recovery, message, append(e.recoverySteps(), keepRunning())...))
-	case readErr != nil || c.Image == nil:
-		e.add(problem(Unreadable, fmt.Sprintf("The card's image cannot be read: %v.", cmp.Or(readErr, c.QueryErr)),
-			finding.Say("Try again. No backup can be made before the image can be read."), keepRunning()))
-	case c.Image.Image.Damage() != nil:
-		e.add(problem(Damaged, fmt.Sprintf("The card's flash is damaged: %v.", c.Image.Image.Damage()),
-			e.command("Restore a backup, or burn an undamaged image with `fwkit flash`:", "restore", "--last"), keepRunning()))
+	case readErr != nil && !c.Erased():
+		message := fmt.Sprintf("The card's image cannot be read: %v.", readErr)
+		e.add(problem(Unreadable, message, slices.Concat([]finding.Step{finding.Say("Try again. If it stays so:")},
+			e.recoverySteps(), []finding.Step{card.KeepRunning()})...))
+	case e.adapter.Recovery && !(c.Image.CanBoot() && c.Info().Suits(c.Hardware.Hardware)):
+		e.add(e.inRecovery())
+	case c.Erased():
+		message := fmt.Sprintf("The card's flash holds no usable image (%v).", readErr)
+		e.add(problem(Recovery, message, append(e.recoverySteps(), card.KeepRunning())...))
+	case c.Damage() != nil:
+		e.add(problem(Damaged, fmt.Sprintf("The card's flash is damaged: %v.", c.Damage()),
+			append(e.repairSteps(), card.KeepRunning())...))
+	case c.TwoImages:
+		message := fmt.Sprintf("The flash holds two live images, as after a burn that was cut at its very end. "+
+			"mstflint reads the one with %s for %s, and the card may start either.", c.Info().Version, c.Info().PSID)
+		e.add(problem(TwoImages, message,
+			e.command("Repeat that burn. Or keep the image that mstflint reads, by burning it again:", "flash")))
+	case e.adapter.Recovery:
+		e.add(problem(PowerCycle, "The card has started in flash recovery, and its flash is sound. It needs no burn.",
+			finding.Say("Take off the recovery jumper, if it is on. "+card.PowerCycleAdvice),
+			finding.Say("If it starts in flash recovery again, burn another image with `fwkit restore` or `fwkit flash`.")))
 	case c.AwaitsPowerCycle():
 		e.add(e.powerCycle())
 	default:
@@ -50,62 +57,59 @@ func (e *examination) checkFlash(ctx context.Context) (goOn bool) {
 
 // explainNoAccess says why the card could not be opened, and whether its ports can still be checked.
 func (e *examination) explainNoAccess(err error) (goOn bool) {
-	failure, failed := errors.AsType[*mstflint.Failure](err)
+	steps := finding.StepsOf(err)
+	cause := fmt.Sprintf("The card cannot be reached: %v.", err)
 	switch {
 	case errors.Is(err, card.ErrBusy):
 		e.add(problem(Busy, "Another fwkit is working on this card, or a burn that it started is still running.",
-			finding.Say("Wait for it to end."), keepRunning()))
-		return false
-	case failed && failure.Cause == mstflint.Locked:
-		e.add(problem(FlashLock, "The card's flash is locked by an mstflint that is still running or was killed.",
-			finding.Run("Make sure that no mstflint, flint or mstconfig runs, because freeing the lock during a burn "+
-				"corrupts the flash. Then free it:", e.Tool.Path, "-d", e.Host.ToolName(e.device), "--clear_semaphore"),
-			e.command("Then check that the flash is not damaged:", "doctor"), keepRunning()))
-		return false
-	case failed && e.isFaultOfRelease(failure):
-		e.releaseFailure = failure
-	case failed && failure.Cause == mstflint.Crashed:
-		e.add(problem(MstflintCrashes, "mstflint crashes when it queries this card.", useOlderRelease()))
-	case failed && failure.Cause == mstflint.CannotOpen:
-		e.add(problem(Unreachable, "mstflint cannot open the card. It says: "+failure.Said, e.stepToOpen()))
+			finding.Say("Wait for it to end."), card.KeepRunning()))
+	case mstflint.Failed(err, mstflint.Locked):
+		e.add(problem(FlashLock, "The card's flash is locked by an mstflint that is still running or was killed.", steps...))
+	case mstflint.Failed(err, mstflint.NoFlash):
+		e.add(problem(NoFlash, cause, steps...))
+	case mstflint.Failed(err, mstflint.UnknownFlash):
+		e.add(problem(UnknownFlash, cause, steps...))
+	case mstflint.Failed(err, mstflint.Crashed, mstflint.NoFilter):
+		e.add(problem(MstflintCrashes, cause, steps...))
+		return true
 	default:
-		e.add(problem(Unreachable, fmt.Sprintf("The card cannot be reached: %v.", err), e.stepToOpen()))
+		e.add(problem(Unreachable, cause, steps...))
+		return true
 	}
-	return true
+	return false
 }
 
-// isFaultOfRelease blames the release for a failure to open only if nothing else explains it.
-func (e *examination) isFaultOfRelease(failure *mstflint.Failure) bool {
-	unexplained := e.IsRoot && e.Host.Lockdown() == "" && !e.isMissingFromSysfs()
-	cannotOpen := failure.Cause == mstflint.CannotOpen && unexplained
-	return e.release.Crashes() && (failure.Cause == mstflint.Crashed || cannotOpen)
+func (e *examination) inRecovery() finding.Finding {
+	return problem(Recovery, "The card is in flash recovery: it has booted no firmware.", e.recoverySteps()...)
 }
 
-func (e *examination) isMissingFromSysfs() bool { return e.adapter.Address == "" && e.Host.ShowsPCI() }
-
-func (e *examination) stepToOpen() finding.Step {
+// repairSteps replaces the image of a card that still runs.
+func (e *examination) repairSteps() []finding.Step {
+	id, _ := e.read.Identity()
+	_, hasOwnMAC := identity.OwnMAC(id)
+	saved, _, found := backup.FirstSound(e.read.History().StepsBack())
 	switch {
-	case !e.IsRoot || e.Host.Lockdown() != "":
-		return finding.Say("Fix the problems of the machine, above, and try again.")
-	case e.adapter.Address == "":
-		return finding.Run("Check the card's name:", "fwkit", "devices")
-	case !mstflint.CanOpen(e.adapter.DeviceID):
-		return finding.Say(fmt.Sprintf("The card has the PCI device id %04x, which mstflint does not open. "+
-			"It needs its recovery jumper; see docs/guides/recover.md.", e.adapter.DeviceID))
-	default:
-		return finding.Say("Check that no other program uses the card, and that it is not passed to a virtual machine.")
+	case found:
+		return []finding.Step{e.command("Restore its last sound backup:", "restore", saved.Path)}
+	case hasOwnMAC:
+		return []finding.Step{e.command("Burn the vendor's image. Replace BOARD with the part number on the card's "+
+			"sticker:", "flash", source.StockPrefix+"BOARD")}
 	}
+	return e.recoverySteps()
 }
 
-// recoverySteps names the last backup from this address. It may be of another card.
+// recoverySteps is for a card that may not say which it is. The last backup from its address may be of another.
 func (e *examination) recoverySteps() []finding.Step {
+	candidates := e.Store.Read().Backups
+	slices.Reverse(candidates)
+	candidates = slices.DeleteFunc(candidates, func(b backup.Backup) bool { return b.Device != e.Host.Canonical(e.device) })
+	if e.read != nil {
+		candidates = append(e.read.History().StepsBack(), candidates...)
+	}
 	var steps []finding.Step
-	for _, saved := range slices.Backward(e.Store.All()) {
-		if saved.Device == e.Host.Canonical(e.device) && saved.Damage == "" {
-			text := fmt.Sprintf("If %s is the MAC on the card's sticker, restore this backup:", saved.Identity.MACs[0])
-			steps = append(steps, e.command(text, "restore", "--recover", saved.Path))
-			break
-		}
+	if saved, _, found := backup.FirstSound(candidates); found {
+		text := fmt.Sprintf("If %s is the MAC on the card's sticker, restore this backup:", saved.Identity.MACs[0])
+		steps = append(steps, e.command(text, "restore", "--recover", saved.Path))
 	}
 	return append(steps, e.command("Without a backup, burn the vendor's image. Replace MAC and BOARD with the MAC and "+
 		"the part number on the card's sticker:", "flash", "--recover", "--mac", "MAC", source.StockPrefix+"BOARD"))
@@ -117,7 +121,7 @@ func (e *examination) powerCycle() finding.Finding {
 		running += " for " + e.adapter.PSID
 	}
 	message := fmt.Sprintf("The last burn needs a power cycle. The flash holds %s for %s, and the card still runs %s.",
-		e.read.Query.Version, e.read.Query.PSID, running)
+		e.read.Info().Version, e.read.Info().PSID, running)
 	return problem(PowerCycle, message, finding.Say(card.PowerCycleAdvice))
 }
 

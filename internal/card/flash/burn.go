@@ -6,10 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 
+	"fwkit/internal/card/backup"
+	"fwkit/internal/card/mstflint"
 	"fwkit/internal/finding"
-	"fwkit/internal/identity"
+	"fwkit/internal/safefile"
 )
 
 // State is how a run on a card ended.
@@ -42,8 +43,6 @@ type Options struct {
 	// Progress is told how far the burn is, and ReadingBack that it has ended.
 	Progress    func(percent int)
 	ReadingBack func()
-	// A later fwkit needs ToolFlags to find the same mstflint, and StoreFlags for the same backups.
-	ToolFlags, StoreFlags []string
 }
 
 // Result is the end of a run.
@@ -70,9 +69,9 @@ func (p *Plan) Run(options Options) (Result, error) {
 		result.Next = append(result.Next, finding.Say("The gate lets this burn through. Run it again without --dry-run."))
 	case err == nil:
 		result.Verified = true
-		result.Next = p.nextSteps(options.ToolFlags)
+		result.Next = p.nextSteps()
 	case state.Began():
-		result.Next = p.rescueSteps(state, err, slices.Concat(options.ToolFlags, options.StoreFlags))
+		result.Next = p.rescueSteps(state, err)
 	}
 	return result, err
 }
@@ -90,31 +89,45 @@ func (p *Plan) run(options Options) (State, error) {
 	if err := options.Confirm(); err != nil {
 		return Declined, err
 	}
-	forgetMAC, err := p.recordNewMAC()
+	if err := p.writeCopy(); err != nil {
+		return NotStarted, fmt.Errorf("the burn could not begin: %w", err)
+	}
+	record, err := p.beginRecord()
 	if err != nil {
 		return NotStarted, fmt.Errorf("the burn could not begin: %w", err)
 	}
 	state, err := p.burnAndVerify(options)
-	if state == NotStarted || state == Unchanged {
-		forgetMAC()
+	// A record that stays as it is says that the outcome is unknown, which is safe.
+	switch state {
+	case Burnt:
+		_ = record.Verified()
+	case NotStarted, Unchanged:
+		_ = record.Withdraw()
 	}
 	return state, err
 }
 
-// recordNewMAC lets the card's backups be found after its MAC has changed.
-func (p *Plan) recordNewMAC() (forget func(), err error) {
-	mac, own := identity.OwnMAC(p.Identity)
-	if !own || p.Backup == "" || mac == p.saved.Identity.MACs[0] {
-		return func() {}, nil
+// beginRecord ties the card, with its new image, to its backups.
+func (p *Plan) beginRecord() (backup.OpenBurn, error) {
+	if p.Backup == "" {
+		return backup.OpenBurn{}, nil // Nothing shows which card this is, and its recovery must not wait for a folder.
 	}
-	return p.Card.Store.Rename(p.saved, mac)
+	return p.Card.Store.Begin(p.Card.Record(), backup.Burn{
+		Backup: p.Backup, BackTo: p.backTo, NewSHA256: safefile.SHA256(p.composed.Bytes()), NewMAC: p.Identity.MACs[0],
+	})
 }
 
 func (p *Plan) burnAndVerify(options Options) (State, error) {
-	if err := p.writeCopy(); err != nil {
-		return NotStarted, fmt.Errorf("the burn could not begin: %w", err)
+	retires := p.mustRetireFirst()
+	if retires {
+		if err := p.Card.RetireImages(); err != nil {
+			return Unknown, err
+		}
 	}
 	burning, err := p.Card.Tool.Start(p.burn)
+	if err != nil && retires {
+		return Unknown, err
+	}
 	if err != nil {
 		return NotStarted, fmt.Errorf("the burn could not begin: %w", err)
 	}
@@ -132,32 +145,48 @@ func (p *Plan) burnAndVerify(options Options) (State, error) {
 
 // writeCopy stores the checked bytes where only this run can reach them.
 func (p *Plan) writeCopy() error {
-	if err := os.WriteFile(p.burn.File, p.file, 0o600); err != nil {
+	if err := os.WriteFile(p.burn.File, p.composed.Bytes(), 0o600); err != nil {
 		return err
 	}
 	written, err := os.ReadFile(p.burn.File)
-	if err != nil || !bytes.Equal(written, p.file) {
+	if err != nil || !bytes.Equal(written, p.composed.Bytes()) {
 		return errors.New("the disk did not keep the private copy of the image")
 	}
 	return nil
 }
 
-// readBack reads a second time if the first read shows neither image. A read can go wrong too,
-// but hardly into exactly one of the two.
-func (p *Plan) readBack() (state State, problem error) {
+var errTwoImages = errors.New("the flash holds two live images, the old one and the new one")
+
+// readBack reads again if a read shows neither image. A read can go wrong too, but hardly into
+// exactly one of the two.
+func (p *Plan) readBack() (State, error) {
 	c := p.Card
-	for range 2 {
-		content, err := c.Tool.ReadImage(context.Background(), c.ToolName, c.Dir)
+	ctx := context.Background()
+	problem := errors.New("the card holds neither the old image nor the new one")
+	for content, err := range c.Reads(ctx) {
 		switch {
-		case err != nil:
+		case mstflint.Failed(err, mstflint.Refused):
 			problem = fmt.Errorf("the card could not be read: %w", err)
-		case bytes.Equal(content, p.expected):
-			return Burnt, nil
+		case err != nil:
+			return Unknown, fmt.Errorf("the card could not be read: %w", err)
+		case bytes.Equal(content, p.composed.Bytes()):
+			return p.unlessTwoImages(ctx, Burnt, nil)
 		case bytes.Equal(content, c.Content):
-			return Unchanged, errors.New("the card still holds its old image")
-		default:
-			problem = errors.New("the card holds neither the old image nor the new one")
+			return p.unlessTwoImages(ctx, Unchanged, errors.New("the card still holds its old image"))
 		}
 	}
 	return Unknown, problem
+}
+
+// unlessTwoImages finds a burn that has stopped between its last two writes. mstflint reads only one
+// of the two images then, and nobody knows which of them a card starts.
+func (p *Plan) unlessTwoImages(ctx context.Context, state State, problem error) (State, error) {
+	hasTwo, err := p.Card.HasTwoImages(ctx, p.composed)
+	switch {
+	case err != nil:
+		return Unknown, fmt.Errorf("the card could not be read: %w", err)
+	case hasTwo:
+		return Unknown, errTwoImages
+	}
+	return state, problem
 }

@@ -35,13 +35,9 @@ func chooseIdentity(c *card.Card, request Request) (id fwimage.Identity, notes [
 		notes = append(notes, fmt.Sprintf("The card has no MACs, so they follow its port GUIDs: %s and %s.",
 			id.MACs[0], id.MACs[1]))
 	}
-	if c.Image != nil && identity.Damaged(c.Image.Image) && id == own {
-		notes = append(notes, fmt.Sprintf("The card's GUID section is damaged, so check the GUID %s and the MAC %s "+
-			"against the sticker. --guid and --mac set them.", id.GUIDs[0], id.MACs[0]))
-	}
 	if other, taken := otherCardWith(c, id); taken {
 		notes = append(notes, fmt.Sprintf("The MAC %s was read from a card at another address, %s. If that is "+
-			"another card, the two would share one identity, and fwkit could not tell their backups apart.",
+			"another card, the two would share one identity.",
 			id.MACs[0], other.Device))
 	}
 	if request.restore != nil || !id.MACs[0].Valid() {
@@ -72,7 +68,7 @@ func otherCardWith(c *card.Card, planned fwimage.Identity) (backup.Backup, bool)
 	if !isOwn || mac == current.MACs[0] {
 		return backup.Backup{}, false
 	}
-	for _, b := range slices.Backward(c.Store.All()) {
+	for _, b := range slices.Backward(c.Store.Read().Backups) {
 		if b.Identity.MACs[0] == mac {
 			return b, b.Device != c.Address()
 		}
@@ -95,7 +91,7 @@ func placeholderNote(c *card.Card) string {
 	const note = "The card has placeholder GUIDs or MACs, which other cards may share. Give those on its sticker " +
 		"with --guid and --mac, or take them from an earlier backup with --identity-from."
 	address := c.Address()
-	for _, b := range c.Store.All() {
+	for _, b := range c.Store.Read().Backups {
 		if mac, own := identity.OwnMAC(b.Identity); own && b.Device == address {
 			return fmt.Sprintf("%s A card at this address had the MAC %s in %s.", note, mac, b.Path)
 		}

@@ -8,6 +8,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"slices"
 
 	"fwkit/fwimage"
 	"fwkit/internal/card"
@@ -32,7 +33,9 @@ type Request struct {
 	// Recover lets a card that cannot be read be burnt without a backup.
 	Recover bool
 
-	restore *gate.Restore
+	restore *backup.Tie
+	// backTo is the backup that `restore --last` goes back to.
+	backTo string
 }
 
 // Plan is a burn that is ready to start, unless it is UpToDate or the Verdict blocks it.
@@ -53,29 +56,22 @@ type Plan struct {
 	Card   *card.Card     `json:"-"`
 	Target *source.Source `json:"-"`
 
-	saved    backup.Backup
 	burn     mstflint.Burn
-	file     []byte // what mstflint is given
-	expected []byte // what the card must hold afterwards
+	composed *fwimage.Image // what mstflint is given, and what the card must hold afterwards
+	backTo   string
 }
 
-// Read reads a card before a burn is planned. A failure is left for the gate to report. One bad
-// read must not cost a card its backup, so a card that may be recovered is given a second chance.
-func Read(ctx context.Context, c *card.Card, recovering bool) {
-	_ = c.Read(ctx)
-	if c.Empty() || (c.Unreadable() && recovering) {
-		_ = c.Read(ctx)
-	}
-	if c.ReadErr == nil || c.QueryErr == nil {
-		c.ReadSettings(ctx)
-	}
+// Read reads a card before a burn is planned. A failure is left for the gate to report.
+func Read(ctx context.Context, c *card.Card) {
+	_ = c.Read(ctx, card.ToBackUp)
+	c.ReadSettings(ctx)
 }
 
 // OwnImage returns what a card holds, as the start of a burn that changes it. A wrong full-image
 // CRC is put right if nothing else is wrong: the card has booted with it, and a burn writes it anew.
 func OwnImage(c *card.Card) *source.Source {
 	image := c.Image.Image
-	if !gate.HasOnlyWrongImageCRC(image) || image.Has(fwimage.StaleSize) {
+	if !image.Has(fwimage.BadImageCRC) || !c.Image.CanBoot() || image.Has(fwimage.StaleSize) {
 		return c.Image // repacking would also wipe out a stale size word, which is a sign of an edit
 	}
 	return source.OfImage(c.Image.Name, image.Repacked(), c.Maps...)
@@ -90,10 +86,11 @@ func PlanImage(ctx context.Context, c *card.Card, request Request) (*Plan, error
 	notes = append(notes, request.Notes...)
 	p := &Plan{
 		Device: c.Device, Image: request.Image.Name, PSID: request.Image.PSID(), Identity: id,
-		Card: c, Target: request.Image,
+		Card: c, Target: request.Image, backTo: request.backTo,
 	}
+	history := c.History()
 	burn := gate.Burn{
-		Card: factsOf(c, id), Image: request.Image,
+		Card: factsOf(c, history, id), Image: request.Image,
 		Identity: id, IdentityGiven: request.Identity.Complete(),
 		Recover: request.Recover, Restore: request.restore, Allow: request.Allow,
 	}
@@ -114,27 +111,50 @@ func PlanImage(ctx context.Context, c *card.Card, request Request) (*Plan, error
 
 	burn.BackupErr = p.backUp(request)
 	burn.BackedUp = burn.BackupErr == nil
-	if p.saved.Damage != "" {
-		notes = append(notes, fmt.Sprintf("The backup shows that on the card, %s.", p.saved.Damage))
-	}
 	p.Verdict = gate.Check(burn)
-	p.Notes = append(p.Notes, notes...)
+	p.Notes = slices.Concat(p.Notes, notes, p.notesOnCard(history))
 	return p, nil
 }
+
+func (p *Plan) notesOnCard(history backup.History) []string {
+	c := p.Card
+	notes := []string{}
+	if p.Backup != "" && c.Damage() != nil {
+		notes = append(notes, fmt.Sprintf("The backup shows what is wrong on the card: %v.", c.Damage()))
+	}
+	if p.mustRetireFirst() {
+		notes = append(notes, "That image hangs mstflint, so its first word is cleared before the burn.")
+	}
+	if c.TwoImages {
+		notes = append(notes, "The flash holds two live images. The burn leaves one.")
+	}
+	for _, problem := range history.Problems {
+		notes = append(notes, fmt.Sprintf("The card's oldest backup is not known, because %v.", problem))
+	}
+	if c.Tool.Filtered() {
+		notes = append(notes, fmt.Sprintf("mstflint %s cannot reach a ConnectX-3 by itself, so fwkit makes it use the "+
+			"way of the older releases. This has been tried on an emulated chip, and not on a card.", c.Release))
+	}
+	return notes
+}
+
+// mustRetireFirst reports a flash on which the burn itself would hang.
+func (p *Plan) mustRetireFirst() bool { return p.Card.Hangs() && !p.Card.Image.CanBoot() }
 
 func (p *Plan) holdsAlready(request Request) bool {
 	// A backup with a wrong or blank CRC is not quite what a burn of it would leave.
 	isThisBackup := request.restore != nil && bytes.Equal(p.Card.Content, request.Image.Image.Bytes())
-	return isThisBackup || bytes.Equal(p.Card.Content, p.expected)
+	return !p.Card.TwoImages && (isThisBackup || bytes.Equal(p.Card.Content, p.composed.Bytes()))
 }
 
 // factsOf tells the gate what is known of a card that is to get the identity planned.
-func factsOf(c *card.Card, planned fwimage.Identity) gate.Card {
+func factsOf(c *card.Card, history backup.History, planned fwimage.Identity) gate.Card {
 	info := c.Info()
 	facts := gate.Card{
 		Hardware: c.Hardware, HardwareErr: c.HardwareErr, QueryErr: c.QueryErr,
 		PSID: info.PSID, Version: info.Version, Image: c.Image,
-		Unreadable: c.Unreadable(), Empty: c.Erased(), Settings: c.Settings,
+		Unreadable: c.Unreadable(), Empty: c.Erased(),
+		Settings: c.Settings, Stored: c.Stored, StoredErr: c.StoredErr, Oldest: history.Oldest(c.Maps...),
 	}
 	id, known := c.Identity()
 	if known {
@@ -142,10 +162,10 @@ func factsOf(c *card.Card, planned fwimage.Identity) gate.Card {
 	}
 	// The user's word on which card this is counts only if the card cannot speak for itself.
 	// Otherwise another card's backup could vouch for its own wiring.
-	if _, own := identity.OwnMAC(id); !own && c.Image == nil {
-		id = planned
+	if c.Image == nil && facts.Oldest == nil {
+		named := backup.Record{Identity: planned, Serial: c.Serial, Hardware: c.Hardware.Hardware}
+		facts.Oldest = c.Store.HistoryOf(named).OldestByMAC(c.Maps...)
 	}
-	facts.Oldest = c.Store.Oldest(id, c.Maps...)
 	return facts
 }
 
@@ -159,7 +179,6 @@ func (p *Plan) backUp(request Request) error {
 	if err != nil {
 		return err
 	}
-	p.saved = saved
 	p.Backup = saved.Path
 	return nil
 }

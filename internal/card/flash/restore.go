@@ -4,12 +4,13 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"fwkit/internal/card"
 	"fwkit/internal/card/backup"
-	"fwkit/internal/card/gate"
 	"fwkit/internal/finding"
 	"fwkit/internal/identity"
+	"fwkit/internal/safefile"
 )
 
 // Which says which of a card's backups is meant when no file is named.
@@ -19,7 +20,7 @@ type Which int
 const (
 	OnlyOne Which = iota
 	Oldest
-	// Last is the newest backup that differs from what the card holds, so it undoes the last burn.
+	// Last undoes the last burn that has not been undone yet.
 	Last
 )
 
@@ -42,66 +43,72 @@ func (e *ChoiceError) Error() string { return e.Reason }
 
 // PlanRestore is PlanImage for a backup.
 func PlanRestore(ctx context.Context, c *card.Card, request RestoreRequest) (*Plan, error) {
+	history := c.History()
+	burn := Request{Allow: request.Allow, Recover: request.Recover}
 	path := request.Path
 	if path == "" {
-		found, err := findBackup(c, request.Which)
+		found, passedOver, err := findBackup(c, history, request.Which)
 		if err != nil {
 			return nil, err
 		}
 		path = found.Path
+		for _, reason := range passedOver {
+			burn.Notes = append(burn.Notes, fmt.Sprintf("A backup is passed over: %s.", reason))
+		}
+	}
+	if request.Which == Last {
+		burn.backTo = path
 	}
 	image, err := backup.Open(path, c.Maps...)
 	if err != nil {
 		return nil, err
 	}
-	content := image.Image.Bytes()
-	inFile := image.Image.Identity()
-	onCard, _ := c.Identity()
-	return PlanImage(ctx, c, Request{
-		Image: image, Identity: identity.Choice{From: &inFile}, Allow: request.Allow, Recover: request.Recover,
-		restore: &gate.Restore{
-			Recorded: c.Store.Recorded(path, content),
-			Listed:   backup.AnyHolds(c.Store.Of(onCard), content),
-		},
-	})
+	burn.Image = image
+	burn.Identity = identity.Choice{From: new(image.Image.Identity())}
+	burn.restore = new(history.TieOf(path, image.Image.Bytes()))
+	return PlanImage(ctx, c, burn)
 }
 
-func findBackup(c *card.Card, which Which) (backup.Backup, error) {
+// findBackup also says why it has passed over any backup.
+func findBackup(c *card.Card, history backup.History, which Which) (backup.Backup, []string, error) {
+	choose := func(reason string, candidates []backup.Backup) (backup.Backup, []string, error) {
+		return backup.Backup{}, nil, &ChoiceError{Reason: reason, Candidates: backup.Describe(candidates)}
+	}
 	id, _ := c.Identity()
-	mac, own := identity.OwnMAC(id)
-	if !own {
-		sameChip := slices.DeleteFunc(c.Store.All(), func(b backup.Backup) bool { return b.Hardware != c.Hardware.Hardware })
-		return backup.Backup{}, &ChoiceError{
-			Reason: "the card's MAC is unreadable or a placeholder, so its backups cannot be told apart from those of " +
-				"other cards; name the file to restore",
-			Candidates: backup.Describe(sameChip),
-		}
+	_, hasOwnMAC := identity.OwnMAC(id)
+	candidates := candidatesOf(history, safefile.SHA256(c.Content), which)
+	switch {
+	case len(history.Problems) > 0:
+		return choose(fmt.Sprintf("a backup may be hidden, so name the file to restore: %v", history.Problems[0]),
+			history.Backups)
+	case len(history.Backups) == 0 && !hasOwnMAC:
+		isForOtherChip := func(b backup.Backup) bool { return b.Hardware != c.Hardware.Hardware }
+		return choose("the card's MAC is unreadable or a placeholder, so its backups cannot be told apart from those "+
+			"of other cards; name the file to restore", slices.DeleteFunc(c.Store.Read().Backups, isForOtherChip))
+	case len(candidates) == 0:
+		return choose(strings.TrimSpace(fmt.Sprintf("%s has no earlier backup of this card; name a file, or another "+
+			"folder with --backup-dir. %s", c.Store.Dir, c.Store.Elsewhere())), nil)
+	case len(candidates) > 1 && which == OnlyOne:
+		return choose("the card has several backups; name the file to restore, or add --oldest or --last", candidates)
 	}
-	candidates := candidatesOf(c.Store.Of(id), c.Content, which)
-	switch len(candidates) {
-	case 0:
-		return backup.Backup{}, &ChoiceError{Reason: fmt.Sprintf("%s has no earlier backup of the card with the MAC %s; "+
-			"name a file, or another folder with --backup-dir", c.Store.Dir, mac)}
-	case 1:
-		return candidates[0], nil
+	found, passedOver, isFound := backup.FirstSound(candidates)
+	if !isFound {
+		return choose(fmt.Sprintf("the card has no sound backup (%s); burn the vendor's image with `fwkit flash`",
+			passedOver[0]), candidates)
 	}
-	return backup.Backup{}, &ChoiceError{
-		Reason:     "the card has several backups; name the file to restore, or add --oldest or --last",
-		Candidates: backup.Describe(candidates),
-	}
+	return found, passedOver, nil
 }
 
-// candidatesOf narrows a card's backups down. content is what the card holds now.
-func candidatesOf(backups []backup.Backup, content []byte, which Which) []backup.Backup {
+// candidatesOf lists the backups that may be meant, the best first. held is the checksum of what the card holds.
+func candidatesOf(history backup.History, held string, which Which) []backup.Backup {
 	switch which {
 	case Oldest:
-		return backups[:min(1, len(backups))]
+		return history.Backups
 	case Last:
-		earlier := slices.DeleteFunc(backups, func(b backup.Backup) bool { return b.Holds(content) })
-		return earlier[max(0, len(earlier)-1):]
+		return history.StepsBack()
 	default:
 		// A dry run of restore saves the card as it is, and that must not become a second choice.
-		savedByDryRun := func(b backup.Backup) bool { return b.BeforeRestore && b.Holds(content) }
-		return backup.Distinct(slices.DeleteFunc(backups, savedByDryRun))
+		savedByDryRun := func(b backup.Backup) bool { return b.BeforeRestore && b.SHA256 == held }
+		return backup.Distinct(slices.DeleteFunc(slices.Clone(history.Backups), savedByDryRun))
 	}
 }

@@ -1,10 +1,12 @@
 package flash
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
 	"fwkit/internal/card"
+	"fwkit/internal/card/backup"
 	"fwkit/internal/card/mstflint"
 	"fwkit/internal/finding"
 	"fwkit/internal/offer"
@@ -12,7 +14,7 @@ import (
 )
 
 // nextSteps says what to do with a card that holds the image.
-func (p *Plan) nextSteps(flags []string) []finding.Step {
+func (p *Plan) nextSteps() []finding.Step {
 	steps := []finding.Step{}
 	if !p.UpToDate || p.Card.AwaitsPowerCycle() {
 		steps = append(steps, finding.Say(card.PowerCycleAdvice))
@@ -24,7 +26,7 @@ func (p *Plan) nextSteps(flags []string) []finding.Step {
 			"The port type cannot be stored on the card, because that needs firmware %s or later.", mstflint.MinConfigurable)))
 	default:
 		steps = append(steps, p.step("To choose the port type (ib, eth or auto), run this after the restart:",
-			"config", flags, "--port-type", "ib"))
+			"config", "--port-type", "ib"))
 	}
 	return steps
 }
@@ -39,25 +41,62 @@ func (p *Plan) bringsChoiceOfPortType() bool {
 }
 
 // rescueSteps says what to do after a burn that began and failed.
-func (p *Plan) rescueSteps(state State, failure error, flags []string) []finding.Step {
-	advice := map[State]string{
-		Unchanged: "The card is unchanged: it reads back as its old image. It is safe to try again. " +
-			"If the same error comes back, `fwkit doctor` looks for the cause.",
-		Burnt: "The card is burnt: it reads back as the new image, in spite of the failure. " + card.PowerCycleAdvice,
-		Unknown: "The card's state is unknown. Keep the power on. Do not reboot, and do not load or reload the " +
-			"mlx4_core driver: each of these starts the card from its flash. Burn it again, or restore it.",
+func (p *Plan) rescueSteps(state State, failure error) []finding.Step {
+	var steps []finding.Step
+	if mstflint.Failed(failure, mstflint.Crashed) {
+		steps = append(steps, p.Card.UnlockStep())
 	}
-	steps := []finding.Step{finding.Say(advice[state])}
-	if cause, _ := mstflint.CauseOf(failure); cause == mstflint.Crashed {
-		steps = append(steps, p.step("A crash may leave the flash locked. This says how to free it:", "doctor", flags))
+	switch {
+	case errors.Is(failure, errTwoImages):
+		steps = append(steps, finding.Say("Both images are whole, and it is not known which of them the card "+
+			"would start. Run the same command again."))
+	case state == Unchanged:
+		return append(steps, finding.Say("The card is unchanged: it reads back as its old image."), p.retryStep(failure))
+	case state == Burnt:
+		steps = append(steps, finding.Say("The card is burnt: it reads back as the new image, in spite of the failure. "+
+			card.PowerCycleAdvice))
+	default:
+		warning := finding.Say("The card's state is unknown. Keep the power on. Do not reboot, and do not load or " +
+			"reload the mlx4_core driver: each of these starts the card from its flash. Burn it again, or restore it.")
+		steps = slices.Insert(steps, 0, warning)
 	}
-	if p.Backup == "" {
-		return append(steps, finding.Say("There is no backup to restore. Run the same command again."))
+	if state == Unknown && mstflint.Failed(failure, mstflint.NotWritten) {
+		steps = append(steps, p.retryStep(failure))
 	}
-	return append(steps, p.step("To restore its backup:", "restore", flags, p.Backup))
+	return append(steps, p.restoreStep(state))
+}
+
+func (p *Plan) retryStep(failure error) finding.Step {
+	flash := p.Card.Hardware
+	switch {
+	case !mstflint.Failed(failure, mstflint.NotWritten):
+		return finding.Say("It is safe to try again.")
+	case !flash.ShowsProtection:
+		return finding.Say(fmt.Sprintf("The flash did not take what was written, so it is probably write-protected. "+
+			"mstflint can neither show nor lift that on this type of flash (%s). Try once more. If the same error "+
+			"comes back, only a chip programmer can change this card.", flash.FlashType))
+	}
+	return finding.Say("The flash did not take what was written, though it is not write-protected. Try once more. " +
+		"If the same error comes back, the flash chip is probably worn out, and would have to be replaced.")
+}
+
+// restoreStep names the backup from before the burn, or the nearest earlier one if that is damaged.
+func (p *Plan) restoreStep(state State) finding.Step {
+	path := p.Backup
+	if path == "" || !p.Card.Image.CanBoot() {
+		earlier, _, found := backup.FirstSound(p.Card.History().StepsBack())
+		if !found {
+			return finding.Say("There is no sound backup to restore. Run the same command again.")
+		}
+		path = earlier.Path
+	}
+	if state == Unknown {
+		return p.step("To restore its backup:", "restore", "--recover", path) // The flash may be unreadable now.
+	}
+	return p.step("To restore its backup:", "restore", path)
 }
 
 // step gives another fwkit command for the same card.
-func (p *Plan) step(text, command string, flags []string, args ...string) finding.Step {
-	return finding.Run(text, slices.Concat([]string{"fwkit", command, "-d", p.Device}, flags, args)...)
+func (p *Plan) step(text, command string, args ...string) finding.Step {
+	return p.Card.Suggest(text, command, p.Device, args...)
 }

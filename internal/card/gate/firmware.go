@@ -8,6 +8,7 @@ import (
 
 	"fwkit/fwimage"
 	"fwkit/internal/source"
+	"fwkit/internal/stored"
 	"fwkit/psid"
 )
 
@@ -142,17 +143,13 @@ func (c checker) whySettingsAreLost() string {
 		return moves + "only one of the two images is failsafe"
 	case before.ConfigSectors != after.ConfigSectors:
 		return fmt.Sprintf(moves+"it changes from %d to %d sectors", before.ConfigSectors, after.ConfigSectors)
-	case sectorSize(before) != sectorSize(after):
-		return fmt.Sprintf(moves+"its sectors change from %d to %d bytes", sectorSize(before), sectorSize(after))
+	case stored.SectorSize(before) != stored.SectorSize(after):
+		return fmt.Sprintf(moves+"its sectors change from %d to %d bytes",
+			stored.SectorSize(before), stored.SectorSize(after))
 	case image.Size() <= image.Room(flashSize, before) && image.ErasesSettings(flashSize, before):
 		return "the image reaches into the erase block that holds the stored settings"
 	}
 	return ""
-}
-
-func sectorSize(info fwimage.Info) int {
-	const whenNotStated = 64 << 10
-	return cmp.Or(info.ConfigSectorSize, whenNotStated)
 }
 
 func (c checker) checkROMLoss() {

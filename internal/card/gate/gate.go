@@ -7,9 +7,11 @@ import (
 	"slices"
 
 	"fwkit/fwimage"
+	"fwkit/internal/card/backup"
 	"fwkit/internal/card/mstflint"
 	"fwkit/internal/finding"
 	"fwkit/internal/source"
+	"fwkit/internal/stored"
 )
 
 // Card is what is known of a card. What could not be read is zero.
@@ -31,6 +33,9 @@ type Card struct {
 	Oldest *source.Source
 	// Settings are those that mstconfig shows, or nil.
 	Settings mstflint.Settings
+	// Stored are the settings that the flash holds, unless StoredErr says why they are unknown.
+	Stored    stored.Records
+	StoredErr error
 }
 
 // Burn is a burn that the user has asked for.
@@ -46,17 +51,10 @@ type Burn struct {
 	BackupErr error
 	// Recover says that the user accepts a burn without a backup if the flash is unreadable.
 	Recover bool
-	// Restore is nil unless the image is burnt as a backup, with its own identity.
-	Restore *Restore
+	// Restore is nil unless the image is burnt as a backup, with its own identity. It says what ties
+	// that backup to the card.
+	Restore *backup.Tie
 	Allow   []finding.Check
-}
-
-// Restore says what the records show about a file that is to be restored.
-type Restore struct {
-	// Recorded says that the file was read from some card.
-	Recorded bool
-	// Listed says that it is among this card's backups, perhaps under an earlier MAC.
-	Listed bool
 }
 
 // checker gathers the verdict on one burn.
@@ -123,4 +121,5 @@ func (c checker) checkFirmware() {
 	c.checkText()
 	c.checkTextAgainstCard()
 	c.checkPorts()
+	c.checkSizes()
 }

@@ -3,10 +3,8 @@ package gate
 import (
 	"bytes"
 	"fmt"
-	"slices"
 
 	"fwkit/fwimage"
-	"fwkit/internal/card"
 	"fwkit/internal/card/mstflint"
 	"fwkit/internal/source"
 )
@@ -16,15 +14,10 @@ import (
 // Damage returns what makes the image unfit to burn. A wrong full-image CRC does not count in
 // the card's own backup: the card has booted it, and a burn writes that CRC anew.
 func (b Burn) Damage() error {
-	if b.RestoresOwnBackup() && HasOnlyWrongImageCRC(b.Image.Image) {
+	if b.RestoresOwnBackup() && b.Image.CanBoot() {
 		return nil
 	}
 	return b.Image.Image.Damage()
-}
-
-// HasOnlyWrongImageCRC reports an image whose one damage is its full-image CRC.
-func HasOnlyWrongImageCRC(image *fwimage.Image) bool {
-	return image.Has(fwimage.BadImageCRC) && !card.TooDamagedToBoot(image)
 }
 
 func (c checker) checkSoundness() {
@@ -45,7 +38,6 @@ func (c checker) checkChip() {
 	const vanishes = "The card would vanish from the bus until it is put into flash recovery."
 	info := c.image.Image.Info()
 	own := c.card.Hardware.Hardware
-	listsOtherRevisions := len(info.Hardware) > 0 && !slices.Contains(info.Hardware, own)
 	switch {
 	case !info.Chip().Supported():
 		c.refuse(WrongChip, fmt.Sprintf("the image is for %s, which fwkit does not flash", info.Chip()), vanishes)
@@ -54,7 +46,7 @@ func (c checker) checkChip() {
 			"Nobody can tell whether the image fits.", "Run `fwkit doctor` to look for the cause.")
 	case own.Chip() != info.Chip():
 		c.refuse(WrongChip, fmt.Sprintf("the image is for %s, and the card has %s", info.Chip(), own), vanishes)
-	case listsOtherRevisions && !info.Sample():
+	case !info.Suits(own) && !info.Sample():
 		c.refuse(WrongChip, fmt.Sprintf("the image is for the chip %s, and the card has %s", info.Hardware[0], own),
 			"This is the revision of the chip. The one on the sticker is that of the board.",
 			"Look for an older release that lists your chip.")

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"fwkit/fwimage"
+	"fwkit/internal/card/backup"
 	"fwkit/internal/finding"
 	"fwkit/internal/identity"
 )
@@ -32,7 +33,7 @@ func (c checker) checkIdentity() {
 	macs := c.burn.Identity.MACs
 	switch {
 	case c.card.Identity == nil && !c.burn.IdentityGiven:
-		c.refuse(Unreadable, fmt.Sprintf("the card's GUIDs and MACs cannot be read: %v", c.card.QueryErr),
+		c.refuse(Unreadable, "the card's GUIDs and MACs cannot be read, or fail their CRC",
 			"The card would lose them.", "Restore a backup, or add --recover and --mac with the MAC on the card's sticker.")
 	case !macs[0].Valid() || !macs[1].Valid():
 		c.refuse(BadMAC, fmt.Sprintf("the MACs %s and %s are not both unicast addresses", macs[0], macs[1]),
@@ -60,16 +61,17 @@ func (b Burn) RestoresOwnBackup() bool {
 		return false
 	}
 	nothingToGoBy := b.Card.Identity == nil && b.Card.Image == nil
-	return b.Restore.Listed || (b.Restore.Recorded && (b.imageHasCardsMAC() || nothingToGoBy))
+	return *b.Restore == backup.OwnBoard || (*b.Restore >= backup.SomeCard && nothingToGoBy)
 }
 
 // excusedByOwnBackup lists the checks that a card's own backup passes without being allowed. The
-// card has run it, but perhaps not with the port types that are stored now.
+// card has run it, but perhaps not with the settings that are stored now.
 func (c checker) excusedByOwnBackup() []finding.Check {
-	if describeStored(c.storedPortTypes()) == "" {
-		return Overridable()
+	stillCounts := map[finding.Check]bool{
+		NoPort:  describeStored(c.storedPortTypes()) != "",
+		BARSize: c.image.Offer().SizesWith(c.card.Stored) != c.image.Offer().Sizes,
 	}
-	return slices.DeleteFunc(Overridable(), func(check finding.Check) bool { return check == NoPort })
+	return slices.DeleteFunc(Overridable(), func(check finding.Check) bool { return stillCounts[check] })
 }
 
 // checkOrigin keeps restore from giving a card another card's identity, or none.
@@ -79,12 +81,17 @@ func (c checker) checkOrigin() {
 	}
 	inFile := c.image.Image.Identity()
 	mac, hasOwnMAC := c.card.ownMAC()
-	isVendorFile := !c.burn.Restore.Recorded && (identity.Placeholder(inFile) || inFile.Blank)
+	tie := *c.burn.Restore
+	isVendorFile := tie == backup.Unrecorded && (identity.Placeholder(inFile) || inFile.Blank)
 	switch {
-	case hasOwnMAC && c.burn.RestoresOwnBackup():
+	case tie == backup.OwnBoard:
 		c.note("This is the card's own backup, so its differences from the card need no --allow.")
-	case c.burn.imageHasCardsMAC():
-		c.note("No record shows that this file was read from the card, so the whole gate applies.")
+	case c.burn.imageHasCardsMAC(), hasOwnMAC && tie == backup.SameMAC:
+		c.note("No record shows that this file was read from this card: two cards can have had one MAC. " +
+			"So the whole gate applies.")
+	case tie == backup.OtherBoard && !hasOwnMAC:
+		c.refuse(OtherCard, "this is another card's backup: its record has another serial number or chip",
+			"Two cards would have the same identity.", "Burn it with `fwkit flash`, and give the card's own MAC with --mac.")
 	case isVendorFile:
 		c.refuse(OtherCard, "this is a vendor's file with placeholder GUIDs or MACs, and not a backup",
 			"The card would have no identity of its own.",

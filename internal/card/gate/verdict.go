@@ -37,13 +37,14 @@ const (
 	SettingsLoss finding.Check = "settings-loss"
 	NoPort       finding.Check = "no-port"
 	NoAnswer     finding.Check = "no-answer"
+	BARSize      finding.Check = "bar-size"
 )
 
 // Overridable lists the checks that the user may allow.
 func Overridable() []finding.Check {
 	return []finding.Check{
 		PSIDChange, Wiring, Clock, Flash, PortCount, Downgrade, Code,
-		NonFailsafe, ROMLoss, TextOnly, SettingsLoss, NoPort, NoAnswer,
+		NonFailsafe, ROMLoss, TextOnly, SettingsLoss, NoPort, NoAnswer, BARSize,
 	}
 }
 

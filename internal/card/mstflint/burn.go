@@ -22,11 +22,8 @@ type Burn struct {
 	// AllowPSIDChange also lets the place of mstconfig's settings change.
 	AllowPSIDChange bool
 	NoFailsafe      bool
-	// VSDFromFile takes the file's VSD, not the card's.
-	VSDFromFile bool
-	// GUIDs and MACs are nil where the card keeps its own.
-	GUIDs *[4]fwimage.GUID
-	MACs  *[2]fwimage.MAC
+	// Identity is the one that the file has.
+	Identity fwimage.Identity
 	// Locks are the card's lock files. mstflint inherits them, so that they stay held
 	// until the burn ends, even if fwkit is killed.
 	Locks []*os.File
@@ -34,23 +31,18 @@ type Burn struct {
 
 // Args returns the command line, without the program.
 func (b Burn) Args() []string {
-	// The gate has already asked every question that -y answers. Without --use_image_rom,
-	// mstflint would copy the card's ROM into an image that has none.
-	args := []string{"-d", b.Device, "-i", b.File, "-y", "--use_image_rom"}
+	// The gate has already asked every question that -y answers. Whatever mstflint is not given of the
+	// ROM, the VSD, the GUIDs and the MACs, it takes from the card, and it checks no CRC when it does.
+	args := []string{"-d", b.Device, "-i", b.File, "-y", "--use_image_rom", "--use_image_ps"}
+	args = append(args, guidArgs(b.Identity.GUIDs)...)
+	if b.Identity.HasMACs {
+		args = append(args, macArgs(b.Identity.MACs)...)
+	}
 	if b.AllowPSIDChange {
 		args = append(args, "--allow_psid_change")
 	}
 	if b.NoFailsafe {
 		args = append(args, "--nofs")
-	}
-	if b.VSDFromFile {
-		args = append(args, "--use_image_ps")
-	}
-	if b.GUIDs != nil {
-		args = append(args, guidArgs(*b.GUIDs)...)
-	}
-	if b.MACs != nil {
-		args = append(args, macArgs(*b.MACs)...)
 	}
 	return append(args, "b")
 }
@@ -89,7 +81,7 @@ func (t Tool) Start(b Burn) (*Burning, error) {
 	command.Stdout = log
 	command.Stderr = log
 	detach(command, b.Locks)
-	if err := command.Start(); err != nil {
+	if err := t.start(command); err != nil {
 		return nil, err
 	}
 	return &Burning{command: command, logPath: logPath}, nil

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
+	"slices"
 	"strings"
 )
 
@@ -14,7 +15,15 @@ type Cause int
 const (
 	// Refused is any other error that the program reports, such as an unreadable flash.
 	Refused Cause = iota
+	// NoImage means that the flash has no image's magic.
+	NoImage
+	// NotWritten means that a block read back wrong after it was written.
+	NotWritten
 	CannotOpen
+	NoFlash
+	UnknownFlash
+	// NoFilter means that the seccomp filter could not be set up.
+	NoFilter
 	Locked
 	Crashed
 	Hung
@@ -34,30 +43,43 @@ type Failure struct {
 func (f *Failure) Error() string {
 	switch f.Cause {
 	case Locked:
-		return "the card's flash is locked by an mstflint that is still running or was killed; " +
-			"`fwkit doctor` says what to do"
+		return "the card's flash is locked by an mstflint that is still running or was killed"
+	case NoFlash:
+		return "the card's chip answers, and mstflint finds no flash chip behind it"
+	case UnknownFlash:
+		return "mstflint does not know the card's flash chip (" + f.Said + ")"
+	case NoFilter:
+		return "this release of mstflint cannot reach a ConnectX-3 without a seccomp filter, and " + f.Said
 	case Crashed:
-		return fmt.Sprintf("%s crashed (%s); `fwkit doctor` says whether its release is known to do that",
-			f.Program, f.Said)
+		return fmt.Sprintf("%s crashed (%s)", f.Program, f.Said)
 	case Hung:
 		return fmt.Sprintf("%s did not answer within %s", f.Program, f.Said)
 	case Flooded:
 		return fmt.Sprintf("%s printed more than %d MiB and was stopped; check that it is the right program",
 			f.Program, outputLimit>>20)
-	case CannotOpen:
-		return fmt.Sprintf("%s: %s (it needs root; `fwkit doctor` looks for other causes)", f.Program, f.Said)
 	default:
 		return f.Program + ": " + f.Said
 	}
 }
 
-// CauseOf returns the cause of a Failure, and whether err is one.
-func CauseOf(err error) (Cause, bool) {
+// Failed reports whether err is a Failure with one of these causes.
+func Failed(err error, causes ...Cause) bool {
 	failure, ok := errors.AsType[*Failure](err)
-	if !ok {
-		return Refused, false
-	}
-	return failure.Cause, true
+	return ok && slices.Contains(causes, failure.Cause)
+}
+
+// signs has the words by which the programs' output shows a cause. The first that is found counts.
+var signs = []struct {
+	words string
+	cause Cause
+}{
+	{"Flash semaphore", Locked},
+	{"MFE_NO_FLASH_DETECTED", NoFlash},
+	{"MFE_UNSUPPORTED_FLASH_TYPE", UnknownFlash},
+	{"MFE_VERIFY_ERROR", NotWritten},
+	{"Cannot open Device", CannotOpen},
+	{"Failed to open Device", CannotOpen}, // from `hw query`
+	{"No valid image found", NoImage},
 }
 
 // failureOf explains how a program ended. It looks for the error in all of the output,
@@ -78,15 +100,13 @@ func failureOf(program, output string, err error) error {
 	}
 	if _, rest, found := strings.Cut(output, "-E- "); found {
 		message, _, _ := strings.Cut(rest, "\n")
-		failure.Said = fmt.Sprintf("%.*s", longestMessage, strings.TrimSpace(message))
+		failure.Said = fmt.Sprintf("%.*s", longestMessage, strings.Trim(message, " .\r"))
 	}
-	switch {
-	case strings.Contains(output, "Flash semaphore"):
-		failure.Cause = Locked
-	case strings.Contains(output, "Cannot open Device"):
-		failure.Cause = CannotOpen
-	case strings.Contains(output, "Failed to open Device"): // the words of `hw query`
-		failure.Cause = CannotOpen
+	for _, sign := range signs {
+		if strings.Contains(output, sign.words) {
+			failure.Cause = sign.cause
+			break
+		}
 	}
 	return failure
 }

@@ -12,7 +12,7 @@ import (
 	"fwkit/fwimage"
 )
 
-// Query is what `q full` says of a card. What it leaves out is zero.
+// Query is what mstflint's query says of a card. What it leaves out is zero. No CRC protects it.
 type Query struct {
 	ImageType string
 	Version   fwimage.Version
@@ -24,9 +24,19 @@ type Query struct {
 	VSD      string
 }
 
-// Query asks a card for its firmware and identity.
+// Query asks a card for its firmware and identity. It reads little of the flash.
 func (t Tool) Query(ctx context.Context, device string) (Query, error) {
-	output, err := t.call("-d", device, "q", "full").run(ctx)
+	return t.query(ctx, "-d", device, "--qq", "q")
+}
+
+// QueryAsBeforeBurn is the query that mstflint makes when a burn begins. It also reads the ROM and
+// checks its CRC. If it fails, the burn cannot be failsafe.
+func (t Tool) QueryAsBeforeBurn(ctx context.Context, device string) (Query, error) {
+	return t.query(ctx, "-d", device, "q")
+}
+
+func (t Tool) query(ctx context.Context, args ...string) (Query, error) {
+	output, err := t.call(Asking, args...).run(ctx)
 	if err != nil {
 		return Query{}, err
 	}
@@ -37,7 +47,7 @@ func parseQuery(output string) (Query, error) {
 	fields := queryFields(output)
 	query := Query{ImageType: fields["Image type"], PSID: fields["PSID"], VSD: fields["VSD"]}
 	if query.ImageType == "" {
-		return query, unreadableAnswer("mstflint", fmt.Sprintf("%.60q", output))
+		return Query{}, unreadableAnswer("mstflint", fmt.Sprintf("%.60q", output))
 	}
 	query.Version, _ = fwimage.ParseVersion(fields["FW Version"])
 	query.Running, _ = fwimage.ParseVersion(fields["FW Version(Running)"])
@@ -48,7 +58,7 @@ func parseQuery(output string) (Query, error) {
 	query.Identity, err = parseIdentity(strings.Fields(fields["GUIDs"]), strings.Fields(fields["MACs"]))
 	// Newer cards print their identity in another form. They are refused later, by their type.
 	if err != nil && query.ImageType == "FS2" {
-		return query, unreadableAnswer("mstflint", err.Error())
+		return Query{}, unreadableAnswer("mstflint", err.Error())
 	}
 	return query, nil
 }
@@ -88,15 +98,17 @@ func parseIdentity(guids, macs []string) (fwimage.Identity, error) {
 // Hardware is what `hw query` says. A card in flash recovery answers it too.
 type Hardware struct {
 	fwimage.Hardware
-	FlashSize int `json:"flash_size"`
-	// WriteProtection names the protected part of the flash in mstflint's words. It is
-	// empty if mstflint shows none; for some flash chips it does not look.
+	FlashSize int    `json:"flash_size"`
+	FlashType string `json:"-"`
+	// WriteProtection names the protected part of the flash in mstflint's words, or is empty.
 	WriteProtection string `json:"write_protection,omitempty"`
+	// ShowsProtection is false for the types of flash on which mstflint does not look.
+	ShowsProtection bool `json:"-"`
 }
 
 // Hardware asks for the chip and its flash.
 func (t Tool) Hardware(ctx context.Context, device string) (Hardware, error) {
-	output, err := t.call("-d", device, "hw", "query").run(ctx)
+	output, err := t.call(Asking, "-d", device, "hw", "query").run(ctx)
 	if err != nil {
 		return Hardware{}, err
 	}
@@ -119,7 +131,9 @@ func parseHardware(output string) (Hardware, error) {
 	return Hardware{
 		Hardware:        fwimage.Hardware{ID: uint16(id), Revision: uint8(revision)},
 		FlashSize:       int(size),
+		FlashType:       rows["Type"],
 		WriteProtection: writeProtection(rows),
+		ShowsProtection: rows["Flash0.WriteProtected"] != "",
 	}, nil
 }
 

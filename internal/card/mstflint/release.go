@@ -15,16 +15,16 @@ func (r Release) atLeast(major, minor int) bool {
 	return r.Major > major || (r.Major == major && r.Minor >= minor)
 }
 
-// Crashes reports a release that is reported to crash on a ConnectX-3, or to fail to open
-// it. The cause came with 4.30, and no later release is known to be free of it.
-func (r Release) Crashes() bool { return r.atLeast(4, 30) }
+// NeedsFilter reports a release that by itself crashes on a ConnectX-3, or fails to open it.
+// The cause came with 4.30, and no later release is known to be free of it.
+func (r Release) NeedsFilter() bool { return r.atLeast(4, 30) }
 
 // CanConfigure reports a release whose mstconfig still knows ConnectX-3.
 func (r Release) CanConfigure() bool { return !r.atLeast(4, 26) }
 
 // Release asks mstflint for its version.
 func (t Tool) Release(ctx context.Context) (Release, error) {
-	output, err := t.call("-v").run(ctx)
+	output, err := t.call(silent, "-v").run(ctx)
 	if err != nil {
 		return Release{}, err
 	}

@@ -14,38 +14,60 @@ const outputLimit = 1 << 20
 // call is one run of mstflint or mstconfig that has a time limit.
 type call struct {
 	// name is what messages call the program.
-	name    string
-	path    string
-	args    []string
-	timeout time.Duration
+	name     string
+	tool     Tool
+	args     []string
+	activity Activity
 	// locks stay held for as long as the program lives.
 	locks []*os.File
 }
 
-func (t Tool) call(args ...string) call {
-	return call{name: "mstflint", path: t.Path, args: args, timeout: t.Timeout}
+func (t Tool) call(activity Activity, args ...string) call {
+	return call{name: "mstflint", tool: t, args: args, activity: activity}
+}
+
+// start starts a command of the tool.
+func (t Tool) start(command *exec.Cmd) error {
+	if t.filtered {
+		return startFiltered(command)
+	}
+	return command.Start()
+}
+
+func (c call) timeout() time.Duration {
+	if c.activity == Reading {
+		return 4 * c.tool.Timeout
+	}
+	return c.tool.Timeout
 }
 
 // run returns all that the program printed, on both streams.
 func (c call) run(ctx context.Context) (string, error) {
-	limited, stop := context.WithTimeout(ctx, c.timeout)
+	if c.tool.Watch != nil && c.activity != silent {
+		done := c.tool.Watch(c.activity)
+		defer done()
+	}
+	limited, stop := context.WithTimeout(ctx, c.timeout())
 	defer stop()
 	output := &boundedOutput{onFull: stop}
-	command := exec.CommandContext(limited, c.path, c.args...)
+	command := exec.CommandContext(limited, c.tool.Path, c.args...)
 	command.Stdout = output
 	command.Stderr = output
 	detach(command, c.locks)
 	// mstflint frees the card's semaphore when it is interrupted, but not when it is killed.
 	command.Cancel = func() error { return interrupt(command.Process) }
 	command.WaitDelay = 3 * time.Second
-	err := command.Run()
+	err := c.tool.start(command)
+	if err == nil {
+		err = command.Wait()
+	}
 	switch {
 	case ctx.Err() != nil:
 		return "", context.Cause(ctx)
 	case output.full:
 		return "", &Failure{Program: c.name, Cause: Flooded}
 	case limited.Err() != nil:
-		return "", &Failure{Program: c.name, Cause: Hung, Said: c.timeout.String()}
+		return "", &Failure{Program: c.name, Cause: Hung, Said: c.timeout().String()}
 	}
 	text := string(output.data)
 	return text, failureOf(c.name, text, err)

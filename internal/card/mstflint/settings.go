@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -91,10 +92,16 @@ func (t Tool) Defaults(ctx context.Context, device string) (Settings, error) {
 
 // mstconfig runs the mstconfig that is installed beside the tool, and so is of its release.
 func (t Tool) mstconfig(ctx context.Context, locks []*os.File, args ...string) (string, error) {
-	for _, name := range []string{"mstconfig", "mlxconfig"} {
-		path, err := exec.LookPath(filepath.Join(filepath.Dir(t.Path), name))
-		if err == nil && t.Path != "" {
-			return call{name: "mstconfig", path: path, args: args, timeout: t.Timeout, locks: locks}.run(ctx)
+	names := []string{"mstconfig", "mlxconfig"}
+	// The vendor's flint may share its folder with a distribution's mstconfig of another release.
+	if strings.HasPrefix(strings.ToLower(filepath.Base(t.Path)), "flint") {
+		slices.Reverse(names)
+	}
+	folder := filepath.Dir(t.Path)
+	for _, name := range names {
+		if path, err := exec.LookPath(filepath.Join(folder, name)); err == nil {
+			t.Path = path
+			return call{name: "mstconfig", tool: t, args: args, activity: Asking, locks: locks}.run(ctx)
 		}
 	}
 	return "", ErrNoMstconfig

@@ -1,23 +1,17 @@
 // Package mstflint runs the two programs that touch a card, mstflint and mstconfig, and
 // reads what they print. It uses no shell.
 //
-// Find gives a Tool. Its Query, Hardware, ReadImage and Settings only read, and they end
-// when their context does. Start begins a burn, and Store and Reset change the stored
-// settings. No signal to fwkit stops those three.
+// Find gives a Tool. The calls that take a context only read, and they end when it does. The others,
+// such as Start, which begins a burn, change the card. No signal to fwkit stops those.
 package mstflint
 
 import (
-	"context"
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"time"
-
-	"fwkit/fwimage"
-	"fwkit/internal/safefile"
 )
 
 // Tool is an installed mstflint, or the vendor's flint.
@@ -25,7 +19,33 @@ type Tool struct {
 	Path string
 	// Timeout ends a query that hangs. Reading an image may take four times as long.
 	Timeout time.Duration
+	// Watch, if set, is told when a call begins. The function that it returns is called at the end.
+	Watch func(Activity) (done func())
+
+	filtered bool
 }
+
+// Activity is what a call does.
+type Activity int
+
+// The activities.
+const (
+	silent Activity = iota
+	// Asking is quick, unless mstflint waits for the flash's lock or hangs.
+	Asking
+	// Reading a whole image takes a while.
+	Reading
+)
+
+// ForConnectX3 returns the tool as this release must be started to reach a ConnectX-3.
+// Use the result on no other device.
+func (t Tool) ForConnectX3(release Release) Tool {
+	t.filtered = canFilter && release.NeedsFilter()
+	return t
+}
+
+// Filtered reports a tool that is started under the seccomp filter.
+func (t Tool) Filtered() bool { return t.filtered }
 
 const defaultTimeout = 30 * time.Second
 
@@ -67,21 +87,4 @@ const (
 func CanOpen(deviceID uint16) bool {
 	ids := []uint16{ConnectX3ID, ConnectX3ProID, ConnectX3RecoveryID, ConnectX3ProRecoveryID}
 	return slices.Contains(ids, deviceID)
-}
-
-// ReadImage reads the card's live image, through a file in dir. mstflint checks no CRC
-// while it reads.
-func (t Tool) ReadImage(ctx context.Context, device, dir string) ([]byte, error) {
-	path := filepath.Join(dir, "read.bin")
-	defer os.Remove(path)
-	read := t.call("-d", device, "ri", path)
-	read.timeout *= 4
-	if _, err := read.run(ctx); err != nil {
-		return nil, err
-	}
-	data, err := safefile.Read(path, fwimage.MaxSize)
-	if err == nil && len(data) == 0 {
-		return nil, errors.New("mstflint wrote an empty file; check whether the disk is full")
-	}
-	return data, err
 }

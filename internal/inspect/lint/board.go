@@ -2,7 +2,6 @@ package lint
 
 import (
 	"fwkit/fwimage"
-	"fwkit/internal/offer"
 	"fwkit/psid"
 )
 
@@ -47,35 +46,5 @@ func (l *linter) psid() {
 	case entry.Ports != 0 && entry.Ports != l.ports:
 		l.fail(PSIDMismatch, s, "the number of ports is %d in the catalog's %s and %d by num_of_ports; correct one of them",
 			entry.Ports, s.Value, l.ports)
-	}
-}
-
-func (l *linter) virtualFunctions() {
-	const (
-		usualLog2BAR = 3
-		barKey       = "log2_uar_bar_megabytes"
-	)
-	s, _ := l.Config.Lookup("total_vfs")
-	vfs, isNumber := s.Value.Number()
-	enabled, stated := l.Config.Lookup("sriov_en")
-	if !isNumber || (stated && !enabled.Value.IsTrue()) {
-		return
-	}
-	if vfs > offer.MaxVFs {
-		l.fail(TooManyVFs, s, "%d VFs are too many; choose at most %d", vfs, offer.MaxVFs)
-		return
-	}
-	value, _ := l.valueOf(barKey)
-	log2, known := value.Number()
-	assumed := ""
-	if !known {
-		log2 = usualLog2BAR
-		assumed = " (the usual size, as " + barKey + " is not set)"
-	}
-	// This is only a warning, because some cards leave the factory with more.
-	bar := uint64(1) << min(log2, 32)
-	if room := max(offer.BARLimitMB/bar, 1) - 1; vfs > room {
-		l.warn(TooManyVFs, s, "%d VFs with a BAR of %d MB%s need more than %d MB, and some hosts then do not boot; "+
-			"choose at most %d, or a smaller BAR", vfs, bar, assumed, offer.BARLimitMB, room)
 	}
 }

@@ -123,7 +123,6 @@ func Check(s *source.Source) Findings {
 	}
 	l.deviceIDs()
 	l.psid()
-	l.virtualFunctions()
 	l.firmwareTraps()
 	slices.SortStableFunc(l.found, func(a, b finding.Finding) int { return cmp.Compare(a.Where.Line, b.Where.Line) })
 	return l.found

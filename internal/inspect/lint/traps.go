@@ -16,6 +16,7 @@ func (l *linter) firmwareTraps() {
 	l.protocols()
 	l.polarities()
 	l.tuning()
+	l.sizes()
 }
 
 // firstStated returns the first of some keys that the text states. A finding needs a line.
@@ -99,5 +100,14 @@ func (l *linter) tuning() {
 	if isOn && l.card.FDRTuning == offer.No {
 		l.warn(FDRTuning, speed, "%s is on, but aba_index0 to aba_index3 pick no tuning for it; "+
 			"turn FDR and FDR10 off, or state the board's tuning", speed.Key)
+	}
+}
+
+func (l *linter) sizes() {
+	sizes := l.card.Sizes
+	at, stated := l.firstStated(offer.VFsKey, offer.BARKey, offer.SRIOVKey)
+	// The rule too-wide reports a BAR size that the firmware does not take.
+	if stated && sizes.Problem() != "" && offer.IsLogBAR(sizes.LogBAR) {
+		l.warn(TooManyVFs, at, "%s; %s", sizes.Problem(), sizes.Remedy())
 	}
 }

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -175,7 +174,7 @@ func (r *Result) write(files []outputFile, options Options) error {
 			return err
 		}
 	}
-	if err := os.MkdirAll(folder, 0o777); err != nil {
+	if err := safefile.MakeFolder(folder); err != nil {
 		return err
 	}
 	for _, file := range files {

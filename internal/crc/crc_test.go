@@ -1,4 +1,4 @@
-package fwimage
+package crc
 
 import (
 	"encoding/hex"
@@ -20,7 +20,7 @@ func TestCRCVectors(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got := feed(crcInitial, data) ^ crcFinal; got != want {
+		if got := Of(data); got != want {
 			t.Errorf("CRC of %q = %#04x, want %#04x", input, got, want)
 		}
 	}
@@ -29,9 +29,9 @@ func TestCRCVectors(t *testing.T) {
 func TestDigestStandsInForItsBytes(t *testing.T) {
 	data := make([]byte, 300)
 	_, _ = rand.NewChaCha8([32]byte{}).Read(data)
-	want := feed(crcInitial, data)
+	want := Begin().Feed(data)
 	for cut := range len(data) + 1 {
-		if got := digestOf(data[cut:]).advance(feed(crcInitial, data[:cut])); got != want {
+		if got := Begin().Feed(data[:cut]).FeedDigest(DigestOf(data[cut:])); got != want {
 			t.Fatalf("cut at %d: register %#04x, want %#04x", cut, got, want)
 		}
 	}

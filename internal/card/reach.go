@@ -1,0 +1,82 @@
+package card
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+
+	"fwkit/internal/card/mstflint"
+	"fwkit/internal/finding"
+)
+
+// This file says what to do about a card that mstflint does not reach.
+
+// KeepRunning warns of the ways to reset a card, because a reset boots from the flash.
+func KeepRunning() finding.Step {
+	return finding.Say("Until then, keep the power on, do not reboot, and do not load or reload the mlx4 driver. " +
+		"Each of those makes the card boot from its flash.")
+}
+
+// withWayToReach adds the next steps to a failure of mstflint.
+func (c *Card) withWayToReach(err error) error {
+	failure, failed := errors.AsType[*mstflint.Failure](err)
+	if !failed {
+		return err
+	}
+	return finding.WithSteps(err, c.stepsToReach(failure.Cause)...)
+}
+
+func (c *Card) stepsToReach(cause mstflint.Cause) []finding.Step {
+	switch cause {
+	case mstflint.Locked:
+		return []finding.Step{c.UnlockStep(), KeepRunning()}
+	case mstflint.NoFlash:
+		return say("If you have shorted two pads for flash recovery, part them now, with the power on, and try again. " +
+			"Otherwise the flash chip is broken or loose, which no program can repair.")
+	case mstflint.UnknownFlash:
+		return say("If the flash chip was replaced, fit one of the type that the card had. Otherwise try another " +
+			"release of mstflint, or the vendor's flint, with --mstflint.")
+	case mstflint.Hung:
+		return say("Try again. If the machine is only slow, set FWKIT_TIMEOUT to a longer time, such as 90s.")
+	}
+	adapter, listed := c.Host.Find(c.Device)
+	switch {
+	case !listed && c.Host.ShowsPCI():
+		return []finding.Step{finding.Run("Check the card's name:", "fwkit", "devices")}
+	case !c.Host.IsRoot && cause != mstflint.NoFilter:
+		return say("mstflint needs root. Run the command again with sudo.")
+	case c.Host.Lockdown() != "":
+		return say("The kernel is in lockdown, which blocks access to the card. Turn Secure Boot off, and try again.")
+	case listed && !mstflint.CanOpen(adapter.DeviceID):
+		return say(fmt.Sprintf("The card has the PCI device id %04x, which mstflint does not open. "+
+			"It needs its recovery jumper; see docs/guides/recover.md.", adapter.DeviceID))
+	case c.Release.NeedsFilter() || cause == mstflint.Crashed:
+		return StepsToOtherRelease()
+	}
+	return say("Check that no other program uses the card, and that it is not passed to a virtual machine.")
+}
+
+func say(text string) []finding.Step { return []finding.Step{finding.Say(text)} }
+
+// UnlockStep frees the flash's lock. mstflint's own command for that crashes from release 4.30 on.
+func (c *Card) UnlockStep() finding.Step {
+	return c.Suggest("If no mstflint, flint or mstconfig is running any more, free the flash's lock:", "unlock", c.Device)
+}
+
+// StepsToOtherRelease says how to get an mstflint that reaches these cards by itself.
+func StepsToOtherRelease() []finding.Step {
+	if _, err := exec.LookPath("apt-get"); err != nil {
+		return say("Use mstflint 4.25 or older. Debian 12 has one, so a live USB stick with it will do.")
+	}
+	const folder = "/opt/mstflint-4.21"
+	command := []string{"sh", "-c", "apt-get install -y mmdebstrap debian-archive-keyring && " +
+		"mmdebstrap --variant=extract --include=mstflint bookworm " + folder}
+	if os.Getenv("SUDO_USER") != "" || os.Geteuid() != 0 {
+		command = append([]string{"sudo"}, command...)
+	}
+	return []finding.Step{
+		finding.Run("Unpack Debian 12's mstflint, which needs no help. The installed one stays as it is:", command...),
+		finding.Say("Then run your command again with --mstflint " + folder + "/usr/bin/mstflint"),
+	}
+}

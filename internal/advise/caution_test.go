@@ -79,7 +79,7 @@ func TestAnUnreadCardKeepsItsFirmware(t *testing.T) {
 	mustRun(t, c, "56gbe", "fwkit flash -d DEV --profile 56gbe")
 	mustSay(t, advise.Assess(c, advise.SRIOV), "!SR-IOV is turned on")
 	c.Release = mstflint.Release{Major: 4, Minor: 31}
-	mustSay(t, advise.For(c, advise.NoROM).Steps[0], "Install mstflint 4.25")
+	mustSay(t, advise.For(c, advise.NoROM).Steps[0], "--remove-rom")
 	mustSay(t, advise.For(c, advise.Ethernet), "port_type_array", "another type may be stored")
 }
 

@@ -60,3 +60,26 @@ func TestLockLivesAsLongAsAProgramThatInheritedIt(t *testing.T) {
 	}
 	judge.Must(host.Claim("card")).Release()
 }
+
+func TestSerialNumberComesFromTheVPD(t *testing.T) {
+	vpdWith := func(serial string) string {
+		fields := "PN\x02CX" + "SN" + string(rune(len(serial))) + serial
+		return "\x82\x02\x00CX" + "\x90" + string(rune(len(fields))) + "\x00" + fields + "\x78"
+	}
+	for vpd, want := range map[string]string{
+		vpdWith("MT1438X01234   "):   "MT1438X01234",
+		vpdWith("N/A"):               "",
+		vpdWith("00000000"):          "",
+		vpdWith("MT1438X01234")[:20]: "",
+		"\xff\xff\xff\xff":           "",
+	} {
+		host := card.Host{Sysfs: t.TempDir()}
+		dir := host.PCIDir("0000:04:00.0")
+		if err := errors.Join(os.MkdirAll(dir, 0o777), os.WriteFile(dir+"/vpd", []byte(vpd), 0o600)); err != nil {
+			t.Fatal(err)
+		}
+		if got := host.Serial("0000:04:00.0"); got != want {
+			t.Errorf("%q gives %q", vpd, got)
+		}
+	}
+}

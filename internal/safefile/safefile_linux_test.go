@@ -1,6 +1,7 @@
 package safefile
 
 import (
+	"errors"
 	"os"
 	"os/signal"
 	"path/filepath"
@@ -59,5 +60,23 @@ func TestNothingIsThereUntilItIsWhole(t *testing.T) {
 	}
 	if readsBack(file, []byte("never written")) == nil {
 		t.Error("a short file reads back")
+	}
+}
+
+func TestRootLeavesNothingOfItsOwnInAUsersHome(t *testing.T) {
+	const user = 12345
+	home := t.TempDir()
+	if err := os.Chown(home, user, user); err != nil {
+		t.Skip("only root can act as under sudo -E")
+	}
+	t.Setenv("HOME", home)
+	path := filepath.Join(home, ".local", "state", "backup.bin")
+	if err := errors.Join(MakeFolder(filepath.Dir(path)), Write(path, []byte("x"), Options{})); err != nil {
+		t.Fatal(err)
+	}
+	for ; path != home; path = filepath.Dir(path) {
+		if owner := ownerOf(path); owner.Uid != user || owner.Gid != user {
+			t.Errorf("%s belongs to %d", path, owner.Uid)
+		}
 	}
 }

@@ -3,6 +3,8 @@
 package recipe_test
 
 import (
+	"bytes"
+	"cmp"
 	"errors"
 	"maps"
 	"os"
@@ -10,8 +12,10 @@ import (
 	"strings"
 	"testing"
 
+	"fwkit/fwimage"
 	"fwkit/internal/build/recipe"
 	"fwkit/internal/testkit/judge"
+	"fwkit/internal/testkit/testimage"
 )
 
 func TestAnOutputIsNoOtherRecipesFile(t *testing.T) {
@@ -76,6 +80,37 @@ func TestAnImageWithACardsAddressesIsKept(t *testing.T) {
 	}
 	if err := new(recipe.Run).Build("other.ini").Err; !errors.Is(err, recipe.ErrOutputIsBackup) {
 		t.Error(err)
+	}
+}
+
+func TestOnlyWhatNeedNotBeKeptIsReplaced(t *testing.T) {
+	base := judge.Must(fwimage.Parse([]byte(baseImage())))
+	id := base.Identity()
+	id.MACs = [2]fwimage.MAC{0xf45214aa0071, 0xf45214aa0072}
+	ofCard := judge.Must(base.WithIdentity(id)).Bytes()
+	damaged := bytes.Clone(ofCard)
+	damaged[bytes.Index(damaged, []byte("\xf4\x52\x14\xaa"))]++
+	for name, c := range map[string]struct {
+		old, beside string
+		want        recipe.Status
+	}{
+		"a flash dump":           {old: string(testimage.Dump(2<<20, 0, ofCard, nil)), want: recipe.Failed},
+		"a dump of slot 1":       {old: string(testimage.Dump(2<<20, 1, ofCard, nil)), want: recipe.Failed},
+		"a cut backup":           {old: string(ofCard[:len(ofCard)-100]), want: recipe.Failed},
+		"a damaged identity":     {old: string(damaged), want: recipe.Failed},
+		"an image with a record": {old: string(judge.Must(base.WithVSD("x")).Bytes()), beside: "card.json", want: recipe.Failed},
+		"another vendor's image": {old: string(judge.Must(base.WithVSD("x")).Bytes()), want: recipe.Written},
+		"the same image, cut":    {old: baseImage()[:1000], want: recipe.Written},
+	} {
+		t.Run(name, func(t *testing.T) {
+			enterRepository(t, map[string]string{
+				"repo/card.ini": pinning(baseImage()) + "base = base.bin\noutput = card.bin\n",
+				"repo/card.bin": c.old, "repo/" + cmp.Or(c.beside, "other"): "{}",
+			})
+			if outcome := new(recipe.Run).Build("card.ini"); outcome.Status != c.want {
+				t.Errorf("%s: %v", outcome.Status, outcome.Err)
+			}
+		})
 	}
 }
 

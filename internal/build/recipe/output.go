@@ -78,7 +78,8 @@ func checkReplaceable(old []byte, hasBackupRecord bool, next *build.Result) erro
 	// With the identity that the recipe gives, it is an earlier build if fwkit or the base shows its settings.
 	base := next.Base.Image
 	isFromBase := image.CodeDigest() == base.CodeDigest() && slices.EqualFunc(image.Tables(), base.Tables(), slices.Equal)
-	if *own != next.Image.Identity() || (!isFromBase && !fieldmap.Open(image).Edited()) {
+	keepsVSD := slices.Contains([]string{base.Info().VSD, next.Image.Info().VSD}, image.Info().VSD)
+	if *own != next.Image.Identity() || !keepsVSD || (!isFromBase && !fieldmap.Open(image).Edited()) {
 		return ErrOutputIsBackup
 	}
 	return nil

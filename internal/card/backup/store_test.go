@@ -3,7 +3,6 @@ package backup
 import (
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
@@ -25,7 +24,11 @@ func imageOf(mac fwimage.MAC, changes ...func(*testimage.Spec)) testimage.Spec {
 }
 
 func saveOnce(s Store, image testimage.Spec) Backup {
-	return judge.Must(s.SaveOnce(image.Build(), Record{PSID: image.PSID, Identity: image.Identity}))
+	return judge.Must(s.SaveOnce(image.Build(), recordOf(image, "")))
+}
+
+func recordOf(image testimage.Spec, serial string) Record {
+	return NewRecord(Record{PSID: image.PSID, Identity: image.Identity, Serial: serial}, image.Build())
 }
 
 func pathsOf(backups ...Backup) []string {
@@ -48,31 +51,8 @@ func TestSaveOnceUsesOnlyTheNewestIntactBackupAgain(t *testing.T) {
 		t.Fatal(err)
 	}
 	saveOnce(s, imageOf(0x10))
-	if all := s.All(); len(all) != 4 || len(Distinct(all)) != 2 {
+	if all := s.Read().Backups; len(all) != 4 || len(Distinct(all)) != 2 {
 		t.Error(pathsOf(all...))
-	}
-}
-
-func TestBackupsFollowTheirCard(t *testing.T) {
-	s := Store{Dir: t.TempDir()}
-	placeholder := testimage.Placeholders().MACs[0]
-	original := saveOnce(s, imageOf(placeholder))
-	saveOnce(s, imageOf(0x30)) // another card
-	judge.Must(s.Rename(original, 0x10))
-	renamed := saveOnce(s, imageOf(0x10))
-	undo := judge.Must(s.Rename(renamed, 0x20))
-
-	if got := pathsOf(s.Of(imageOf(0x20).Identity)...); !slices.Equal(got, pathsOf(original, renamed)) {
-		t.Error(got)
-	}
-	if oldest := s.Oldest(imageOf(0x20).Identity); oldest == nil || oldest.Name != original.Path {
-		t.Errorf("the oldest is %v", oldest)
-	}
-	undo()
-	for _, mac := range []fwimage.MAC{0x20, placeholder} {
-		if got := s.Of(imageOf(mac).Identity); len(got) > 0 {
-			t.Errorf("%s has %v", mac, pathsOf(got...))
-		}
 	}
 }
 
@@ -119,7 +99,7 @@ func TestDescriptionsSayWhatSetsEachApart(t *testing.T) {
 		"no ROM, GUID 0000000000000007",
 		"cannot be used: it has changed, or is not an image",
 	}
-	for i, b := range Describe(s.All()) {
+	for i, b := range Describe(s.Read().Backups) {
 		if b.Description != want[i] {
 			t.Errorf("backup %d is described as %q", i, b.Description)
 		}

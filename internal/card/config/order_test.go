@@ -19,7 +19,7 @@ func TestEveryOrderKeepsTheBARLimit(t *testing.T) {
 	accepted := func(v values) bool { return v[sriovName] == 0 || (v[vfsName]+1)<<v[barName] <= 512 }
 	for _, stored := range all {
 		for _, wanted := range all {
-			calls, possible := orderCalls(stored, wanted)
+			calls, possible := orderCalls(stored, wanted, false)
 			if possible != (accepted(wanted) || maps.Equal(stored, wanted)) {
 				t.Fatalf("%v to %v: possible is %v", stored, wanted, possible)
 			}

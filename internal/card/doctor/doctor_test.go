@@ -6,7 +6,6 @@ import (
 
 	"fwkit/inicfg"
 	"fwkit/internal/card"
-	"fwkit/internal/card/mstflint"
 	"fwkit/internal/finding"
 	"fwkit/internal/testkit/judge"
 )
@@ -27,27 +26,8 @@ func TestFindingsKeepTheirReleasedJSON(t *testing.T) {
 	}
 }
 
-func TestAReleaseIsBlamedOnlyIfNothingElseExplainsTheFailure(t *testing.T) {
-	cannotOpen := &mstflint.Failure{Cause: mstflint.CannotOpen}
-	for name, c := range map[string]struct {
-		minor  int
-		isRoot bool
-		want   bool
-	}{
-		"4.35 as root":     {minor: 35, isRoot: true, want: true},
-		"4.35 as any user": {minor: 35},
-		"4.29 as root":     {minor: 29, isRoot: true},
-	} {
-		request := Request{Access: card.Access{Host: card.Host{Sysfs: t.TempDir()}}, IsRoot: c.isRoot}
-		e := examination{machine: machine{Request: request, release: mstflint.Release{Major: 4, Minor: c.minor}}}
-		if e.isFaultOfRelease(cannotOpen) != c.want {
-			t.Errorf("%s: the release is blamed: %v", name, !c.want)
-		}
-	}
-}
-
 func TestASuggestedCommandHasOnlyTheFlagsThatItTakes(t *testing.T) {
-	request := Request{Flags: []string{"--mstflint", "flint", "--backup-dir", "saved"}}
+	request := Request{Access: card.Access{Flags: []string{"--mstflint", "flint", "--backup-dir", "saved"}}}
 	e := examination{machine: machine{Request: request}, device: "04:00.0"}
 	for name, want := range map[string]string{
 		"config":  "fwkit config -d 04:00.0 --mstflint flint",

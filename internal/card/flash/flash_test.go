@@ -49,7 +49,7 @@ func TestRunStopsBeforeTheBurn(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t, own(stock()).Build())
-			card := r.open(false)
+			card := r.open()
 			defer card.Close()
 			request := Request{Image: card.Image, MadeFromCard: true, Identity: identity.Choice{MAC: new(otherMAC)}}
 			plan := judge.Must(PlanImage(t.Context(), card, request))
@@ -60,15 +60,15 @@ func TestRunStopsBeforeTheBurn(t *testing.T) {
 			if result.Verified || result.State.Began() || r.sim.State().Burns > 0 {
 				t.Errorf("%+v", result)
 			}
-			if found := r.access.Store.Of(plan.Identity); len(found) > 0 {
-				t.Errorf("the backup now passes for that of another MAC: %v", found)
+			if records := judge.Must(filepath.Glob(r.dir + "/backups/*.burn.json")); len(records) > 0 {
+				t.Errorf("a burn is on record: %v", records)
 			}
 		})
 	}
 }
 
 func TestPlanningFails(t *testing.T) {
-	card := newRig(t, own(stock()).Build()).open(false)
+	card := newRig(t, own(stock()).Build()).open()
 	defer card.Close()
 	image := source.OfImage("image", newer(stock()).Image())
 
@@ -80,11 +80,6 @@ func TestPlanningFails(t *testing.T) {
 	if _, err := PlanImage(interrupted, card, Request{Image: image}); !errors.Is(err, context.Canceled) {
 		t.Error(err)
 	}
-
-	card.Image = nil
-	card.Query.VSD = strings.Repeat("x", 300)
-	_, err = PlanImage(t.Context(), card, Request{Image: image})
-	mustSay(t, err, "image: ", "VSD")
 }
 
 func TestStateAfterAFailedBurn(t *testing.T) {
@@ -95,15 +90,15 @@ func TestStateAfterAFailedBurn(t *testing.T) {
 		says  []string
 	}{
 		{step: simcard.AtBurnStart, fault: simcard.Lie, want: Unchanged, says: []string{"safe to try again"}},
-		{step: simcard.AtBurnEnd, fault: simcard.Fail, want: Burnt, says: []string{"in spite of", "Power off"}},
-		{step: simcard.AtMagic, fault: simcard.Flip, want: Unknown, says: []string{"reboot", "reload the mlx4_core"}},
-		{step: simcard.AtMagic, fault: simcard.Crash, want: Unknown, says: []string{"fwkit doctor -d"}},
+		{step: simcard.AtBurnStart, fault: simcard.Crash, want: Unchanged, says: []string{"fwkit unlock -d"}},
+		{step: simcard.AtBurnEnd, fault: simcard.Fail, want: Burnt, says: []string{"in spite of", "fwkit restore -d"}},
+		{step: simcard.AtBurnEnd, fault: simcard.Flip, want: Unknown, says: []string{"reload the mlx4_core", "--recover"}},
 	} {
 		t.Run(string(c.step)+" "+string(c.fault), func(t *testing.T) {
 			r := newRig(t, own(stock()).Build())
 			r.fault(c.step, c.fault)
 			result := ends(t, c.want)(r.flash(newer(stock()), Request{}))
-			mustSay(t, result.Next, append(c.says, "fwkit restore -d", result.Backup)...)
+			mustSay(t, result.Next, c.says...)
 			if result.Verified {
 				t.Error("it counts as verified")
 			}
@@ -111,10 +106,34 @@ func TestStateAfterAFailedBurn(t *testing.T) {
 	}
 }
 
-func TestWriteProtectedFlashIsRefused(t *testing.T) {
-	r := newRig(t, own(stock()).Build())
-	r.sim.Update(func(s *simcard.State) { s.WriteProtected = true })
-	ends(t, Refused, gate.WriteProtected)(r.flash(newer(stock()), Request{}))
+func TestEveryFaultAtEveryStepIsReportedTruly(t *testing.T) {
+	before, after := own(stock()).Build(), own(newer(stock())).Build()
+	steps := []simcard.Step{
+		simcard.AtHardware, simcard.AtFirstRead, simcard.AtSecondRead, simcard.AtEveryRead,
+		simcard.AtBurnStart, simcard.AtBurnEnd, simcard.AtReadBack,
+	}
+	for _, step := range steps {
+		for _, fault := range []simcard.Fault{simcard.Fail, simcard.Crash, simcard.Flip, simcard.Lie, simcard.DiskFull} {
+			t.Run(string(step)+" "+string(fault), func(t *testing.T) {
+				r := newRig(t, before)
+				r.fault(step, fault)
+				result, err := r.flash(newer(stock()), Request{})
+				card := r.sim.State()
+				isTrue := map[State]bool{
+					Refused:   card.Burns == 0,
+					Unchanged: bytes.Equal(card.Image, before),
+					Burnt:     bytes.Equal(card.Image, after),
+					Unknown:   step == simcard.AtReadBack || (step == simcard.AtBurnEnd && fault == simcard.Flip),
+				}
+				if !isTrue[result.State] || result.Verified != (err == nil) {
+					t.Errorf("the state is %q after %d burns: %v", result.State, card.Burns, err)
+				}
+				if card.Burns > 0 && !bytes.Equal(judge.Must(os.ReadFile(result.Backup)), before) {
+					t.Error("the backup is not what the card held")
+				}
+			})
+		}
+	}
 }
 
 func TestCardWithAnEmptyPSIDIsBurnt(t *testing.T) {
@@ -129,16 +148,15 @@ func TestCardWithAnEmptyPSIDIsBurnt(t *testing.T) {
 
 func TestOneFlakyReadNeverCostsTheBackup(t *testing.T) {
 	before := own(stock()).Build()
-	r := newRig(t, before)
-	file := r.write(own(newer(stock())).Build())
-	for _, fault := range []simcard.Fault{simcard.Flip, simcard.Fail} {
-		r.fault(simcard.AtFirstRead, fault)
-		ends(t, Refused, gate.NoBackup)(r.restore(RestoreRequest{Path: file}))
-	}
-	r.fault(simcard.AtFirstRead, simcard.Flip)
-	result := ends(t, Burnt)(r.restore(RestoreRequest{Path: file, Recover: true}))
-	if !bytes.Equal(judge.Must(os.ReadFile(result.Backup)), before) {
-		t.Error("the backup is not what the card held")
+	for _, fault := range []simcard.Fault{simcard.Flip, simcard.Fail, simcard.DiskFull} {
+		t.Run(string(fault), func(t *testing.T) {
+			r := newRig(t, before)
+			r.fault(simcard.AtFirstRead, fault)
+			result := ends(t, Burnt)(r.restore(RestoreRequest{Path: r.write(own(newer(stock())).Build()), Recover: true}))
+			if !bytes.Equal(judge.Must(os.ReadFile(result.Backup)), before) {
+				t.Error("the backup is not what the card held")
+			}
+		})
 	}
 }
 

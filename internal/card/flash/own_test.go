@@ -17,7 +17,7 @@ func TestCardWithAWrongImageCRCCanStillBeChanged(t *testing.T) {
 	changeMAC := func(t *testing.T, damagedAt int) (Result, error) {
 		holds := own(stock()).Build()
 		holds[damagedAt]++
-		c := newRig(t, holds).open(false)
+		c := newRig(t, holds).open()
 		defer c.Close()
 		request := Request{Image: OwnImage(c), MadeFromCard: true, Identity: identity.Choice{MAC: new(otherMAC)}}
 		return judge.Must(PlanImage(t.Context(), c, request)).Run(confirmed())
@@ -32,7 +32,8 @@ func TestCardWithAWrongImageCRCCanStillBeChanged(t *testing.T) {
 func TestMACOfACardAtAnotherAddressIsMentioned(t *testing.T) {
 	r := newRig(t, own(stock()).Build())
 	other := withMAC(stock(), otherMAC)
-	judge.Must(r.access.Store.Save(other.Build(), backup.Record{Device: "0000:05:00.0", Identity: other.Identity}))
+	record := backup.NewRecord(backup.Record{Device: "0000:05:00.0", Identity: other.Identity}, other.Build())
+	judge.Must(r.access.Store.Save(other.Build(), record))
 	result := ends(t, Burnt)(r.flash(stock(), Request{Identity: identity.Choice{From: &other.Identity}}))
 	mustSay(t, result.Notes, "a card at another address, 0000:05:00.0")
 }
@@ -40,9 +41,7 @@ func TestMACOfACardAtAnotherAddressIsMentioned(t *testing.T) {
 func TestFailingReadsAreNotTakenForAnErasedFlash(t *testing.T) {
 	r := newRig(t, own(stock()).Build())
 	r.sim.Update(func(s *simcard.State) {
-		s.Faults = map[simcard.Step]simcard.Fault{
-			simcard.AtQuery: simcard.Fail, simcard.AtFirstRead: simcard.Fail, simcard.AtSecondRead: simcard.Fail,
-		}
+		s.Faults = map[simcard.Step]simcard.Fault{simcard.AtQuery: simcard.Fail, simcard.AtEveryRead: simcard.Fail}
 	})
 	foreign := r.write(withMAC(stock(), otherMAC).Build())
 	ends(t, Refused, gate.NoBackup)(r.restore(RestoreRequest{Path: foreign}))

@@ -34,11 +34,8 @@ func TestPropertiesOfEveryBurn(t *testing.T) {
 		if s.onCard != nil {
 			holds = s.onCard.Build()
 		}
-		simcard.Create(r.sim.Dir, holds).Update(func(state *simcard.State) {
-			state.Faults = s.faults
-			state.Composer = ""
-		})
-		c := r.open(s.recover)
+		simcard.Create(r.sim.Dir, holds).Update(func(state *simcard.State) { state.Faults = s.faults })
+		c := r.open()
 		defer c.Close()
 		plan := s.plan(r, c)
 		result, _ := plan.Run(confirmed())
@@ -52,7 +49,7 @@ func TestPropertiesOfEveryPlan(t *testing.T) {
 		c := &card.Card{Access: r.access, Device: r.sim.Dir}
 		c.Hardware = mstflint.Hardware{Hardware: fwimage.Hardware{ID: 0x1f7}, FlashSize: 2 << 20}
 		if s.onCard == nil {
-			c.QueryErr = &mstflint.Failure{Cause: mstflint.Refused, Said: "No valid image found"}
+			c.QueryErr = &mstflint.Failure{Cause: mstflint.NoImage, Said: "No valid image found"}
 			c.ReadErr = c.QueryErr
 		} else {
 			c.Content = s.onCard.Build()
@@ -170,12 +167,8 @@ func (s scenario) mayChange(field fieldmap.Field) bool {
 	if slices.Contains(s.allow, check) || (field.Key == "num_of_ports" && slices.Contains(s.allow, gate.PortCount)) {
 		return true
 	}
-	isOwn := func(image spec) bool {
-		return image.Identity == s.onCard.Identity && !identity.Placeholder(image.Identity)
-	}
-	restoresOwnBackup := s.restore && s.recorded && isOwn(s.image)
-	goesBackToOwnBackup := s.earlier != nil && isOwn(*s.earlier) && valueAt(*s.earlier, field) == valueAt(s.image, field)
-	return restoresOwnBackup || goesBackToOwnBackup || s.followsEthernet(field) || s.mayBeVendorsChoice(field)
+	// No burn ties the earlier backup to the card, so its MAC must excuse nothing.
+	return s.followsEthernet(field) || s.mayBeVendorsChoice(field)
 }
 
 // mayHaveMoved reports a place that only one of two builds confirms. The other's text must be

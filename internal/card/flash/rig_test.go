@@ -27,7 +27,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"simflint": simcard.Mstflint, "mstconfig": simcard.Mstconfig})
+	testscript.Main(m, map[string]func(){"simflint": simcard.Mstflint})
 }
 
 const (
@@ -101,12 +101,12 @@ func (r rig) write(data []byte) string {
 // save puts an image into the store, as if it had been read from a card.
 func (r rig) save(data []byte) string {
 	record := backup.Record{Device: r.sim.Dir, Identity: judge.Must(fwimage.Parse(data)).Identity()}
-	return judge.Must(r.access.Store.Save(data, record)).Path
+	return judge.Must(r.access.Store.Save(data, backup.NewRecord(record, data))).Path
 }
 
-func (r rig) open(recovering bool) *card.Card {
+func (r rig) open() *card.Card {
 	c := judge.Must(r.access.Open(context.Background(), r.sim.Dir))
-	Read(context.Background(), c, recovering)
+	Read(context.Background(), c)
 	return c
 }
 
@@ -115,14 +115,14 @@ func confirmed() Options {
 }
 
 func (r rig) flash(image spec, request Request) (Result, error) {
-	c := r.open(request.Recover)
+	c := r.open()
 	defer c.Close()
 	request.Image = source.OfImage("image", image.Image())
 	return judge.Must(PlanImage(context.Background(), c, request)).Run(confirmed())
 }
 
 func (r rig) restore(request RestoreRequest) (Result, error) {
-	c := r.open(request.Recover)
+	c := r.open()
 	defer c.Close()
 	plan, err := PlanRestore(context.Background(), c, request)
 	if err != nil {
@@ -133,7 +133,7 @@ func (r rig) restore(request RestoreRequest) (Result, error) {
 
 func (r rig) mustHold(t *testing.T, image []byte) {
 	t.Helper()
-	if boots := r.sim.Boots(); boots == nil || !bytes.Equal(boots.Bytes(), image) {
+	if !bytes.Equal(r.sim.State().Image, image) {
 		t.Error("the card does not hold the expected image")
 	}
 }

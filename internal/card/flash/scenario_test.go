@@ -80,14 +80,10 @@ func drawScenario(t *rapid.T, base spec) scenario {
 func drawFaults(t *rapid.T) map[simcard.Step]simcard.Fault {
 	faults := map[simcard.Step]simcard.Fault{}
 	kinds := rapid.SampledFrom([]simcard.Fault{simcard.Fail, simcard.Flip, simcard.DiskFull, simcard.Lie})
-	for _, step := range []simcard.Step{simcard.AtFirstRead, simcard.AtSecondRead, simcard.AtBurnMiddle} {
+	for _, step := range []simcard.Step{simcard.AtFirstRead, simcard.AtSecondRead, simcard.AtBurnEnd} {
 		if oneIn(t, 10, "fault") {
 			faults[step] = kinds.Draw(t, string(step))
 		}
-	}
-	// The same bit wrong in both reads is a card that holds it.
-	if faults[simcard.AtFirstRead] == simcard.Flip && faults[simcard.AtSecondRead] == simcard.Flip {
-		delete(faults, simcard.AtSecondRead)
 	}
 	if oneIn(t, 12, "query fails") {
 		faults[simcard.AtQuery] = simcard.Fail

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"fwkit/fwimage"
+	"fwkit/internal/card/backup"
 	"fwkit/internal/card/mstflint"
 	"fwkit/internal/stamp"
 	"fwkit/internal/testkit/testimage"
@@ -89,14 +90,14 @@ func TestPatchIsNotBlamedForThePinThatTheCardHas(t *testing.T) {
 }
 
 func TestRecordDoesNotMakeABackupTheOwnOfAReadableCard(t *testing.T) {
-	burn := restoreOf(stock(), withIdentity(dell(), cardMAC+16), Restore{Recorded: true})
+	burn := restoreOf(stock(), withIdentity(dell(), cardMAC+16), backup.SomeCard)
 	burn.Card.Identity = nil
 	expect(t, burn, PSIDChange, Wiring, Clock, Flash)
 }
 
 func TestOwnBackupIsHeldAgainstThePortTypesStoredSince(t *testing.T) {
 	own := withIdentity(stock("ext_phy_board_port1=HAWK3", "ext_phy_board_port2=HAWK3"), cardMAC)
-	burn := restoreOf(stock(), own, Restore{Recorded: true, Listed: true})
+	burn := restoreOf(stock(), own, backup.OwnBoard)
 	expect(t, burn)
 	burn.Card.Settings = mstflint.Settings{"LINK_TYPE_P1": "IB(1)", "LINK_TYPE_P2": "IB(1)"}
 	expect(t, burn, NoPort)

@@ -3,12 +3,13 @@ package gate
 import (
 	"testing"
 
+	"fwkit/internal/card/backup"
 	"fwkit/internal/testkit/testimage"
 )
 
-func restoreOf(onCard, file spec, records Restore) Burn {
+func restoreOf(onCard, file spec, tie backup.Tie) Burn {
 	burn := burnOf(onCard, file)
-	burn.Restore = &records
+	burn.Restore = &tie
 	burn.Identity = file.Identity
 	burn.IdentityGiven = true
 	return burn
@@ -32,7 +33,7 @@ func TestOnlyARecoveryGoesWithoutABackup(t *testing.T) {
 	own := withIdentity(stock(), cardMAC)
 	for name, burn := range map[string]Burn{
 		"flash":   withFlakyFlash(burnOf(stock(), newer(stock()))),
-		"restore": withFlakyFlash(restoreOf(stock(), own, Restore{Recorded: true, Listed: true})),
+		"restore": withFlakyFlash(restoreOf(stock(), own, backup.OwnBoard)),
 	} {
 		t.Run(name, func(t *testing.T) {
 			expect(t, burn, NoBackup)
@@ -43,7 +44,7 @@ func TestOnlyARecoveryGoesWithoutABackup(t *testing.T) {
 		})
 	}
 	expect(t, withEmptyFlash(burnOf(stock(), stock())), NoBackup, Unreadable)
-	expect(t, withEmptyFlash(restoreOf(stock(), own, Restore{})))
+	expect(t, withEmptyFlash(restoreOf(stock(), own, backup.Unrecorded)))
 }
 
 func TestRecoveryIsJudgedByTheBackupOfTheMACGiven(t *testing.T) {
@@ -57,15 +58,18 @@ func TestRecoveryIsJudgedByTheBackupOfTheMACGiven(t *testing.T) {
 
 func TestOnlyTheCardsOwnBackupNeedsNothingAllowed(t *testing.T) {
 	own := withIdentity(dell(), cardMAC)
-	expect(t, restoreOf(stock(), own, Restore{Recorded: true}))
-	expect(t, restoreOf(stock(), own, Restore{}), PSIDChange, Wiring, Clock, Flash)
+	expect(t, restoreOf(stock(), own, backup.OwnBoard))
+	for _, tie := range []backup.Tie{backup.Unrecorded, backup.OtherBoard, backup.SomeCard, backup.SameMAC} {
+		expect(t, restoreOf(stock(), own, tie), PSIDChange, Wiring, Clock, Flash)
+	}
+	expect(t, withEmptyFlash(restoreOf(stock(), withIdentity(stock(), cardMAC), backup.OtherBoard)), OtherCard)
 
 	other := withIdentity(stock(), cardMAC+16)
-	expect(t, restoreOf(stock(), other, Restore{Recorded: true}), OtherCard)
-	expect(t, restoreOf(stock(), other, Restore{Recorded: true, Listed: true}))
-	expect(t, withEmptyFlash(restoreOf(stock(), stock(), Restore{})), OtherCard)
+	expect(t, restoreOf(stock(), other, backup.SomeCard), OtherCard)
+	expect(t, restoreOf(stock(), other, backup.OwnBoard))
+	expect(t, withEmptyFlash(restoreOf(stock(), stock(), backup.Unrecorded)), OtherCard)
 
-	ontoPlaceholders := restoreOf(stock(), own, Restore{Recorded: true})
+	ontoPlaceholders := restoreOf(stock(), own, backup.SomeCard)
 	ontoPlaceholders.Card.Identity = new(testimage.Placeholders())
 	expect(t, ontoPlaceholders, PSIDChange, Wiring, Clock, Flash)
 }
@@ -74,19 +78,19 @@ func TestOwnBackupIsNotRefusedForWhatTheCardBooted(t *testing.T) {
 	own := withIdentity(stock(), cardMAC)
 	wrongCRC := own.Build()
 	wrongCRC[0x23]++
-	burn := restoreOf(stock(), own, Restore{Recorded: true})
+	burn := restoreOf(stock(), own, backup.OwnBoard)
 	burn.Image = loadBytes(wrongCRC)
 	expect(t, burn)
-	burn.Restore.Recorded = false
+	burn.Restore = new(backup.SameMAC)
 	expect(t, burn, Damaged)
 
 	wrongCRC[0x50]++ // in a boot block
-	burn = restoreOf(newer(stock()), own, Restore{Recorded: true})
+	burn = restoreOf(newer(stock()), own, backup.OwnBoard)
 	burn.Image = loadBytes(wrongCRC)
 	expect(t, burn, Damaged)
 
 	own.ROM = append(testimage.ROM(4103, "PXE"), testimage.ROM(4099, "UEFI")...)
-	expect(t, restoreOf(stock(), own, Restore{Recorded: true}))
-	expect(t, restoreOf(stock(), own, Restore{}), WrongChip)
+	expect(t, restoreOf(stock(), own, backup.OwnBoard))
+	expect(t, restoreOf(stock(), own, backup.Unrecorded), WrongChip)
 	expect(t, burnOf(own, newer(own)))
 }

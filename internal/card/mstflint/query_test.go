@@ -82,12 +82,12 @@ func TestWriteProtection(t *testing.T) {
 	}
 }
 
-func TestEveryReleaseFrom430IsSuspect(t *testing.T) {
+func TestEveryReleaseFrom430NeedsTheFilter(t *testing.T) {
 	suspect := map[string]bool{"4.9.0": false, "4.29.0": false, "4.30.0": true, "4.32.1": true, "5.0.0": true}
 	for version, want := range suspect {
 		release := judge.Must(parseRelease("mstflint, mstflint " + version + ", Git SHA Hash: N/A"))
-		if release.Crashes() != want {
-			t.Errorf("%s: Crashes is %v", version, !want)
+		if release.NeedsFilter() != want {
+			t.Errorf("%s: NeedsFilter is %v", version, !want)
 		}
 	}
 }

@@ -9,9 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"fwkit/fwimage"
 	"fwkit/internal/testkit/judge"
-	"fwkit/internal/testkit/testimage"
 )
 
 // scriptTool returns a Tool that is a shell script.
@@ -38,7 +36,7 @@ func TestEndlessAnswerIsStopped(t *testing.T) {
 	tool := scriptTool(t, "exec "+judge.Program(t, "yes")+" junk")
 	mustAllocateLittle(t, func() {
 		_, err := tool.Query(t.Context(), "card")
-		if cause, _ := CauseOf(err); cause != Flooded {
+		if !Failed(err, Flooded) {
 			t.Error(err)
 		}
 	})
@@ -63,54 +61,18 @@ func TestBurnThatPrintsJunkRunsToItsEnd(t *testing.T) {
 	})
 }
 
-func TestRealToolsTakeEveryCommandLine(t *testing.T) {
-	tool := judge.Must(Find(judge.Program(t, "mstflint")))
+func TestFlintGoesWithMlxconfig(t *testing.T) {
 	dir := t.TempDir()
-	device := filepath.Join(dir, "missing")
-	file := filepath.Join(dir, "image.bin")
-	if err := os.WriteFile(file, testimage.Default().Build(), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	// A tool that fails to open the device has accepted the rest of its command line.
-	reachesDevice := func(what string, err error) {
-		t.Helper()
-		if err == nil || !strings.Contains(strings.ToLower(err.Error()), "open") {
-			t.Errorf("%s: %v", what, err)
+	for _, name := range []string{"flint", "mstflint", "mlxconfig", "mstconfig"} {
+		script := "#!/bin/sh\necho Configurations:\necho PROGRAM " + name + "\n"
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(script), 0o700); err != nil {
+			t.Fatal(err)
 		}
 	}
-	if release := judge.Must(tool.Release(t.Context())); release.Major != 4 {
-		t.Error(release)
-	}
-	_, err := tool.Query(t.Context(), device)
-	if cause, _ := CauseOf(err); cause != CannotOpen {
-		t.Error("query:", err)
-	}
-	_, err = tool.Hardware(t.Context(), device)
-	if cause, _ := CauseOf(err); cause != CannotOpen {
-		t.Error("hw query:", err)
-	}
-	_, err = tool.ReadImage(t.Context(), device, dir)
-	reachesDevice("ri", err)
-	_, err = tool.Settings(t.Context(), device)
-	reachesDevice("mstconfig q", err)
-	_, err = tool.Defaults(t.Context(), device)
-	reachesDevice("mstconfig -e q", err)
-	reachesDevice("mstconfig set", tool.Store(device, nil, []Assignment{{"LINK_TYPE_P1", 2}, {"NUM_OF_VFS", 8}}))
-	reachesDevice("mstconfig reset", tool.Reset(device, nil))
-
-	none := fwimage.NoGUID
-	for _, guids := range []*[4]fwimage.GUID{nil, {8, 9, 10, 11}, {none, none, none, none}} {
-		for _, macs := range []*[2]fwimage.MAC{nil, {8, 9}, {8, 16}} {
-			for flags := range 8 {
-				burn := Burn{
-					Device: device, File: file, GUIDs: guids, MACs: macs,
-					AllowPSIDChange: flags&1 != 0, NoFailsafe: flags&2 != 0, VSDFromFile: flags&4 != 0,
-				}
-				err := judge.Must(tool.Start(burn)).Wait(func(int) {})
-				if cause, _ := CauseOf(err); cause != CannotOpen {
-					t.Errorf("%v: %v", burn.Args(), err)
-				}
-			}
+	for name, want := range map[string]string{"flint": "mlxconfig", "mstflint": "mstconfig"} {
+		tool := judge.Must(Find(filepath.Join(dir, name)))
+		if got := judge.Must(tool.Settings(t.Context(), "card"))["PROGRAM"]; got != want {
+			t.Errorf("%s goes with %s", name, got)
 		}
 	}
 }

@@ -58,7 +58,9 @@ func TestEachRuleFindsItsMistakeAndAcceptsTheCorrection(t *testing.T) {
 		{rule: lint.OnePortOnly, severity: finding.Warning, line: 4, start: power, wrong: "3", right: "5"},
 		{rule: lint.EnableWithoutAbility, severity: finding.Error, line: 2, start: enable, wrong: "false", right: "true"},
 		{rule: lint.DeviceIDMismatch, severity: finding.Error, line: 4, start: ids, wrong: "0x1003", right: "0x1007"},
-		{rule: lint.TooManyVFs, severity: finding.Error, line: 4, start: vfs + "0\ntotal_vfs = ", wrong: "127", right: "126"},
+		{rule: lint.TooManyVFs, severity: finding.Error, line: 4, start: vfs + "3\ntotal_vfs = ", wrong: "127", right: "63"},
+		{rule: lint.TooManyVFs, severity: finding.Warning, line: 3, start: vfs, wrong: "7", right: "5"},
+		{rule: lint.TooWide, severity: finding.Error, line: 3, start: vfs, wrong: "63", right: "3"},
 		{rule: lint.TooManyVFs, severity: finding.Warning, line: 4, start: vfs + "3\ntotal_vfs = ", wrong: "64", right: "63"},
 	} {
 		t.Run(string(c.rule)+"/"+string(c.severity), func(t *testing.T) {

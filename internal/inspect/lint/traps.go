@@ -104,10 +104,14 @@ func (l *linter) tuning() {
 }
 
 func (l *linter) sizes() {
+	const mostOfChip = 126
 	sizes := l.card.Sizes
 	at, stated := l.firstStated(offer.VFsKey, offer.BARKey, offer.SRIOVKey)
-	// The rule too-wide reports a BAR size that the firmware does not take.
-	if stated && sizes.Problem() != "" && offer.IsLogBAR(sizes.LogBAR) {
+	switch {
+	case !stated || !offer.IsLogBAR(sizes.LogBAR): // The rule too-wide reports such a size.
+	case sizes.VFs > mostOfChip:
+		l.fail(TooManyVFs, at, "the chip has only %d VFs; %s", mostOfChip, sizes.Remedy())
+	case sizes.Problem() != "":
 		l.warn(TooManyVFs, at, "%s; %s", sizes.Problem(), sizes.Remedy())
 	}
 }

@@ -103,7 +103,7 @@ func askfwPath(t testing.TB) string {
 		path = filepath.Join(dataDir(), "..", "tools", "askfw")
 	}
 	if _, err := os.Stat(path); err != nil {
-		absent(t, "askfw is not at "+path)
+		Absent(t, "askfw is not at "+path)
 	}
 	return path
 }

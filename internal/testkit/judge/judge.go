@@ -21,7 +21,7 @@ func Program(t testing.TB, name string) string {
 	t.Helper()
 	path, err := exec.LookPath(name)
 	if err != nil {
-		absent(t, name+" is not installed")
+		Absent(t, name+" is not installed")
 	}
 	return path
 }
@@ -51,7 +51,7 @@ func Data(t testing.TB, pattern string) string {
 	dir := dataDir()
 	matches, err := filepath.Glob(filepath.Join(dir, pattern))
 	if err != nil || len(matches) == 0 {
-		absent(t, "the vendor file "+pattern+" is not in "+dir)
+		Absent(t, "the vendor file "+pattern+" is not in "+dir)
 	}
 	return matches[0]
 }
@@ -85,8 +85,8 @@ func Root() string {
 	return filepath.Join(filepath.Dir(file), "..", "..", "..")
 }
 
-// absent skips the test, or fails it in CI.
-func absent(t testing.TB, reason string) {
+// Absent skips a test that lacks something, or fails it in CI.
+func Absent(t testing.TB, reason string) {
 	t.Helper()
 	if os.Getenv("CI") != "" {
 		t.Fatal(reason + ", and CI needs it")

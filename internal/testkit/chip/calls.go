@@ -48,7 +48,7 @@ func (c Chip) ClearFaults() {
 	c.remove("resume")
 }
 
-// AwaitPause waits until a tool has stopped at CHIP_PAUSE or CHIP_PAUSE_READ.
+// AwaitPause waits until a tool has stopped at CHIP_PAUSE, CHIP_PAUSE_READ or CHIP_PAUSE_START.
 func (c Chip) AwaitPause(t testing.TB) {
 	t.Helper()
 	for deadline := time.Now().Add(time.Minute); !c.has("paused"); time.Sleep(5 * time.Millisecond) {

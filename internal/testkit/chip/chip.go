@@ -40,13 +40,18 @@ type Chip struct {
 func New(t testing.TB, dir string, release Release, image []byte) Chip {
 	t.Helper()
 	c, err := Create(dir, release, image)
-	if errors.Is(err, ErrAbsent) {
+	demand(t, err)
+	return c
+}
+
+func demand(t testing.TB, err error) {
+	t.Helper()
+	if errors.Is(err, errAbsent) {
 		judge.Absent(t, err.Error())
 	}
 	if err != nil {
 		t.Fatal(err)
 	}
-	return c
 }
 
 // Create makes a chip that holds image and has booted, with the tools of a release. It is the

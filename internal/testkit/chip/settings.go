@@ -88,9 +88,7 @@ func (c Chip) Stored() map[string]int {
 func (c Chip) Store(t testing.TB, settings ...string) {
 	t.Helper()
 	dir, err := toolDirs[Debian12]()
-	if err != nil {
-		judge.Absent(t, err.Error())
-	}
+	demand(t, err)
 	args := append([]string{"-d", Address, "-y", "set"}, settings...)
 	command := exec.Command(filepath.Join(dir, "mstconfig"), args...)
 	command.Env = []string{"CHIP_DIR=" + c.Dir, "LD_PRELOAD=" + judge.Must(library())}

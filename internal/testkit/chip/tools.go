@@ -13,6 +13,7 @@ import (
 	"strings"
 	"sync"
 	"syscall"
+	"testing"
 
 	"fwkit/internal/testkit/judge"
 )
@@ -31,8 +32,8 @@ const (
 // Releases lists the releases that tests run on.
 func Releases() []Release { return []Release{Debian12, Debian13} }
 
-// ErrAbsent reports a machine that lacks Linux, gcc or a release.
-var ErrAbsent = errors.New("the emulated chip cannot run here")
+// errAbsent reports a machine that lacks Linux, gcc or a release.
+var errAbsent = errors.New("the emulated chip cannot run here")
 
 // Check returns nil if this machine can run a chip with the release.
 func (r Release) Check() error {
@@ -67,14 +68,17 @@ func (r Release) find(dirs []string, where string) (string, error) {
 			return filepath.Abs(dir)
 		}
 	}
-	return "", fmt.Errorf("%w: mstflint %s is not in %s", ErrAbsent, r, where)
+	return "", fmt.Errorf("%w: mstflint %s is not in %s", errAbsent, r, where)
 }
 
 //go:embed tool.sh
 var toolScript string
 
 // UseMstconfig gives the chip the mstconfig of another release than its mstflint.
-func (c Chip) UseMstconfig(release Release) error { return c.install("mstconfig", release) }
+func (c Chip) UseMstconfig(t testing.TB, release Release) {
+	t.Helper()
+	demand(t, c.install("mstconfig", release))
+}
 
 func (c Chip) install(name string, release Release) error {
 	if err := release.Check(); err != nil {
@@ -100,11 +104,11 @@ var sources embed.FS
 // library returns the path of the built emulator. It is kept in the user's cache under a hash of its sources.
 var library = sync.OnceValues(func() (string, error) {
 	if runtime.GOOS != "linux" {
-		return "", fmt.Errorf("%w: it needs Linux", ErrAbsent)
+		return "", fmt.Errorf("%w: it needs Linux", errAbsent)
 	}
 	cache, err := os.UserCacheDir()
 	if err != nil {
-		return "", fmt.Errorf("%w: %w", ErrAbsent, err)
+		return "", fmt.Errorf("%w: %w", errAbsent, err)
 	}
 	hash := sha256.New()
 	for _, name := range judge.Must(fs.Glob(sources, "c/*")) {
@@ -119,7 +123,7 @@ var library = sync.OnceValues(func() (string, error) {
 
 func build(path string) error {
 	if _, err := exec.LookPath("gcc"); err != nil {
-		return fmt.Errorf("%w: gcc is not installed", ErrAbsent)
+		return fmt.Errorf("%w: gcc is not installed", errAbsent)
 	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err

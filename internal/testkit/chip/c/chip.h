@@ -28,6 +28,7 @@
  *   CHIP_DEAF=N           the flash ignores the Nth and all later ones
  *   CHIP_PAUSE=N          before the Nth, make the file "paused", and wait for the file "resume", a signal or a minute
  *   CHIP_PAUSE_READ=N     the same, before the Nth byte that is read
+ *   CHIP_PAUSE_START=1    the same, before the process does anything
  *   CHIP_FLAKY=ADDRESS    every CHIP_EVERY-th (2) read of this byte has a wrong bit
  *   CHIP_ROT=ADDRESS      a bit of this byte flips when the process ends
  * Faults of the stored settings. N counts the records that are written from 1, since the boot:

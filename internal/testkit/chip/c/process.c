@@ -90,4 +90,6 @@ __attribute__((constructor)) void start(void) {
     if (power.is_new)
         boot();
     REAL(close)(turn);
+    if (option("CHIP_PAUSE_START", 0))
+        pause_for_test();
 }

@@ -5,8 +5,6 @@ package cmd_test
 import (
 	"bufio"
 	"maps"
-	"os/exec"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -14,17 +12,10 @@ import (
 	"github.com/creack/pty"
 
 	"fwkit/internal/card"
+	"fwkit/internal/testkit/chip"
 	"fwkit/internal/testkit/judge"
-	"fwkit/internal/testkit/simcard"
 	"fwkit/internal/testkit/testimage"
 )
-
-// pluggedRig is a rig whose card shows in sysfs.
-func pluggedRig(t *testing.T, spec testimage.Spec) *rig {
-	r := newRig(t, onCard(spec).Build())
-	r.card.Plug(filepath.Join(r.dir, "sys"), device)
-	return r
-}
 
 // vpiBoardWith returns a VPI image with other compiled values, and with no text to contradict them.
 func vpiBoardWith(fields map[string]uint32) testimage.Spec {
@@ -38,16 +29,28 @@ func vpiBoardWith(fields map[string]uint32) testimage.Spec {
 
 func (r *rig) mustStore(want map[string]int) {
 	r.Helper()
-	if stored := r.card.State().Stored; !maps.Equal(stored, want) {
+	if stored := r.card.Stored(); !maps.Equal(stored, want) {
 		r.Errorf("the card has stored %v, want %v", stored, want)
 	}
+}
+
+// withBootROM adds both ports' boot records to settings. All but the ROM's switch have their defaults.
+func withBootROM(enabled int, settings map[string]int) map[string]int {
+	for _, port := range []string{"_P1", "_P2"} {
+		settings["BOOT_OPTION_ROM_EN"+port] = enabled
+		settings["LEGACY_BOOT_PROTOCOL"+port] = 1
+		for _, name := range []string{"BOOT_VLAN_EN", "BOOT_VLAN", "BOOT_RETRY_CNT"} {
+			settings[name+port] = 0
+		}
+	}
+	return settings
 }
 
 // mustBootAs power-cycles the card, and checks the link layers of its ports.
 func (r *rig) mustBootAs(want string) {
 	r.Helper()
 	r.card.PowerCycle()
-	adapter, _ := card.Host{Sysfs: filepath.Join(r.dir, "sys")}.Find(device)
+	adapter, _ := card.Host{Sysfs: r.card.Sysfs()}.Find(device)
 	var layers []string
 	for _, port := range adapter.Ports {
 		layers = append(layers, port.LinkLayer)
@@ -58,7 +61,7 @@ func (r *rig) mustBootAs(want string) {
 }
 
 func TestConfigSetsPortTypes(t *testing.T) {
-	r := pluggedRig(t, boardSpec("mcx354a-fcc"))
+	r := stockRig(t, chip.Debian12)
 	r.says(r.run(0, "config"), "Type of port 1 auto", "InfiniBand (to FDR) or Ethernet", "LEGACY_BOOT_PROTOCOL_P1 PXE(1)")
 	r.says(r.run(3, "config", "--port-type", "eth"), "Type of port 2 auto -> eth", "add --yes")
 	r.mustStore(nil)
@@ -71,7 +74,7 @@ func TestConfigSetsPortTypes(t *testing.T) {
 }
 
 func TestConfigRejectsWrongUsage(t *testing.T) {
-	r := pluggedRig(t, boardSpec("mcx353a-fcc"))
+	r := rigOf(t, chip.Debian12, boardSpec("mcx353a-fcc"))
 	r.says(r.run(2, "config", "--port-type", "ib,eth", "-y"), "the card has 1 port")
 	r.says(r.run(2, "config", "--vfs", "127", "-y"), "from 0 to 126")
 	r.says(r.run(2, "config", "--reset", "--boot-rom", "off", "-y"), "cannot be combined")
@@ -81,101 +84,100 @@ func TestConfigRejectsWrongUsage(t *testing.T) {
 
 func TestConfigKeepsTheBARLimitAndPutsABackupBack(t *testing.T) {
 	// These defaults are over the limit, so only a reset leads back to them.
-	r := pluggedRig(t, vpiBoardWith(map[string]uint32{"total_vfs": 16, "log2_uar_bar_megabytes": 5}))
+	r := rigOf(t, chip.Debian12, vpiBoardWith(map[string]uint32{"total_vfs": 16, "log2_uar_bar_megabytes": 5}))
 	r.run(0, "config", "--boot-rom", "off", "-y")
 	r.run(0, "backup")
 	r.says(r.run(0, "config", "--vfs", "126", "--boot-rom", "on", "-y"), "32 MB -> 4 MB", "16 -> 126")
-	r.mustStore(map[string]int{
-		"LOG_BAR_SIZE": 2, "NUM_OF_VFS": 126, "BOOT_OPTION_ROM_EN_P1": 1, "BOOT_OPTION_ROM_EN_P2": 1,
-	})
+	r.mustStore(withBootROM(1, map[string]int{"LOG_BAR_SIZE": 2, "SRIOV_EN": 1, "NUM_OF_VFS": 126}))
 	r.run(0, "config", "--from-backup", r.backups()[0], "-y")
-	r.mustStore(map[string]int{"BOOT_OPTION_ROM_EN_P1": 0, "BOOT_OPTION_ROM_EN_P2": 0})
+	r.mustStore(withBootROM(0, map[string]int{}))
 }
 
 func TestConfigRefusesWhatWouldStopAPort(t *testing.T) {
 	const hawk3, ethernetClass = 0x102, 0x020000
 	ethernet := vpiBoardWith(map[string]uint32{"hca_header_class_code": ethernetClass})
 	t.Run("HAWK3", func(t *testing.T) {
-		r := pluggedRig(t, vpiBoardWith(map[string]uint32{"ext_phy_board_port1": hawk3}))
+		r := rigOf(t, chip.Debian12, vpiBoardWith(map[string]uint32{"ext_phy_board_port1": hawk3}))
 		r.says(r.run(3, "config", "--port-type", "ib", "-y"), "port 1 would offer neither")
 		r.mustStore(nil)
 	})
 	t.Run("Ethernet firmware awaits its power cycle", func(t *testing.T) {
-		r := pluggedRig(t, boardSpec("mcx354a-fcc"))
+		r := stockRig(t, chip.Debian12)
 		r.write("ethernet.bin", ethernet.Build())
-		r.tool("simflint", "-d", device, "-i", "ethernet.bin", "-y", "b")
+		r.burnWithoutFwkit("ethernet.bin")
 		r.says(r.run(3, "config", "--port-type", "ib,eth", "-y"), "refuse to start port 1")
 		r.mustStore(nil)
 	})
 	t.Run("Ethernet firmware", func(t *testing.T) {
-		r := pluggedRig(t, ethernet)
+		r := rigOf(t, chip.Debian12, ethernet)
 		r.says(r.run(3, "config", "--port-type", "ib", "-y"), "does not offer InfiniBand", "--want infiniband")
 		r.says(r.run(0, "config", "--port-type", "eth", "-y"), "only one protocol")
-		r.card.Update(func(s *simcard.State) { s.Stored = map[string]int{"LINK_TYPE_P1": 1, "LINK_TYPE_P2": 1} })
+		r.bootWith(onCard(boardSpec("mcx354a-fcc")).Build())
+		r.card.Store(t, "LINK_TYPE_P1=1", "LINK_TYPE_P2=1")
+		r.card.SetImage(onCard(ethernet).Build())
 		r.mustBootAs("InfiniBand InfiniBand")
 		r.says(r.run(3, "config", "--port-type", "eth", "-y"), "an earlier firmware", "--reset")
 		r.run(0, "config", "--reset", "-y")
 		r.mustBootAs("Ethernet Ethernet")
-		r.tool("simflint", "-d", device, "-i", "update.bin", "-y", "b")
+		r.burnWithoutFwkit("update.bin")
 		r.says(r.run(3, "config", "--port-type", "ib", "-y"), "Power off the machine")
 	})
 	t.Run("stored settings are ignored", func(t *testing.T) {
-		r := pluggedRig(t, vpiBoardWith(map[string]uint32{"nv_cfg_en": 0}))
+		r := rigOf(t, chip.Debian12, vpiBoardWith(map[string]uint32{"nv_cfg_en": 0}))
 		r.says(r.run(3, "config", "--port-type", "eth", "-y"), "ignores stored settings", "port_type_array=2,2")
 		r.mustStore(nil)
 	})
 }
 
-// tool runs a program other than fwkit on the rig, and demands success.
-func (r *rig) tool(name string, args ...string) {
+// burnWithoutFwkit burns a file of the rig with mstflint alone.
+func (r *rig) burnWithoutFwkit(name string) {
 	r.Helper()
-	command := exec.Command(name, args...)
-	command.Dir = r.dir
-	command.Env = r.env
-	if output, err := command.CombinedOutput(); err != nil {
-		r.Fatalf("%s %v: %v\n%s", name, args, err, output)
+	if output, code := r.card.Mstflint("-i", name, "-y", "b"); code != 0 {
+		r.Fatalf("mstflint: exit %d:\n%s", code, output)
 	}
 }
 
 func TestConfigGivesTheDriversLinesWithoutMstconfig(t *testing.T) {
-	for _, release := range []string{"4.21.0", "4.26.0", "4.31.0"} {
-		t.Run(release, func(t *testing.T) {
-			r := pluggedRig(t, boardSpec("mcx354a-fcc"))
-			r.env = append(r.env, "SIMCARD_RELEASE="+release)
-			r.fault(simcard.AtSettings, simcard.Fail)
-			r.says(r.run(2, "config"), "cannot be read", "--port-type")
-			output := r.run(3, "config", "--port-type", "eth", "-y")
-			lines := regexp.MustCompile(`sh -c '([^']*)'`).FindAllStringSubmatch(output, -1)
-			if len(lines) != 3 {
-				t.Fatal("want the driver's option and a line for each port:", output)
-			}
-			for _, line := range lines {
-				r.tool(judge.Program(t, "sh"), "-c", line[1])
-			}
-			r.mustBootAs("Ethernet Ethernet")
-		})
-	}
+	onBothReleases(t, func(t *testing.T, release chip.Release) {
+		r := stockRig(t, release)
+		r.card.Set("CHIP_NO_SETTINGS=1")
+		r.says(r.run(2, "config"), "cannot be read", "--port-type")
+		output := r.run(3, "config", "--port-type", "eth", "-y")
+		lines := regexp.MustCompile(`sh -c '([^']*)'`).FindAllStringSubmatch(output, -1)
+		if len(lines) != 3 {
+			t.Fatal("want the driver's option and a line for each port:", output)
+		}
+		for _, line := range lines {
+			r.shell(line[1])
+		}
+		r.mustBootAs("Ethernet Ethernet")
+	})
 }
 
 func TestConfigReportsEveryFailureTruly(t *testing.T) {
 	both := map[string]int{"LINK_TYPE_P1": 2, "LINK_TYPE_P2": 2}
-	first := map[string]int{"LINK_TYPE_P1": 2}
-	for _, c := range []struct {
-		step   simcard.Step
-		fault  simcard.Fault
+	first := map[string]int{"LINK_TYPE_P2": 2} // mstconfig begins with port 2.
+	for name, c := range map[string]struct {
+		fault  string
+		silent bool // the settings cannot be read afterwards
 		state  string
 		stored map[string]int
 	}{
-		{step: simcard.AtFirstRecord, fault: simcard.Fail, state: "unchanged"},
-		{step: simcard.AtSecondRecord, fault: simcard.Fail, state: "partial", stored: first},
-		{step: simcard.AtSecondRecord, fault: simcard.Lie, state: "partial", stored: first},
-		{step: simcard.AtSecondRecord, fault: simcard.Crash, state: "partial", stored: first},
-		{step: simcard.AtSecondRecord, fault: simcard.PowerCut, state: "unknown", stored: first},
-		{step: simcard.AtSettingsReadBack, fault: simcard.Fail, state: "unknown", stored: both},
+		"first record refused":  {fault: "CHIP_RECORD_FAIL=1", state: "unchanged"},
+		"second record refused": {fault: "CHIP_RECORD_FAIL=2", state: "partial", stored: first},
+		"second record dropped": {fault: "CHIP_RECORD_DEAF=2", state: "partial", stored: first},
+		"mstconfig killed":      {fault: "CHIP_RECORD_KILL=2", state: "unknown", stored: first}, // It keeps a semaphore.
+		"card gone half-way":    {fault: "CHIP_RECORD_FAIL=2", silent: true, state: "unknown", stored: first},
+		"card gone afterwards":  {silent: true, state: "unknown", stored: both},
 	} {
-		t.Run(string(c.step)+" "+string(c.fault), func(t *testing.T) {
-			r := stockRig(t)
-			r.fault(c.step, c.fault)
+		t.Run(name, func(t *testing.T) {
+			r := stockRig(t, chip.Debian12)
+			if c.fault != "" {
+				r.card.SetFor(chip.Store, c.fault)
+			}
+			if c.silent {
+				r.card.SetFor(chip.ReadBack, "CHIP_NO_SETTINGS=1")
+			}
 			state, code := r.state(r.command("config", "--port-type", "eth", "-y", "--format", "json"))
 			if state != c.state || code != 4 {
 				t.Errorf("exit %d with the state %q, want exit 4 with %q", code, state, c.state)
@@ -188,7 +190,7 @@ func TestConfigReportsEveryFailureTruly(t *testing.T) {
 func TestConfigAsksOnATerminal(t *testing.T) {
 	for typed, code := range map[string]int{"Y\n": 0, "\n": 3, "\x03": 3} {
 		t.Run(typed, func(t *testing.T) {
-			r := stockRig(t)
+			r := stockRig(t, chip.Debian12)
 			command := r.command("config", "--vfs", "0")
 			terminal := judge.Must(pty.Start(command))
 			defer terminal.Close()
@@ -198,7 +200,7 @@ func TestConfigAsksOnATerminal(t *testing.T) {
 			}
 			judge.Must(terminal.WriteString(typed))
 			_ = command.Wait()
-			_, stored := r.card.State().Stored["SRIOV_EN"]
+			_, stored := r.card.Stored()["SRIOV_EN"]
 			if command.ProcessState.ExitCode() != code || stored != (code == 0) {
 				t.Errorf("exit %d, stored: %v", command.ProcessState.ExitCode(), stored)
 			}

@@ -15,16 +15,16 @@ import (
 
 	"fwkit/cmd"
 	"fwkit/inicfg"
+	"fwkit/internal/testkit/chip"
 	"fwkit/internal/testkit/judge"
 	"fwkit/internal/testkit/samples"
-	"fwkit/internal/testkit/simcard"
 	"fwkit/internal/testkit/testimage"
 	"fwkit/profiles"
 )
 
 // This file keeps the docs true. It runs each line of every sh block, and of every example
-// in the help, on a machine with a simulated card. A line must exit with 0, unless a comment
-// says otherwise:
+// in the help, on a machine with an emulated card. Where the chip cannot run, the lines that
+// need a card are left out. A line must exit with 0, unless a comment says otherwise:
 //
 //	fwkit verify edited.bin  # exit 1
 
@@ -33,6 +33,7 @@ var (
 	statedExit      = regexp.MustCompile(`#.*exit (\d)`)
 	mayFindProblems = regexp.MustCompile(`fwkit (diff|review|doctor)( |$)`)
 	asksToConfirm   = regexp.MustCompile(`to (?:burn|store these settings), add (--confirm \w+|--yes)`)
+	needsCard       = regexp.MustCompile(`^sudo | -d `)
 	markdownLink    = regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`)
 	xmlTag          = regexp.MustCompile(`<[^>]*>`)
 )
@@ -105,9 +106,10 @@ func docsRig(t *testing.T, page string) *rig {
 	oem := onCard(vendorBuild("gpio_mode0=0x01234577"))
 	stock := vendorBuild(vpi + " ref_clk_to_use=0")
 	holds := cardOfPage(page, oem, stock)
-	r := newRig(t, holds.Build())
-	r.card = simcard.Create(filepath.Join(r.dir, "04:00.0"), holds.Build())
-	simcard.Create(filepath.Join(r.dir, "mlx4_0"), holds.Build())
+	r := rigWithoutCard(t)
+	if chip.Debian12.Check() == nil || os.Getenv("CI") != "" {
+		r.plug(chip.Debian12, holds.Build())
+	}
 	edited := stock.Image()
 	edited.Sections()[2].Payload[7] ^= 1
 	bundle := testimage.Tgz(
@@ -130,8 +132,6 @@ func docsRig(t *testing.T, page string) *rig {
 		"vendor/vpi.bin":   vendorBuild(vpi).Build(),
 		"vendor/stock.bin": stock.Build(),
 		"bundle.tgz":       bundle,
-		"bin/mstconfig":    []byte("#!/bin/sh\nexec '" + judge.Program(t, "mstconfig") + "' \"$@\"\n"),
-		"bin/mstflint":     []byte("#!/bin/sh\nexec simflint \"$@\"\n"),
 	}
 	for name, data := range files {
 		r.write(name, data)
@@ -140,8 +140,8 @@ func docsRig(t *testing.T, page string) *rig {
 		r.write(name, data)
 		r.write("testdata/"+name, data)
 	}
-	r.env = append(r.env, "PATH="+r.dir+"/bin:"+os.Getenv("PATH"), "HOME="+r.dir, "GIT_CONFIG_NOSYSTEM=1")
-	r.shell(`chmod +x bin/* && git init -qb main && git config user.name test && git config user.email test &&
+	r.env = append(r.env, "HOME="+r.dir, "GIT_CONFIG_NOSYSTEM=1")
+	r.shell(`git init -qb main && git config user.name test && git config user.email test &&
 		git add dell.ini && git commit -qm base && git switch -qc topic && git add stock.bin && git commit -qm image &&
 		echo "*" > .gitignore && fwkit learn vendor -o learnt.map`)
 	return r
@@ -151,6 +151,10 @@ func docsRig(t *testing.T, page string) *rig {
 // line again with the flag that gives it.
 func (r *rig) shell(line string) {
 	r.Helper()
+	if !r.hasCard() && needsCard.MatchString(line) {
+		r.Log("left out for want of a card:", line)
+		return
+	}
 	script := strings.TrimPrefix(line, "sudo ")
 	script = strings.TrimPrefix(script, "go tool ")
 	command := exec.Command(judge.Program(r, "sh"), "-c", script)
@@ -197,7 +201,9 @@ func TestCommandsInTheDocs(t *testing.T) {
 					r.shell(strings.TrimSpace(line))
 				}
 				// The guides ask for a power cycle after each block that burns.
-				r.card.PowerCycle()
+				if r.hasCard() {
+					r.card.PowerCycle()
+				}
 			}
 		})
 	}

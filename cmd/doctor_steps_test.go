@@ -3,85 +3,107 @@
 package cmd_test
 
 import (
+	"fmt"
+	"os"
 	"path/filepath"
 	"testing"
 
 	"fwkit/fwimage"
-	"fwkit/internal/testkit/simcard"
+	"fwkit/internal/testkit/chip"
 	"fwkit/internal/testkit/testimage"
 )
 
 // The tests of this file run the commands that doctor gives, word for word.
 
 func TestDoctorOnOldFirmware(t *testing.T) {
-	spec := boardSpec("mcx354a-fcc")
-	spec.Version.Minor = 36
-	r := pluggedRig(t, spec)
-	text, commands := r.diagnose("firmware-behind?")
-	r.says(text, "2.36.5000", "latest that is known is 2.42.5000", "!No problem found")
-	r.follow(commands, "--want latest")
-	r.says(r.run(0, "devices"), "firmware 2.36.5000; the latest known is 2.42.5000", "--want latest")
+	onBothReleases(t, func(t *testing.T, release chip.Release) {
+		spec := boardSpec("mcx354a-fcc")
+		spec.Version.Minor = 36
+		r := rigOf(t, release, spec)
+		text, commands := r.diagnose("firmware-behind?")
+		r.says(text, "2.36.5000", "latest that is known is 2.42.5000", "!No problem found")
+		r.follow(commands, "--want latest")
+		r.says(r.run(0, "devices"), "firmware 2.36.5000; the latest known is 2.42.5000", "--want latest")
+	})
 }
 
 func TestDoctorLeadsTheDellThroughItsTrials(t *testing.T) {
-	r := pluggedRig(t, boardSpec("dell-mcx384a"))
-	r.diagnose("firmware-too-old ethernet-mode?")
-	r.write("stock.bin", boardSpec("mcx354a-fcc").Build())
-	r.shell("fwkit flash -d " + device + " --mstflint simflint --allow psid-change,wiring,clock,flash stock.bin")
-	text, commands := r.diagnose("power-cycle")
-	r.says(text, "still runs 2.30.4212 for DEL1110001023")
-	if commands != nil {
-		t.Error("only the power cycle is needed, but doctor gives", commands)
-	}
+	onBothReleases(t, func(t *testing.T, release chip.Release) {
+		r := rigOf(t, release, boardSpec("dell-mcx384a"))
+		r.diagnose("firmware-too-old ethernet-mode?")
+		r.write("stock.bin", boardSpec("mcx354a-fcc").Build())
+		r.shell("fwkit flash -d " + device + " --allow psid-change,wiring,clock,flash stock.bin")
+		text, commands := r.diagnose("power-cycle")
+		r.says(text, "still runs 2.30.4212 for DEL1110001023")
+		if commands != nil {
+			t.Error("only the power cycle is needed, but doctor gives", commands)
+		}
 
-	r.pullCables()
-	text, commands = r.diagnose("polling")
-	r.says(text, "best suspect is the reference clock", "ref_clk_to_use 1 -> (not set)", "second is that the cage pins",
-		"Trial 0", "dell-mcx384a-wiring", "!port_swap_en")
-	r.follow(commands, "dell-mcx384a-clock")
+		r.pullCables()
+		text, commands = r.diagnose("polling")
+		r.says(text, "best suspect is the reference clock", "ref_clk_to_use 1 -> (not set)", "second is that the cage pins",
+			"Trial 0", "dell-mcx384a-wiring", "!port_swap_en")
+		r.follow(commands, "dell-mcx384a-clock")
 
-	r.card.PowerCycle()
-	text, commands = r.diagnose("polling")
-	r.says(text, "that is not the cause", "!dell-mcx384a-clock")
-	r.follow(commands, "dell-mcx384a-wiring")
+		r.card.PowerCycle()
+		text, commands = r.diagnose("polling")
+		r.says(text, "that is not the cause", "!dell-mcx384a-clock")
+		r.follow(commands, "dell-mcx384a-wiring")
 
-	r.card.PowerCycle()
-	text, _ = r.diagnose("polling")
-	r.says(text, "No trial is left", "fwkit report")
+		r.card.PowerCycle()
+		text, _ = r.diagnose("polling")
+		r.says(text, "No trial is left", "fwkit report")
+	})
 }
 
 func TestDoctorRepairsUnsetGUIDs(t *testing.T) {
-	spec := onCard(boardSpec("mcx354a-fcc"))
-	spec.Identity.GUIDs = [4]fwimage.GUID{fwimage.NoGUID, fwimage.NoGUID, fwimage.NoGUID, fwimage.NoGUID}
-	r := newRig(t, spec.Build())
-	r.card.Plug(filepath.Join(r.dir, "sys"), device)
-	_, commands := r.diagnose("unset-guids")
-	r.follow(commands, "flash")
-	r.diagnose("")
+	onBothReleases(t, func(t *testing.T, release chip.Release) {
+		spec := onCard(boardSpec("mcx354a-fcc"))
+		spec.Identity.GUIDs = [4]fwimage.GUID{fwimage.NoGUID, fwimage.NoGUID, fwimage.NoGUID, fwimage.NoGUID}
+		r := newRig(t, release, spec.Build())
+		_, commands := r.diagnose("unset-guids")
+		r.follow(commands, "flash")
+		r.diagnose("")
+	})
 }
 
 func TestDoctorNeverAdvisesAResetOfAnUnsoundCard(t *testing.T) {
-	r := stockRig(t)
-	r.pci(device, "0x15b3", "0x1007", "")
-	text, _ := r.diagnose("ports-unchecked?")
-	r.says(text, "modprobe mlx4_ib")
-	text, _ = r.diagnose("mstflint-missing ports-unchecked?", "--mstflint", "./none")
-	r.says(text, "!modprobe")
+	onBothReleases(t, func(t *testing.T, release chip.Release) {
+		r := stockRig(t, release)
+		r.unloadRDMADriver()
+		text, _ := r.diagnose("ports-unchecked?")
+		r.says(text, "modprobe mlx4_ib")
+		text, _ = r.diagnose("mstflint-missing ports-unchecked?", "--mstflint", "./none")
+		r.says(text, "!modprobe")
 
-	r.fault(simcard.AtBurnEnd, simcard.Crash)
-	r.run(4, "flash", "--confirm", stockPSID, "update.bin")
-	text, commands := r.diagnose("flash-lock")
-	r.says(text, "do not load or reload", "!modprobe")
-	r.follow(commands, "--clear_semaphore")
+		r.card.SetFor(chip.Burn, fmt.Sprint("CHIP_KILL=", operationsOfAnUpdate(t)))
+		r.run(4, "flash", "--confirm", stockPSID, "update.bin")
+		text, commands := r.diagnose("flash-lock")
+		r.says(text, "do not load or reload", "!modprobe")
+		r.follow(commands, "--clear_semaphore")
 
-	r.fault(simcard.AtMagic, simcard.Flip)
-	r.write("next.bin", nextUpdate().Build())
-	r.run(4, "flash", "--confirm", stockPSID, "next.bin")
-	r.fault("", "")
-	text, commands = r.diagnose("damaged")
-	r.says(text, "do not load or reload", "!modprobe", "!Power off")
-	r.follow(commands, "restore")
-	r.mustHold(onCard(updateSpec()))
+		r.card.ClearFaults()
+		r.spoilNextBurn()
+		r.write("next.bin", nextUpdate().Build())
+		r.run(4, "flash", "--confirm", stockPSID, "next.bin")
+		r.card.ClearFaults()
+		text, commands = r.diagnose("damaged")
+		r.says(text, "do not load or reload", "!modprobe", "!Power off")
+		r.follow(commands, "restore")
+		r.mustHold(onCard(updateSpec()))
+	})
+}
+
+// operationsOfAnUpdate counts the erases and page programs that update a stock card.
+func operationsOfAnUpdate(t *testing.T) int {
+	spare := chip.New(t, t.TempDir(), chip.Debian12, boardSpec("mcx354a-fcc").Build())
+	if err := os.WriteFile(filepath.Join(spare.Dir, "update.bin"), updateSpec().Build(), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	if output, code := spare.Mstflint("-i", "update.bin", "-y", "b"); code != 0 {
+		t.Fatal(output)
+	}
+	return len(spare.Trace().Operations)
 }
 
 func nextUpdate() testimage.Spec {
@@ -91,10 +113,12 @@ func nextUpdate() testimage.Spec {
 }
 
 func TestDoctorRestoresACardInRecovery(t *testing.T) {
-	r := stockRig(t)
-	r.run(0, "backup")
-	simcard.Create(r.card.Dir, nil).Plug(filepath.Join(r.dir, "sys"), device)
-	_, commands := r.diagnose("recovery")
-	r.follow(commands, "restore")
-	r.mustHold(onCard(boardSpec("mcx354a-fcc")))
+	onBothReleases(t, func(t *testing.T, release chip.Release) {
+		r := stockRig(t, release)
+		r.run(0, "backup")
+		r.bootWith(nil)
+		_, commands := r.diagnose("recovery")
+		r.follow(commands, "restore")
+		r.mustHold(onCard(boardSpec("mcx354a-fcc")))
+	})
 }

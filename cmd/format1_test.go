@@ -12,8 +12,8 @@ import (
 	"testing"
 
 	"fwkit/fwimage"
+	"fwkit/internal/testkit/chip"
 	"fwkit/internal/testkit/judge"
-	"fwkit/internal/testkit/simcard"
 	"fwkit/profiles/fieldmap"
 )
 
@@ -21,11 +21,12 @@ import (
 type storedFiles struct {
 	*testing.T
 	dir string
+	env []string
 }
 
 func copyStoredFiles(t *testing.T) storedFiles {
 	t.Parallel()
-	dir := t.TempDir()
+	dir := dirOnDisk(t)
 	if err := os.CopyFS(dir, os.DirFS(filepath.Join(judge.Root(), "testdata", "format1"))); err != nil {
 		t.Fatal(err)
 	}
@@ -41,7 +42,7 @@ func (s storedFiles) fwkit(line string, phrases ...string) {
 	s.Helper()
 	command := exec.Command("fwkit", strings.Fields(line)...)
 	command.Dir = s.dir
-	command.Env = append(os.Environ(), "SIMCARD_DIR="+s.dir, "FWKIT_LOCK_DIR="+s.dir, "FWKIT_SYSFS="+s.path("sys"))
+	command.Env = append(os.Environ(), s.env...)
 	output, err := command.CombinedOutput()
 	if err != nil {
 		s.Fatalf("fwkit %s: %v\n%s", line, err, output)
@@ -94,16 +95,19 @@ func TestFormat1MarksAreReadAndUndone(t *testing.T) {
 }
 
 func TestFormat1BackupIsFoundAndRestored(t *testing.T) {
-	s := copyStoredFiles(t)
-	saved := s.image("backups/f45214aa0071-20261226T082944Z-TEST000000001.bin")
+	onBothReleases(t, func(t *testing.T, release chip.Release) {
+		s := copyStoredFiles(t)
+		saved := s.image("backups/f45214aa0071-20261226T082944Z-TEST000000001.bin")
 
-	// The card has had another MAC since then, so only the two records together lead to the backup.
-	renamed := saved.Identity()
-	renamed.MACs = [2]fwimage.MAC{0xf45214bb0001, 0xf45214bb0002}
-	card := simcard.Create(s.path("0000:04:00.0"), judge.Must(saved.WithIdentity(renamed)).Bytes())
+		// The card has had another MAC since then, so only the two records together lead to the backup.
+		renamed := saved.Identity()
+		renamed.MACs = [2]fwimage.MAC{0xf45214bb0001, 0xf45214bb0002}
+		card := chip.New(t, t.TempDir(), release, judge.Must(saved.WithIdentity(renamed)).Bytes())
+		s.env = card.Env()
 
-	s.fwkit("restore --mstflint simflint -d 0000:04:00.0 --backup-dir backups --confirm TEST000000001")
-	if !bytes.Equal(card.Boots().Bytes(), saved.Bytes()) {
-		t.Error("the card does not hold the backup")
-	}
+		s.fwkit("restore -d 0000:04:00.0 --backup-dir backups --confirm TEST000000001")
+		if !bytes.Equal(card.Image().Bytes(), saved.Bytes()) {
+			t.Error("the card does not hold the backup")
+		}
+	})
 }

@@ -3,9 +3,7 @@
 package cmd_test
 
 import (
-	"os"
 	"os/exec"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -14,9 +12,9 @@ import (
 	"fwkit/fwimage"
 	"fwkit/internal/offer"
 	"fwkit/internal/source"
+	"fwkit/internal/testkit/chip"
 	"fwkit/internal/testkit/judge"
 	"fwkit/internal/testkit/mirror"
-	"fwkit/internal/testkit/simcard"
 	"fwkit/internal/testkit/testimage"
 )
 
@@ -26,20 +24,6 @@ var (
 	askedToConfirm = regexp.MustCompile(`add (--confirm \w+|--yes)`)
 	allowedNames   = regexp.MustCompile(`--allow (\S+)`)
 )
-
-// journeyRig is a machine with one card, on which commands run as they are printed.
-func journeyRig(t *testing.T, spec testimage.Spec) *rig {
-	r := pluggedRig(t, spec)
-	for name, program := range map[string]string{"mstflint": "simflint", "mstconfig": "mstconfig"} {
-		r.write("bin/"+name, []byte("#!/bin/sh\nexec "+judge.Must(exec.LookPath(program))+" \"$@\"\n"))
-		if err := os.Chmod(filepath.Join(r.dir, "bin", name), 0o777); err != nil {
-			t.Fatal(err)
-		}
-	}
-	r.write("etc/modprobe.d/README", nil)
-	r.env = append(r.env, "PATH="+r.dir+"/bin:"+os.Getenv("PATH"))
-	return r
-}
 
 func (r *rig) typed(line string) (output string, code int) {
 	command := exec.Command(judge.Program(r, "sh"), "-c", line)
@@ -53,10 +37,10 @@ func (r *rig) typed(line string) (output string, code int) {
 // It stops before the steps for a failed trial, and returns those.
 func (r *rig) followPlan(arguments string) (otherwise string) {
 	r.Helper()
-	before := r.card.State()
+	burns := r.burns()
 	requests := r.mirror.Requests()
 	plan, code := r.typed("fwkit plan " + arguments)
-	if code != 0 || r.card.State().Burns != before.Burns || r.mirror.Requests() != requests {
+	if code != 0 || r.burns() != burns || r.mirror.Requests() != requests {
 		r.Fatalf("the plan exits %d, or has burnt or downloaded something:\n%s", code, plan)
 	}
 	r.Log(plan)
@@ -104,7 +88,7 @@ func (r *rig) mustNeedEachAllow(line string) {
 	}
 }
 
-func (r *rig) booted() *source.Source { return source.OfImage("the card", r.card.Boots()) }
+func (r *rig) booted() *source.Source { return source.OfImage("the card", r.card.Image()) }
 
 // mustHaveReached checks that a new plan from the card itself finds nothing left to do.
 func (r *rig) mustHaveReached(goal string) {
@@ -120,127 +104,138 @@ func fromStickerAndCard(t *testing.T, sticker string, journey func(t *testing.T,
 }
 
 func TestPlanTakesAnMCX314AToInfiniBand(t *testing.T) {
-	fromStickerAndCard(t, "MCX314A-BCCT", func(t *testing.T, subject string) {
-		r := journeyRig(t, mirror.Spec("MCX314A-BCCT"))
-		r.mustBootAs("Ethernet Ethernet")
-		r.followPlan(subject + " --want infiniband")
-		r.mustHold(onCard(mirror.Spec("MCX354A-FCCT")))
-		r.mustHaveReached("infiniband")
-		r.mustBootAs("InfiniBand InfiniBand")
+	onBothReleases(t, func(t *testing.T, release chip.Release) {
+		fromStickerAndCard(t, "MCX314A-BCCT", func(t *testing.T, subject string) {
+			r := rigOf(t, release, mirror.Spec("MCX314A-BCCT"))
+			r.mustBootAs("Ethernet Ethernet")
+			r.followPlan(subject + " --want infiniband")
+			r.mustHold(onCard(mirror.Spec("MCX354A-FCCT")))
+			r.mustHaveReached("infiniband")
+			r.mustBootAs("InfiniBand InfiniBand")
+		})
 	})
 }
 
 // Nobody has published the MCX314A's settings, so its pins may well differ from the MCX354A's.
 func TestPlanAllowsOtherWiringOnceTheCardShowsIt(t *testing.T) {
-	ownPins := strings.Replace(string(mirror.Spec("MCX314A-BCCT").INI), "0x04d042fe", "0x04d042ff", 1)
-	r := journeyRig(t, testimage.OfINI([]byte(ownPins)))
-	plan, _ := r.typed("fwkit plan --want infiniband")
-	r.says(plan, "--allow psid-change,wiring\n")
-	r.followPlan("--want infiniband")
-	r.mustBootAs("InfiniBand InfiniBand")
+	onBothReleases(t, func(t *testing.T, release chip.Release) {
+		ownPins := strings.Replace(string(mirror.Spec("MCX314A-BCCT").INI), "0x04d042fe", "0x04d042ff", 1)
+		r := rigOf(t, release, testimage.OfINI([]byte(ownPins)))
+		plan, _ := r.typed("fwkit plan --want infiniband")
+		r.says(plan, "--allow psid-change,wiring\n")
+		r.followPlan("--want infiniband")
+		r.mustBootAs("InfiniBand InfiniBand")
+	})
 }
 
 func TestPlanTakesAVPICardToEthernet(t *testing.T) {
-	for _, release := range []string{"SIMCARD_RELEASE=4.21.0", "SIMCARD_RELEASE=4.31.0"} {
-		t.Run(release, func(t *testing.T) {
-			fromStickerAndCard(t, "MCX354A-FCBT", func(t *testing.T, subject string) {
-				r := journeyRig(t, mirror.Spec("MCX354A-FCBT"))
-				r.env = append(r.env, release)
-				r.mustBootAs("InfiniBand InfiniBand")
-				r.followPlan(subject + " --want ethernet")
-				r.mustHaveReached("ethernet")
-				r.mustBootAs("Ethernet Ethernet")
-				if state := r.card.State(); state.Burns != 0 || state.Locked {
-					t.Errorf("the card was burnt %d times, and its lock is %t", state.Burns, state.Locked)
-				}
-			})
+	onBothReleases(t, func(t *testing.T, release chip.Release) {
+		fromStickerAndCard(t, "MCX354A-FCBT", func(t *testing.T, subject string) {
+			r := rigOf(t, release, mirror.Spec("MCX354A-FCBT"))
+			r.mustBootAs("InfiniBand InfiniBand")
+			r.followPlan(subject + " --want ethernet")
+			r.mustHaveReached("ethernet")
+			r.mustBootAs("Ethernet Ethernet")
+			if r.burns() != 0 || r.card.Locked() {
+				t.Errorf("the card was burnt %d times, and its lock is %t", r.burns(), r.card.Locked())
+			}
 		})
-	}
+	})
 }
 
 func TestPlanUsesTheDriverWhenOnlyMstconfigIsTooNew(t *testing.T) {
-	r := journeyRig(t, mirror.Spec("MCX354A-FCBT"))
-	r.env = append(r.env, "SIMCARD_CONFIG_RELEASE=4.31.0")
+	r := rigOf(t, chip.Debian12, mirror.Spec("MCX354A-FCBT"))
+	r.card.UseMstconfig(t, chip.Debian13)
 	r.followPlan("--want ethernet")
 	r.mustBootAs("Ethernet Ethernet")
 }
 
 func TestPlanGivesAnHP544Plus56GbE(t *testing.T) {
-	fromStickerAndCard(t, "544+FLR", func(t *testing.T, subject string) {
-		hp := testimage.OfOtherBuild(mirror.Spec("544+FLR").INI)
-		hp.Version = fwimage.Version{Major: 2, Minor: 42, Subminor: 5700}
-		r := journeyRig(t, hp)
-		offers56GbE := func(port offer.Port) bool { return slices.Contains(port.EthernetSpeeds, offer.Ethernet56) }
-		if r.booted().Offer().Any(offers56GbE) {
-			t.Fatal("the card has 56GbE from the start")
-		}
-		r.followPlan(subject + " --want 56gbe")
-		after := r.booted()
-		if !after.Offer().All(offers56GbE) || after.PSID() != hp.PSID || after.Firmware() != "2.42.5700" {
-			t.Errorf("the card holds %+v", after.Summary())
-		}
-		r.mustHaveReached("56gbe")
-		r.mustBootAs("Ethernet Ethernet")
+	onBothReleases(t, func(t *testing.T, release chip.Release) {
+		fromStickerAndCard(t, "544+FLR", func(t *testing.T, subject string) {
+			hp := testimage.OfOtherBuild(mirror.Spec("544+FLR").INI)
+			hp.Version = fwimage.Version{Major: 2, Minor: 42, Subminor: 5700}
+			r := rigOf(t, release, hp)
+			offers56GbE := func(port offer.Port) bool { return slices.Contains(port.EthernetSpeeds, offer.Ethernet56) }
+			if r.booted().Offer().Any(offers56GbE) {
+				t.Fatal("the card has 56GbE from the start")
+			}
+			r.followPlan(subject + " --want 56gbe")
+			after := r.booted()
+			if !after.Offer().All(offers56GbE) || after.PSID() != hp.PSID || after.Firmware() != "2.42.5700" {
+				t.Errorf("the card holds %+v", after.Summary())
+			}
+			r.mustHaveReached("56gbe")
+			r.mustBootAs("Ethernet Ethernet")
+		})
 	})
 }
 
 func TestPlanUpdatesAnOldMCX311A(t *testing.T) {
-	fromStickerAndCard(t, "cx311a-xcat", func(t *testing.T, subject string) {
-		old := mirror.Spec("MCX311A-XCAT")
-		old.Version = fwimage.Version{Major: 2, Minor: 33, Subminor: 5220}
-		old.Code = [][]byte{[]byte("an older release")}
-		r := journeyRig(t, old)
-		r.fault(simcard.AtSettings, simcard.Fail)
-		r.followPlan(subject + " --want latest")
-		r.mustHold(onCard(mirror.Spec("MCX311A-XCAT")))
-		if running := r.card.State().Running; running != "2.42.5000" {
-			t.Errorf("the card runs %s", running)
-		}
-		r.mustHaveReached("latest")
+	onBothReleases(t, func(t *testing.T, release chip.Release) {
+		fromStickerAndCard(t, "cx311a-xcat", func(t *testing.T, subject string) {
+			old := mirror.Spec("MCX311A-XCAT")
+			old.Version = fwimage.Version{Major: 2, Minor: 33, Subminor: 5220}
+			old.Code = [][]byte{[]byte("an older release")}
+			r := rigOf(t, release, old)
+			r.card.Set("CHIP_NO_SETTINGS=1")
+			r.followPlan(subject + " --want latest")
+			r.mustHold(onCard(mirror.Spec("MCX311A-XCAT")))
+			if running := r.card.Running(); running != "2.42.5000" {
+				t.Errorf("the card runs %s", running)
+			}
+			r.mustHaveReached("latest")
+		})
 	})
 }
 
 func TestPlanLeadsTheDellThroughItsTrials(t *testing.T) {
-	fromStickerAndCard(t, "03CYRK", func(t *testing.T, subject string) {
-		dell := testimage.OfOtherBuild(boardSpec("dell-mcx384a").INI)
-		dell.Version = boardSpec("dell-mcx384a").Version
-		r := journeyRig(t, dell)
-		r.card.Update(func(s *simcard.State) { s.NoCable = true })
-		mustHave := func(key string, want uint32) {
-			t.Helper()
-			if got, _ := r.booted().View.Read(key); got.Value != want || r.booted().PSID() != stockPSID {
-				t.Errorf("%s is %d on %s, want %d", key, got.Value, r.booted().PSID(), want)
+	onBothReleases(t, func(t *testing.T, release chip.Release) {
+		fromStickerAndCard(t, "03CYRK", func(t *testing.T, subject string) {
+			dell := testimage.OfOtherBuild(boardSpec("dell-mcx384a").INI)
+			dell.Version = boardSpec("dell-mcx384a").Version
+			r := rigOf(t, release, dell)
+			r.pullCables()
+			mustHave := func(key string, want uint32) {
+				t.Helper()
+				if got, _ := r.booted().View.Read(key); got.Value != want || r.booted().PSID() != stockPSID {
+					t.Errorf("%s is %d on %s, want %d", key, got.Value, r.booted().PSID(), want)
+				}
 			}
-		}
-		secondTrial := r.followPlan(subject + " --want infiniband")
-		mustHave("ref_clk_to_use", 1)
-		mustHave("port_swap_en", 0)
-		r.mustBootAs("InfiniBand InfiniBand")
+			secondTrial := r.followPlan(subject + " --want infiniband")
+			mustHave("ref_clk_to_use", 1)
+			mustHave("port_swap_en", 0)
+			r.mustBootAs("InfiniBand InfiniBand")
 
-		plan, _ := r.typed("fwkit plan --want infiniband")
-		r.says(plan, "Dell MCX384A", "after a cross-flash", "dell-mcx384a-wiring", "!--profile dell-mcx384a-clock")
-		r.followSteps(secondTrial)
-		mustHave("port_swap_en", 1)
-		plan, _ = r.typed("fwkit plan --want infiniband")
-		r.says(plan, "both trials", "!fwkit flash")
+			plan, _ := r.typed("fwkit plan --want infiniband")
+			r.says(plan, "Dell MCX384A", "after a cross-flash", "dell-mcx384a-wiring", "!--profile dell-mcx384a-clock")
+			r.followSteps(secondTrial)
+			mustHave("port_swap_en", 1)
+			plan, _ = r.typed("fwkit plan --want infiniband")
+			r.says(plan, "both trials", "!fwkit flash")
+		})
 	})
 }
 
 func TestPlanBetweenABurnAndThePowerCycle(t *testing.T) {
-	r := journeyRig(t, mirror.Spec("MCX314A-BCCT"))
-	plan, _ := r.typed("fwkit plan --want infiniband")
-	untilPowerCycle, _, _ := strings.Cut(plan, "Power off")
-	r.followSteps(untilPowerCycle)
-	plan, _ = r.typed("fwkit plan --want infiniband")
-	r.says(plan, "Power off", "!fwkit flash")
+	onBothReleases(t, func(t *testing.T, release chip.Release) {
+		r := rigOf(t, release, mirror.Spec("MCX314A-BCCT"))
+		plan, _ := r.typed("fwkit plan --want infiniband")
+		untilPowerCycle, _, _ := strings.Cut(plan, "Power off")
+		r.followSteps(untilPowerCycle)
+		plan, _ = r.typed("fwkit plan --want infiniband")
+		r.says(plan, "Power off", "!fwkit flash")
+	})
 }
 
 func TestPlanReachesSeveralGoalsWithOneBurn(t *testing.T) {
-	r := journeyRig(t, mirror.Spec("MCX314A-BCCT"))
-	r.followPlan("--want infiniband,ethernet,56gbe,optics,sriov,no-rom,latest")
-	r.mustBootAs("InfiniBand Ethernet")
-	plan, _ := r.typed("fwkit plan --want infiniband,ethernet,56gbe,optics,sriov,no-rom,latest")
-	if strings.Count(plan, "has it") != 7 || r.card.State().Burns != 1 {
-		t.Errorf("after %d burns:\n%s", r.card.State().Burns, plan)
-	}
+	onBothReleases(t, func(t *testing.T, release chip.Release) {
+		r := rigOf(t, release, mirror.Spec("MCX314A-BCCT"))
+		r.followPlan("--want infiniband,ethernet,56gbe,optics,sriov,no-rom,latest")
+		r.mustBootAs("InfiniBand Ethernet")
+		plan, _ := r.typed("fwkit plan --want infiniband,ethernet,56gbe,optics,sriov,no-rom,latest")
+		if strings.Count(plan, "has it") != 7 || r.burns() != 1 {
+			t.Errorf("after %d burns:\n%s", r.burns(), plan)
+		}
+	})
 }

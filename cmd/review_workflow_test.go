@@ -30,7 +30,7 @@ func TestTheWorkflowInTheReviewGuide(t *testing.T) {
 	for _, program := range []string{"git", "bash", "jq"} {
 		judge.Program(t, program)
 	}
-	r := stockRig(t)
+	r := rigWithoutCard(t)
 	r.env = append(r.env, "HOME="+r.dir, "RUNNER_TEMP="+r.dir, "GITHUB_STEP_SUMMARY="+filepath.Join(r.dir, "summary"),
 		"RANGE=main..topic", "FAIL_ON=clock,flash,wiring")
 	runScript := func(script string) {

@@ -5,6 +5,7 @@ package cmd_test
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -15,26 +16,27 @@ import (
 
 	"fwkit/fwimage"
 	"fwkit/internal/identity"
+	"fwkit/internal/testkit/chip"
 	"fwkit/internal/testkit/judge"
 	"fwkit/internal/testkit/mirror"
-	"fwkit/internal/testkit/simcard"
 	"fwkit/internal/testkit/testimage"
 	"fwkit/profiles"
 )
 
 const (
-	device    = "0000:04:00.0"
+	device    = chip.Address
 	stockPSID = "MT_1090111019"
 	cardMAC   = fwimage.MAC(0xf45214aa0071)
 )
 
-// rig is a machine with one simulated card.
+// rig is a machine with one emulated card, and the real mstflint and mstconfig.
 type rig struct {
 	*testing.T
-	dir    string
-	card   simcard.Card
-	env    []string
-	mirror *mirror.Mirror
+	dir     string
+	card    chip.Chip
+	release chip.Release
+	env     []string
+	mirror  *mirror.Mirror
 }
 
 func boardSpec(name string) testimage.Spec {
@@ -58,20 +60,88 @@ func updateSpec() testimage.Spec {
 	return spec
 }
 
-func newRig(t *testing.T, holds []byte) *rig {
+// onBothReleases runs a test with the tools of Debian 12, and with those of Debian 13.
+func onBothReleases(t *testing.T, test func(t *testing.T, release chip.Release)) {
 	t.Parallel()
-	r := &rig{T: t, dir: t.TempDir()}
-	r.card = simcard.Create(filepath.Join(r.dir, device), holds)
-	r.card.Update(func(s *simcard.State) { s.WatchDir = r.backupDir() })
-	r.env = append(os.Environ(), "SIMCARD_DIR="+r.dir, "XDG_STATE_HOME="+r.dir, "FWKIT_LOCK_DIR="+r.dir,
-		"TMPDIR="+r.dir, "FWKIT_SYSFS="+filepath.Join(r.dir, "sys"))
-	r.mirror = mirror.Start(t)
-	r.env = append(r.env, "FWKIT_MIRROR="+r.mirror.URL, "XDG_CACHE_HOME="+filepath.Join(r.dir, ".cache"))
+	for _, release := range chip.Releases() {
+		t.Run(string(release), func(t *testing.T) { test(t, release) })
+	}
+}
+
+// dirOnDisk is t.TempDir, but never in memory, where fwkit keeps no backups.
+func dirOnDisk(t *testing.T) string {
+	if !isInMemory(os.TempDir()) {
+		return t.TempDir()
+	}
+	dir := judge.Must(os.MkdirTemp("/var/tmp", "fwkit-test-"))
+	t.Cleanup(func() { os.RemoveAll(dir) })
+	return dir
+}
+
+// rigWithoutCard needs nothing but Go. Its mstflint and mstconfig only fail, so that no test reaches a real card.
+func rigWithoutCard(t *testing.T) *rig {
+	t.Parallel()
+	r := &rig{T: t, dir: dirOnDisk(t), mirror: mirror.Start(t)}
+	for _, name := range []string{"mstflint", "mstconfig"} {
+		r.write("bin/"+name, []byte("#!/bin/sh\nexit 1\n"))
+		if err := os.Chmod(filepath.Join(r.dir, "bin", name), 0o777); err != nil {
+			t.Fatal(err)
+		}
+	}
+	r.env = append(os.Environ(), "PATH="+r.dir+"/bin:"+os.Getenv("PATH"), "FWKIT_SYSFS="+r.dir+"/sys",
+		"FWKIT_LOCK_DIR="+r.dir, "XDG_STATE_HOME="+r.dir, "TMPDIR="+r.dir,
+		"FWKIT_MIRROR="+r.mirror.URL, "XDG_CACHE_HOME="+r.dir+"/.cache")
 	r.write("update.bin", updateSpec().Build())
 	return r
 }
 
-func stockRig(t *testing.T) *rig { return newRig(t, onCard(boardSpec("mcx354a-fcc")).Build()) }
+// plug gives the rig a card whose ports have a link. The chip's tools and sysfs take the places of the rig's.
+func (r *rig) plug(release chip.Release, holds []byte) {
+	r.release = release
+	r.card = chip.New(r, r.dir, release, holds)
+	r.card.Set("CHIP_LINK=1", "CHIP_HURRY=1")
+	r.card.PowerCycle()
+}
+
+func (r *rig) hasCard() bool { return r.release != "" }
+
+func newRig(t *testing.T, release chip.Release, holds []byte) *rig {
+	r := rigWithoutCard(t)
+	r.plug(release, holds)
+	return r
+}
+
+// rigOf has a card that holds a vendor's image, with the card's own identity.
+func rigOf(t *testing.T, release chip.Release, spec testimage.Spec) *rig {
+	return newRig(t, release, onCard(spec).Build())
+}
+
+func stockRig(t *testing.T, release chip.Release) *rig {
+	return rigOf(t, release, boardSpec("mcx354a-fcc"))
+}
+
+// bootWith replaces the card's image behind fwkit's back. With nil, the card boots into flash recovery.
+func (r *rig) bootWith(image []byte) {
+	r.card.SetImage(image)
+	r.card.PowerCycle()
+}
+
+// unloadRDMADriver takes the card's name, version and ports out of sysfs until the next boot.
+func (r *rig) unloadRDMADriver() {
+	if err := os.RemoveAll(filepath.Join(r.card.PCIDir(), "infiniband")); err != nil {
+		r.Fatal(err)
+	}
+}
+
+// renameRDMADevice does what udev does on most distributions.
+func (r *rig) renameRDMADevice(name string) {
+	names := filepath.Join(r.card.PCIDir(), "infiniband")
+	if err := os.Rename(filepath.Join(names, "mlx4_0"), filepath.Join(names, name)); err != nil {
+		r.Fatal(err)
+	}
+}
+
+func (r *rig) burns() int { return len(r.card.Calls(chip.Burn)) }
 
 func (r *rig) backupDir() string { return filepath.Join(r.dir, "fwkit", "backups") }
 func (r *rig) backups() []string { return judge.Must(filepath.Glob(r.backupDir() + "/*.bin")) }
@@ -90,7 +160,7 @@ func (r *rig) command(name string, args ...string) *exec.Cmd {
 	if name != "devices" && !slices.Contains(args, "-d") {
 		args = append([]string{"-d", device}, args...)
 	}
-	command := exec.Command("fwkit", append([]string{name, "--mstflint", "simflint"}, args...)...)
+	command := exec.Command("fwkit", append([]string{name}, args...)...)
 	command.Dir = r.dir
 	command.Env = r.env
 	return command
@@ -140,7 +210,7 @@ func (r *rig) says(output string, phrases ...string) {
 }
 
 func (r *rig) holds(image []byte) bool {
-	boots := r.card.Boots()
+	boots := r.card.Image()
 	return boots != nil && bytes.Equal(boots.Bytes(), image)
 }
 
@@ -151,8 +221,15 @@ func (r *rig) mustHold(spec testimage.Spec) {
 	}
 }
 
-func (r *rig) fault(step simcard.Step, fault simcard.Fault) {
-	r.card.Update(func(s *simcard.State) { s.Faults = map[simcard.Step]simcard.Fault{step: fault} })
+// spoilNextBurn flips a bit in the code of an update after mstflint has burnt and checked it.
+func (r *rig) spoilNextBurn() {
+	const secondSlot = 512 << 10
+	idleSlot := secondSlot - r.card.Physical(0)
+	for _, section := range updateSpec().Image().Sections() {
+		if section.Type == fwimage.SectionDDR {
+			r.card.SetFor(chip.Burn, fmt.Sprint("CHIP_ROT=", idleSlot+section.Offset+section.Length/2))
+		}
+	}
 }
 
 func (r *rig) await(what string, happened func() bool) {
@@ -162,11 +239,4 @@ func (r *rig) await(what string, happened func() bool) {
 			r.Fatal("still waiting for " + what)
 		}
 	}
-}
-
-func (r *rig) awaitHang() {
-	r.await("the hang", func() bool {
-		_, err := os.Stat(filepath.Join(r.card.Dir, "waiting"))
-		return err == nil
-	})
 }

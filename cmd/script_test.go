@@ -17,7 +17,6 @@ import (
 	"fwkit/internal/testkit/judge"
 	"fwkit/internal/testkit/mirror"
 	"fwkit/internal/testkit/samples"
-	"fwkit/internal/testkit/simcard"
 )
 
 // This file runs the scripts in testdata. A script is a list of commands with the output
@@ -33,9 +32,7 @@ var update = flag.Bool("update", false, "rewrite the scripts' expected output")
 
 func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){
-		"fwkit":     func() { os.Exit(cmd.Run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr)) },
-		"simflint":  simcard.Mstflint,
-		"mstconfig": simcard.Mstconfig,
+		"fwkit": func() { os.Exit(cmd.Run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr)) },
 	})
 }
 

@@ -14,8 +14,8 @@ import (
 	"testing"
 
 	"fwkit/fwimage"
+	"fwkit/internal/testkit/chip"
 	"fwkit/internal/testkit/judge"
-	"fwkit/internal/testkit/simcard"
 	"fwkit/internal/testkit/testimage"
 )
 
@@ -31,9 +31,9 @@ func realCard(t *testing.T) (*rig, *fwimage.Image) {
 	image = judge.Must(image.WithIdentity(onCard(testimage.Default()).Identity))
 	image = judge.Must(image.WithVSD(serialNumber))
 
-	r := newRig(t, image.Bytes())
-	r.card.Update(func(s *simcard.State) { s.Stored = map[string]int{"LINK_TYPE_P1": 1} })
-	r.card.Plug(filepath.Join(r.dir, "sys"), device)
+	r := newRig(t, chip.Debian12, image.Bytes())
+	r.card.Store(t, "LINK_TYPE_P1=1")
+	r.card.PowerCycle()
 	return r, image
 }
 
@@ -45,7 +45,7 @@ func TestSimulateUsesTheCardsStoredPortTypes(t *testing.T) {
 }
 
 func TestSimulateSaysWhenTheStoredPortTypesAreUnknown(t *testing.T) {
-	r := newRig(t, judge.RealImage(t)) // Ethernet firmware does not show them
+	r := newRig(t, chip.Debian12, judge.RealImage(t)) // Ethernet firmware does not show them
 	r.says(r.run(0, "simulate"), "the model assumes none", "Port 1 Offers Ethernet")
 }
 
@@ -57,9 +57,10 @@ func TestReportShowsACardsRealPortsBesideTheModel(t *testing.T) {
 }
 
 func TestReportShowsTheRealPortsOfAnUnknownBuildToo(t *testing.T) {
-	r := stockRig(t)
+	r := stockRig(t, chip.Debian12)
+	r.unloadRDMADriver()
 	r.says(r.run(0, "report"), "no driver shows it", "does not know this firmware build")
-	r.card.Plug(filepath.Join(r.dir, "sys"), device)
+	r.card.PowerCycle()
 	r.says(r.run(0, "report"), "| **The real card** | `InfiniBand, ACTIVE")
 }
 

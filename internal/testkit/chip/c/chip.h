@@ -32,7 +32,7 @@
  *   CHIP_FLAKY=ADDRESS    every CHIP_EVERY-th (2) read of this byte has a wrong bit
  *   CHIP_ROT=ADDRESS      a bit of this byte flips when the process ends
  * Faults of the stored settings. N counts the records that are written from 1, since the boot:
- *   CHIP_RECORD_FAIL=N    the firmware refuses the Nth
+ *   CHIP_RECORD_FAIL=N    the firmware refuses the Nth and all later ones
  *   CHIP_RECORD_DEAF=N    the firmware drops the Nth, and reports success
  *   CHIP_RECORD_KILL=N    the process is killed before the Nth
  *   CHIP_NO_SETTINGS=1    the firmware refuses every access to them

@@ -120,7 +120,8 @@ enum status access_setting(u32 *record, bool is_write) {
     u32 number = chip->firmware.records_written;
     if (number == option("CHIP_RECORD_KILL", 0))
         raise(SIGKILL);
-    if (number == option("CHIP_RECORD_FAIL", 0))
+    long first_refused = option("CHIP_RECORD_FAIL", 0);
+    if (first_refused && number >= first_refused) /* mstconfig would only try again */
         return CORRUPT;
     if (number == option("CHIP_RECORD_DEAF", 0))
         return OK;

@@ -1,0 +1,5 @@
+//go:build unix && !linux
+
+package cmd_test
+
+func isInMemory(string) bool { return false }

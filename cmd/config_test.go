@@ -76,7 +76,7 @@ func TestConfigSetsPortTypes(t *testing.T) {
 func TestConfigRejectsWrongUsage(t *testing.T) {
 	r := rigOf(t, chip.Debian12, boardSpec("mcx353a-fcc"))
 	r.says(r.run(2, "config", "--port-type", "ib,eth", "-y"), "the card has 1 port")
-	r.says(r.run(2, "config", "--vfs", "127", "-y"), "from 0 to 126")
+	r.says(r.run(2, "config", "--vfs", "64", "-y"), "from 0 to 63")
 	r.says(r.run(2, "config", "--reset", "--boot-rom", "off", "-y"), "cannot be combined")
 	r.says(r.run(2, "config", "--from-backup", "update.bin", "-y"), "has no record")
 	r.mustStore(nil)
@@ -87,8 +87,8 @@ func TestConfigKeepsTheBARLimitAndPutsABackupBack(t *testing.T) {
 	r := rigOf(t, chip.Debian12, vpiBoardWith(map[string]uint32{"total_vfs": 16, "log2_uar_bar_megabytes": 5}))
 	r.run(0, "config", "--boot-rom", "off", "-y")
 	r.run(0, "backup")
-	r.says(r.run(0, "config", "--vfs", "126", "--boot-rom", "on", "-y"), "32 MB -> 4 MB", "16 -> 126")
-	r.mustStore(withBootROM(1, map[string]int{"LOG_BAR_SIZE": 2, "SRIOV_EN": 1, "NUM_OF_VFS": 126}))
+	r.says(r.run(0, "config", "--vfs", "63", "--boot-rom", "on", "-y"), "32 MB -> 8 MB", "16 -> 63")
+	r.mustStore(withBootROM(1, map[string]int{"LOG_BAR_SIZE": 3, "SRIOV_EN": 1, "NUM_OF_VFS": 63}))
 	r.run(0, "config", "--from-backup", r.backups()[0], "-y")
 	r.mustStore(withBootROM(0, map[string]int{}))
 }

@@ -32,7 +32,7 @@ var (
 	shellBlock      = regexp.MustCompile("(?s)```sh\n(.*?)```")
 	statedExit      = regexp.MustCompile(`#.*exit (\d)`)
 	mayFindProblems = regexp.MustCompile(`fwkit (diff|review|doctor)( |$)`)
-	asksToConfirm   = regexp.MustCompile(`to (?:burn|store these settings), add (--confirm \w+|--yes)`)
+	asksToConfirm   = regexp.MustCompile(`to (?:burn|store these settings|free the lock), add (--confirm \w+|--yes)`)
 	needsCard       = regexp.MustCompile(`^sudo | -d `)
 	markdownLink    = regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`)
 	xmlTag          = regexp.MustCompile(`<[^>]*>`)

@@ -80,7 +80,7 @@ func TestDoctorNeverAdvisesAResetOfAnUnsoundCard(t *testing.T) {
 		r.run(4, "flash", "--confirm", stockPSID, "update.bin")
 		text, commands := r.diagnose("flash-lock")
 		r.says(text, "do not load or reload", "!modprobe")
-		r.follow(commands, "--clear_semaphore")
+		r.follow(commands, "fwkit unlock")
 
 		r.card.ClearFaults()
 		r.spoilNextBurn()

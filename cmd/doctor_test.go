@@ -130,7 +130,11 @@ func TestDoctorOnPollingPortsAlsoOffersEthernet(t *testing.T) {
 			r.says(text, "Ports 1 and 2 are Polling", "Check the cable", "--board", "speed 1 espeed 30 fdr10 0", "!suspect")
 		}
 		_, commands := r.diagnose("polling")
-		r.follow(commands, "--port-type eth")
+		if release == chip.Debian12 {
+			r.follow(commands, "--port-type eth")
+		} else {
+			r.follow(commands, "port_type_array=2,2")
+		}
 		r.mustBootAs("Ethernet Ethernet")
 		text, _ := r.diagnose("ethernet-mode? no-link")
 		r.says(text, "No port has a link")
@@ -237,6 +241,7 @@ func TestDevicesThatAreNotOursAreNeverTouched(t *testing.T) {
 			"(mlx5_0): fwkit leaves", "Intel RDMA device (irdma0): fwkit leaves", "Xeon Phi: fwkit leaves", "!04:00.1")
 		r.says(r.run(3, "flash", "-d", "0000:06:00.0", "update.bin"), "works only on")
 		r.says(r.run(3, "config", "-d", "mlx5_0", "--reset", "--yes"), "works only on")
+		r.bootWith(nil)
 		r.says(r.run(1, "doctor", "-d", ""), "flash recovery", "!06:00.0")
 		r.says(strings.Join(r.card.Calls(chip.Any), "\n"), device, "!06:00.0", "!mlx5_0")
 	})

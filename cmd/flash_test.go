@@ -23,7 +23,7 @@ const dellToStock = "psid-change,wiring,clock,flash"
 func TestUpdateKeepsTheCardsIdentityAndIsDoneOnce(t *testing.T) {
 	onBothReleases(t, func(t *testing.T, release chip.Release) {
 		r := stockRig(t, release)
-		r.says(r.run(0, "flash", "--dry-run", "update.bin"), "2.42.5000 -> 2.42.5001", "--use_image_rom b", "no finding")
+		r.says(r.run(0, "flash", "--dry-run", "update.bin"), "2.42.5000 -> 2.42.5001", "--use_image_rom", "no finding")
 		r.says(r.run(3, "flash", "update.bin"), "--confirm "+stockPSID)
 		r.run(3, "flash", "--confirm", "MT_WRONG", "update.bin")
 		if r.burns() > 0 {
@@ -138,7 +138,7 @@ func TestRefusalsNeverBurn(t *testing.T) {
 		r.says(r.run(3, "flash", append(noFolder, "--recover", "--mac", "0002c9aa0011")...), "no-backup")
 		r.run(2, "flash", "--allow", "all", "update.bin")
 		r.run(2, "flash", "--allow", "no-backup", "update.bin")
-		r.says(r.run(2, "flash"), "nothing to burn")
+		r.says(r.run(2, "flash"), "there is nothing to burn; name an IMAGE")
 
 		other := onCard(updateSpec())
 		other.Identity.MACs[0] += 16

@@ -234,7 +234,7 @@ func TestPlanReachesSeveralGoalsWithOneBurn(t *testing.T) {
 		r.followPlan("--want infiniband,ethernet,56gbe,optics,sriov,no-rom,latest")
 		r.mustBootAs("InfiniBand Ethernet")
 		plan, _ := r.typed("fwkit plan --want infiniband,ethernet,56gbe,optics,sriov,no-rom,latest")
-		if strings.Count(plan, "has it") != 7 || r.burns() != 1 {
+		if strings.Count(plan, "  has it  ") != 7 || r.burns() != 1 {
 			t.Errorf("after %d burns:\n%s", r.burns(), plan)
 		}
 	})

@@ -12,29 +12,29 @@ import (
 // After a failed burn the card runs only until its next reset, and every setting needs a reboot.
 func TestPlanAndConfigNeverAdviseARebootOfAnUnsoundCard(t *testing.T) {
 	onBothReleases(t, func(t *testing.T, release chip.Release) {
-		mustNotAdviseAReboot := func(r *rig, phrase string) {
+		mustNotAdviseAReboot := func(r *rig, phrase, command string) {
 			r.Helper()
 			r.card.ClearFaults()
-			r.says(r.run(2, "plan", "--want", "ethernet"), phrase, "fwkit doctor", "!Reboot", "!Power off")
-			r.says(r.run(3, "config", "--port-type", "eth", "-y"), phrase, "fwkit doctor", "!Reboot", "!port_type_array")
+			r.says(r.run(2, "plan", "--want", "ethernet"), phrase, command, "!Reboot", "!Power off")
+			r.says(r.run(3, "config", "--port-type", "eth", "-y"), phrase, command, "!Reboot", "!port_type_array")
 			r.mustStore(nil)
 		}
 		t.Run("damaged", func(t *testing.T) {
 			r := stockRig(t, release)
 			r.spoilNextBurn()
 			r.run(4, "flash", "--confirm", stockPSID, "update.bin")
-			mustNotAdviseAReboot(r, "do not reboot")
+			mustNotAdviseAReboot(r, "do not reboot", "fwkit doctor")
 		})
 		t.Run("erased", func(t *testing.T) {
 			r := stockRig(t, release)
 			r.card.SetImage(nil) // sysfs still shows the firmware that runs.
-			mustNotAdviseAReboot(r, "do not reboot")
+			mustNotAdviseAReboot(r, "do not reboot", "fwkit doctor")
 		})
 		t.Run("locked", func(t *testing.T) {
 			r := stockRig(t, release)
 			r.card.SetFor(chip.Burn, "CHIP_KILL=10")
 			r.run(4, "flash", "--confirm", stockPSID, "update.bin")
-			mustNotAdviseAReboot(r, "locked")
+			mustNotAdviseAReboot(r, "locked", "fwkit unlock")
 		})
 	})
 }

@@ -8,12 +8,12 @@ import (
 )
 
 func TestWrongUsageGetsAWholeSentence(t *testing.T) {
+	t.Setenv("PATH", t.TempDir()) // No line may reach the machine's own mstflint.
 	for line, want := range map[string]string{
 		"flsh -d x":                  `there is no command "flsh"; did you mean flash?`,
 		"help flsh":                  `there is no command "flsh"; did you mean flash?`,
 		"banana":                     `there is no command "banana"` + "\nRun `fwkit --help`",
 		"info":                       "`fwkit info` needs the argument IMAGE\nUsage: fwkit info",
-		"flash -d x":                 "there is nothing to burn; name an IMAGE",
 		"verify":                     "`fwkit verify` needs the argument IMAGE\n",
 		"unpack":                     "needs the argument ARCHIVE or IMAGE",
 		"diff a b c d":               `too many arguments; remove "c"`,

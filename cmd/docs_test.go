@@ -109,6 +109,8 @@ func docsRig(t *testing.T, page string) *rig {
 	r := rigWithoutCard(t)
 	if chip.Debian12.Check() == nil || os.Getenv("CI") != "" {
 		r.plug(chip.Debian12, holds.Build())
+	} else {
+		r.write("mine.bin", holds.Build()) // The guides read it from the card.
 	}
 	edited := stock.Image()
 	edited.Sections()[2].Payload[7] ^= 1

@@ -4,7 +4,6 @@ package cmd_test
 
 import (
 	"encoding/json"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -206,10 +205,7 @@ func TestDoctorOnTheMachine(t *testing.T) {
 		r.card.PowerCycle()
 		r.write("sys/kernel/security/lockdown", []byte("none [integrity] confidentiality\n"))
 		text, _ := r.diagnose("lockdown write-protected?")
-		r.says(text, "Secure Boot")
-		if strings.Contains(text, "not-root") != (os.Geteuid() != 0) {
-			t.Error(text)
-		}
+		r.says(text, "Secure Boot", "!not-root") // The chip answers any user.
 	})
 }
 

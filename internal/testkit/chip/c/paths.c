@@ -17,7 +17,7 @@ static bool starts_with_any(const char *path, const char *const *heads) {
 
 static const char *divert(const char *path, char *buffer) {
     static const char *const harmless[] = {"/dev/null", "/dev/zero", "/dev/tty", "/dev/urandom", "/dev/std",
-                                           "/dev/fd/", NULL};
+                                           "/dev/fd/", "/dev/shm/", NULL};
     static const char *const diverted[] = {"/sys/", "/dev/", "/proc/bus/pci", "/tmp/mstflint_lockfiles", NULL};
     start();
     if (!strcmp(path, DEVICE_IN_PROC))

@@ -90,11 +90,8 @@ func (a *app) runOptions(ctx context.Context, o burnOptions, plan *flash.Plan) f
 			a.errOut.Paragraph("Keep the power on. From here on, Ctrl-C does not stop the burn.")
 			return nil
 		},
-		Progress: progress,
-		ReadingBack: func() {
-			progress(-1)
-			a.errOut.Paragraph("Reading the card back...")
-		},
+		Progress:    progress,
+		ReadingBack: func() { progress(-1) },
 	}
 }
 

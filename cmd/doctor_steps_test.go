@@ -96,8 +96,12 @@ func TestDoctorNeverAdvisesAResetOfAnUnsoundCard(t *testing.T) {
 
 // operationsOfAnUpdate counts the erases and page programs that update a stock card.
 func operationsOfAnUpdate(t *testing.T) int {
-	spare := chip.New(t, t.TempDir(), chip.Debian12, boardSpec("mcx354a-fcc").Build())
-	if err := os.WriteFile(filepath.Join(spare.Dir, "update.bin"), updateSpec().Build(), 0o666); err != nil {
+	return operationsOfABurn(t, boardSpec("mcx354a-fcc"), updateSpec())
+}
+
+func operationsOfABurn(t *testing.T, old, update testimage.Spec) int {
+	spare := chip.New(t, t.TempDir(), chip.Debian12, old.Build())
+	if err := os.WriteFile(filepath.Join(spare.Dir, "update.bin"), update.Build(), 0o666); err != nil {
 		t.Fatal(err)
 	}
 	if output, code := spare.Mstflint("-i", "update.bin", "-y", "b"); code != 0 {

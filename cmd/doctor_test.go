@@ -78,8 +78,7 @@ func (r *rig) diagnose(want string, args ...string) (text string, commands []str
 		} else {
 			wantCode = 1
 		}
-		isAboutRelease := f.Name == "mstconfig-too-new?" && r.release == chip.Debian13
-		if f.Name != "not-root" && !isAboutRelease {
+		if f.Name != "not-root" {
 			names = append(names, f.Name)
 		}
 		for _, step := range f.Fix {

@@ -122,7 +122,7 @@ func TestBackupToANamedFile(t *testing.T) {
 		}
 		r.says(r.run(2, "backup", "-o", "mine.bin"), "exists")
 		r.says(r.run(2, "backup", "-o", "other.json"), "record")
-		r.run(0, "flash", "--confirm", stockPSID, "--backup-dir", "elsewhere", "update.bin")
+		r.run(0, "flash", "--confirm", stockPSID, "update.bin")
 		r.says(r.run(0, "restore", "--confirm", stockPSID, "mine.bin"), "own backup")
 	})
 }

@@ -49,10 +49,11 @@ func TestEachUndoGoesOneSoundStepBack(t *testing.T) {
 	r.spoilNextBurn()
 	r.run(4, "flash", "--confirm", stockPSID, "next.bin")
 	r.card.ClearFaults()
-	r.spoilNextBurn()
+	r.card.SetFor(chip.Burn, "CHIP_KILL=3")
 	output, _ := r.typed("fwkit flash -d " + device + " next.bin --confirm " + stockPSID)
 	r.card.ClearFaults()
 	r.says(output, "--recover "+r.backupOf("2.42.5001"))
+	r.run(0, "unlock", "--yes")
 	r.run(0, "flash", "--confirm", stockPSID, "next.bin")
 
 	r.says(r.run(0, "restore", "--last", "--confirm", stockPSID), "passed over")

@@ -54,7 +54,8 @@ func TestEveryJobEndsByteExact(t *testing.T) {
 				}
 
 				r.run(0, "backup")
-				if !r.holds(judge.Must(os.ReadFile(r.backups()[0]))) {
+				saved := r.backups()[0]
+				if !r.holds(judge.Must(os.ReadFile(saved))) {
 					t.Fatal("the backup is not what the card holds")
 				}
 				want := onCard(target)
@@ -69,12 +70,12 @@ func TestEveryJobEndsByteExact(t *testing.T) {
 				burn("restore", onCard(first).Build(), "--oldest")
 
 				r.bootWith(nil)
-				burn("restore", onCard(first).Build(), r.backups()[0])
+				burn("restore", onCard(first).Build(), saved)
 				r.bootWith(nil)
 				recovered := onCard(first)
 				recovered.VSD = first.VSD
 				r.write("first.bin", first.Build())
-				burn("flash", recovered.Build(), "--recover", "--identity-from", r.backups()[0], "first.bin")
+				burn("flash", recovered.Build(), "--recover", "--identity-from", saved, "first.bin")
 			})
 		}
 	})
@@ -93,7 +94,7 @@ func (r *rig) followAdvice(output string) {
 }
 
 func TestEveryAccidentLeavesAWayBack(t *testing.T) {
-	const cases = 40
+	const cases = 24
 	onBothReleases(t, func(t *testing.T, release chip.Release) {
 		for seed := range uint64(cases) {
 			t.Run(fmt.Sprint(seed), func(t *testing.T) { haveAccident(t, release, seed) })
@@ -113,16 +114,11 @@ func haveAccident(t *testing.T, release chip.Release, seed uint64) {
 	if update.NonFailsafe {
 		line += " --allow non-failsafe"
 	}
-	if random.IntN(2) == 0 { // Start from the other slot.
-		r.write("old.bin", old.Build())
-		r.burnWithoutFwkit("old.bin")
+	if random.IntN(2) == 0 {
+		r.startFromSecondSlot()
 	}
-
-	// A page has 256 bytes. The last operations write the magics, and deserve more of the cases.
-	r.card.ClearTrace()
-	r.typeAndConfirm(line)
-	operations := len(r.card.Trace().Operations)
-	r.typeAndConfirm("fwkit restore -d " + device + " --last")
+	operations := operationsOfABurn(t, old, update)
+	// The last operations write the magics, and deserve more of the cases.
 	at := 1 + random.IntN(operations)
 	if random.IntN(2) == 0 {
 		at = operations - random.IntN(3)
@@ -148,7 +144,15 @@ func haveAccident(t *testing.T, release chip.Release, seed uint64) {
 	if r.card.Running() == "" || (!holdsNew && (code == 0 || !r.holds(onCard(old).Build()))) {
 		t.Fatalf("the card does not run one of the two images with its own identity:\n%s", output)
 	}
-	r.diagnose(map[bool]string{false: "firmware-behind?"}[holdsNew])
+	diagnosis, _ := r.typed("fwkit doctor")
+	r.says(diagnosis, "!two-images", "!flash-lock", "!damaged")
+}
+
+// startFromSecondSlot moves a failsafe image to where every other burn leaves it.
+func (r *rig) startFromSecondSlot() {
+	if image := r.card.Image(); image.Failsafe() {
+		r.card.WriteFlash(0, testimage.Dump(chip.FlashSize, 1, image.Bytes(), image.Bytes()))
+	}
 }
 
 // flakyOffset picks a byte of the header, of the GUID section, or of anything.

@@ -73,7 +73,7 @@ func (p *Printer) Waiting(label string, delay time.Duration) (done func()) {
 			case <-stop:
 				return
 			case <-time.After(pause):
-				p.waitingLine(fmt.Sprintf("%s... %.0f s", label, time.Since(start).Seconds()))
+				p.waitingLine(label + "..." + secondsSince(start))
 			}
 		}
 	})
@@ -84,6 +84,13 @@ func (p *Printer) Waiting(label string, delay time.Duration) (done func()) {
 			p.waitingLine("")
 		}
 	}
+}
+
+func secondsSince(start time.Time) string {
+	if seconds := int(time.Since(start).Seconds()); seconds > 0 {
+		return fmt.Sprintf(" %d s", seconds)
+	}
+	return ""
 }
 
 // waitingLine leaves the cursor of a terminal at the start of the line, so that the next one covers it.

@@ -108,11 +108,9 @@ func (c *Card) isEthernetOnly() bool {
 	return board.Protocol == psid.Ethernet
 }
 
-// portCount takes the best witness that there is, and else assumes two ports.
+// portCount assumes two ports if nothing shows it. mstconfig does not: it offers both on every card.
 func (c *Card) portCount() int {
 	switch {
-	case len(portSettings(c.Settings, linkTypeName)) > 0:
-		return len(portSettings(c.Settings, linkTypeName))
 	case c.image != nil && c.image.Offer().PortCount > 0:
 		return c.image.Offer().PortCount
 	case len(c.adapter.Ports) > 0:

@@ -74,7 +74,8 @@ func (p *Plan) wantPortTypes() error {
 		return p.explainFixedPortType()
 	}
 	for i, name := range names {
-		p.wanted[name] = linkType(p.portTypes[i])
+		// The firmware also looks at the second type on a card with one port.
+		p.wanted[name] = linkType(p.portTypes[min(i, len(p.portTypes)-1)])
 	}
 	return nil
 }

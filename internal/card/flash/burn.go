@@ -155,7 +155,10 @@ func (p *Plan) writeCopy() error {
 	return nil
 }
 
-var errTwoImages = errors.New("the flash holds two live images, the old one and the new one")
+var (
+	errTwoImages  = errors.New("the flash holds two live images, the old one and the new one")
+	errLeftLocked = errors.New("the card could not be read, because mstflint has left its flash locked")
+)
 
 // readBack reads again if a read shows neither image. A read can go wrong too, but hardly into
 // exactly one of the two.
@@ -167,6 +170,8 @@ func (p *Plan) readBack() (State, error) {
 		switch {
 		case mstflint.Failed(err, mstflint.Refused):
 			problem = fmt.Errorf("the card could not be read: %w", err)
+		case mstflint.Failed(err, mstflint.Locked):
+			return Unknown, errLeftLocked
 		case err != nil:
 			return Unknown, fmt.Errorf("the card could not be read: %w", err)
 		case bytes.Equal(content, p.composed.Bytes()):

@@ -90,7 +90,7 @@ func TestStateAfterAFailedBurn(t *testing.T) {
 		says  []string
 	}{
 		{step: simcard.AtBurnStart, fault: simcard.Lie, want: Unchanged, says: []string{"safe to try again"}},
-		{step: simcard.AtBurnStart, fault: simcard.Crash, want: Unchanged, says: []string{"fwkit unlock -d"}},
+		{step: simcard.AtBurnStart, fault: simcard.Crash, want: Unchanged, says: []string{"safe to try again"}},
 		{step: simcard.AtBurnEnd, fault: simcard.Fail, want: Burnt, says: []string{"in spite of", "fwkit restore -d"}},
 		{step: simcard.AtBurnEnd, fault: simcard.Flip, want: Unknown, says: []string{"reload the mlx4_core", "--recover"}},
 	} {

@@ -43,7 +43,7 @@ func (p *Plan) bringsChoiceOfPortType() bool {
 // rescueSteps says what to do after a burn that began and failed.
 func (p *Plan) rescueSteps(state State, failure error) []finding.Step {
 	var steps []finding.Step
-	if mstflint.Failed(failure, mstflint.Crashed) {
+	if errors.Is(failure, errLeftLocked) {
 		steps = append(steps, p.Card.UnlockStep())
 	}
 	switch {

@@ -16,13 +16,13 @@ func (h Host) Serial(address string) string {
 		return ""
 	}
 	defer file.Close()
-	serial := strings.Trim(vpdField(file, "SN"), " \x00\xff")
+	serial := strings.Trim(strings.ToValidUTF8(vpdField(file, "SN"), "?"), " \x00?")
 	// Words such as "N/A" or "00000000" stand on many boards.
 	const shortest = 6
 	if len(serial) < shortest || !strings.ContainsAny(serial, "123456789") {
 		return ""
 	}
-	return strings.ToValidUTF8(serial, "?")
+	return serial
 }
 
 // vpdField returns one of a VPD's read-only fields. It reads no further than those, because a VPD is slow to read.

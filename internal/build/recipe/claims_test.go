@@ -94,11 +94,13 @@ func TestOnlyWhatNeedNotBeKeptIsReplaced(t *testing.T) {
 		old, beside string
 		want        recipe.Status
 	}{
-		"a flash dump":           {old: string(testimage.Dump(2<<20, 0, ofCard, nil)), want: recipe.Failed},
-		"a dump of slot 1":       {old: string(testimage.Dump(2<<20, 1, ofCard, nil)), want: recipe.Failed},
-		"a cut backup":           {old: string(ofCard[:len(ofCard)-100]), want: recipe.Failed},
-		"a damaged identity":     {old: string(damaged), want: recipe.Failed},
-		"an image with a record": {old: string(judge.Must(base.WithVSD("x")).Bytes()), beside: "card.json", want: recipe.Failed},
+		"a flash dump":       {old: string(testimage.Dump(2<<20, 0, ofCard, nil)), want: recipe.Failed},
+		"a dump of slot 1":   {old: string(testimage.Dump(2<<20, 1, ofCard, nil)), want: recipe.Failed},
+		"a cut backup":       {old: string(ofCard[:len(ofCard)-100]), want: recipe.Failed},
+		"a damaged identity": {old: string(damaged), want: recipe.Failed},
+		"an image with a record": {
+			old: string(judge.Must(base.WithVSD("x")).Bytes()), beside: "card.json", want: recipe.Failed,
+		},
 		"another vendor's image": {old: string(judge.Must(base.WithVSD("x")).Bytes()), want: recipe.Written},
 		"the same image, cut":    {old: baseImage()[:1000], want: recipe.Written},
 	} {

@@ -28,7 +28,7 @@ func (e *examination) checkFlash(ctx context.Context) (goOn bool) {
 		message := fmt.Sprintf("The card's image cannot be read: %v.", readErr)
 		e.add(problem(Unreadable, message, slices.Concat([]finding.Step{finding.Say("Try again. If it stays so:")},
 			e.recoverySteps(), []finding.Step{card.KeepRunning()})...))
-	case e.adapter.Recovery && !(c.Image.CanBoot() && c.Info().Suits(c.Hardware.Hardware)):
+	case e.adapter.Recovery && (!c.Image.CanBoot() || !c.Info().Suits(c.Hardware.Hardware)):
 		e.add(e.inRecovery())
 	case c.Erased():
 		message := fmt.Sprintf("The card's flash holds no usable image (%v).", readErr)
@@ -102,7 +102,8 @@ func (e *examination) repairSteps() []finding.Step {
 func (e *examination) recoverySteps() []finding.Step {
 	candidates := e.Store.Read().Backups
 	slices.Reverse(candidates)
-	candidates = slices.DeleteFunc(candidates, func(b backup.Backup) bool { return b.Device != e.Host.Canonical(e.device) })
+	address := e.Host.Canonical(e.device)
+	candidates = slices.DeleteFunc(candidates, func(b backup.Backup) bool { return b.Device != address })
 	if e.read != nil {
 		candidates = append(e.read.History().StepsBack(), candidates...)
 	}

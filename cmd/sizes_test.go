@@ -50,3 +50,10 @@ func TestABARThatTheFirmwareIgnoresIsFound(t *testing.T) {
 	r.says(r.run(3, "config", "--from-backup", r.backups()[0], "--yes"), "--vfs")
 	r.mustStore(nil)
 }
+
+func TestAResetIsJudgedByTheImageThatWillBoot(t *testing.T) {
+	r := stockRig(t, chip.Debian12)
+	r.run(0, "config", "--vfs", "4", "--yes")
+	r.run(0, "flash", "--set", "total_vfs=63", "--set", "log2_uar_bar_megabytes=5", "--confirm", stockPSID)
+	r.says(r.run(3, "config", "--reset", "--yes"), "2048 MB")
+}

@@ -85,10 +85,11 @@ func (b *board) has(matches func(event) bool) bool {
 func (b *board) leadsTo(card Record) bool {
 	last := b.events[len(b.events)-1]
 	isCutShort := last.burn != nil && !last.burn.Verified
+	mac, hasOwnMAC := identity.OwnMAC(card.Identity)
 	if isCutShort && card.Damage != "" && card.Device == last.seen.Device {
-		return true
+		return !hasOwnMAC || mac == last.burn.NewMAC || mac == last.seen.Identity.MACs[0]
 	}
-	if _, own := identity.OwnMAC(card.Identity); !own {
+	if !hasOwnMAC {
 		return false // Many cards hold the same bytes, if those have no MAC of their own.
 	}
 	holdsNew := last.burn != nil && card.SHA256 == last.burn.NewSHA256

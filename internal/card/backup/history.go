@@ -189,3 +189,16 @@ func (h History) TieOf(path string, image []byte) Tie {
 	}
 	return Unrecorded
 }
+
+// Gone names the backups that the card's burns have saved, and that are no longer in the store.
+func (h History) Gone() []string {
+	var names []string
+	for _, burn := range h.all.burns {
+		isOwn := h.board.has(func(e event) bool { return e.backup == burn.Backup })
+		isThere := slices.ContainsFunc(h.all.Backups, func(b Backup) bool { return filepath.Base(b.Path) == burn.Backup })
+		if isOwn && !isThere {
+			names = append(names, burn.Backup)
+		}
+	}
+	return names
+}

@@ -127,6 +127,8 @@ func TestACutBurnTiesADamagedCardAtItsAddress(t *testing.T) {
 	card.begin(firmware("B", 0x10), "")
 	mustBe(t, card.store.HistoryOf(Record{Damage: "erased"}).Backups, "A")
 	mustBe(t, card.store.HistoryOf(Record{Damage: "erased", Device: "another slot"}).Backups)
+	stranger := Record{Damage: "a wrong CRC", Identity: firmware("C", 0x30).Identity}
+	mustBe(t, card.store.HistoryOf(stranger).Backups)
 }
 
 func TestWhatMayHideABackupIsAProblem(t *testing.T) {

@@ -151,9 +151,10 @@ func (c *Contents) addBackup(path string) error {
 	case err == nil:
 		c.Backups = append(c.Backups, Backup{Path: path, Record: record})
 	case !errors.Is(err, fs.ErrNotExist):
-		return err
+		return fmt.Errorf("%w. Its image, %s, can then be restored by its name", err, filepath.Base(path))
 	case isBackupName(filepath.Base(path)): // Any other image without a record is the user's own file.
-		return fmt.Errorf("the backup %s has lost its record; move it away to go on without it", path)
+		return fmt.Errorf("the backup %s has lost its record. Keep it: you can restore it by its name. "+
+			"To go on without it, move it to another folder", path)
 	}
 	return nil
 }

@@ -49,7 +49,7 @@ func (p *Plan) Apply() Outcome {
 	failure := Explain(p.makeCalls())
 	claimed := p.card.claimed
 	claimed.ReadSettings(context.Background())
-	settings := p.card.withTrueBAR(claimed.Settings, claimed.Stored, claimed.StoredErr)
+	settings := p.card.withTrueSizes(claimed.Settings, claimed.Stored, claimed.StoredErr)
 	err := claimed.SettingsErr
 	if err != nil {
 		unread := fmt.Errorf("the settings cannot be read back: %w", Explain(err))

@@ -56,7 +56,7 @@ func Open(ctx context.Context, access card.Access, device string) (*Card, error)
 	_ = c.claimed.Read(ctx, card.ToLook) // Without the image, a plan says that it is not checked.
 	c.image = c.claimed.Image
 	c.claimed.ReadSettings(ctx)
-	c.Settings = c.withTrueBAR(c.claimed.Settings, c.claimed.Stored, c.claimed.StoredErr)
+	c.Settings = c.withTrueSizes(c.claimed.Settings, c.claimed.Stored, c.claimed.StoredErr)
 	c.SettingsErr = Explain(c.claimed.SettingsErr)
 	if ctx.Err() != nil {
 		c.Close()

@@ -92,7 +92,7 @@ func (p *Plan) startFromDefaults(ctx context.Context) error {
 			finding.Say("Try again."))
 	}
 	p.Resets = true
-	p.wanted = valuesOf(p.card.withTrueBAR(defaults, stored.Records{}, nil))
+	p.wanted = valuesOf(p.card.withTrueSizes(defaults, stored.Records{}, nil))
 	return nil
 }
 

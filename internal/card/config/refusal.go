@@ -58,7 +58,8 @@ func (p *Plan) checkMstconfigWorks() error {
 		}
 	}
 	if p.request.VFs != nil && *p.request.VFs > 0 {
-		next = append(next, p.planStep("sriov"))
+		next = append(next, p.fwkitStep("A patch can give the card's image that many virtual functions:",
+			"flash", "--profile", "sriov", "--set", fmt.Sprint(offer.VFsKey, "=", *p.request.VFs)))
 	}
 	if p.request.BootROM != nil && !*p.request.BootROM {
 		next = append(next, p.planStep("no-rom"))

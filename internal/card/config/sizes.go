@@ -13,18 +13,21 @@ import (
 
 // This file keeps the virtual functions and their BARs within what a host can boot with.
 
-// withTrueBAR corrects the BAR size that mstconfig shows. mstconfig also shows a stored size that the
-// firmware ignores, and with none stored it shows the running size and not the image's.
-func (c *Card) withTrueBAR(shown mstflint.Settings, records stored.Records, recordsErr error) mstflint.Settings {
+// withTrueSizes corrects the sizes that mstconfig shows. mstconfig also shows a stored BAR size that the
+// firmware ignores, and with nothing stored it shows the running firmware's sizes and not the image's.
+func (c *Card) withTrueSizes(shown mstflint.Settings, records stored.Records, recordsErr error) mstflint.Settings {
 	if _, isShown := shown[barName]; !isShown || c.image == nil || recordsErr != nil {
 		return shown
 	}
-	sizes := c.image.Offer().SizesWith(records)
-	if sizes.Assumed {
-		return shown
-	}
+	own := c.image.Offer()
 	corrected := maps.Clone(shown)
-	corrected[barName] = strconv.Itoa(sizes.LogBAR)
+	if sizes := own.SizesWith(records); !sizes.Assumed {
+		corrected[barName] = strconv.Itoa(sizes.LogBAR)
+	}
+	if _, _, isStored := records.SRIOV(); !isStored && own.SRIOV != offer.Unknown && own.VFs != 0 {
+		corrected[sriovName] = map[offer.Answer]string{offer.Yes: "True(1)", offer.No: "False(0)"}[own.SRIOV]
+		corrected[vfsName] = strconv.Itoa(own.VFs)
+	}
 	return corrected
 }
 

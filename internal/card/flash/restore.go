@@ -96,6 +96,9 @@ func findBackup(c *card.Card, history backup.History, which Which) (backup.Backu
 		return choose(fmt.Sprintf("the card has no sound backup (%s); burn the vendor's image with `fwkit flash`",
 			passedOver[0]), candidates)
 	}
+	for _, name := range history.Gone() {
+		passedOver = append(passedOver, name+" is no longer in the folder")
+	}
 	return found, passedOver, nil
 }
 

@@ -54,15 +54,8 @@ func (b Burn) imageHasCardsMAC() bool {
 	return own && b.Image.Image.Identity().MACs[0] == mac
 }
 
-// RestoresOwnBackup reports a file that the records show to have been read from this card. For a
-// card that has neither an identity nor an image left, the user's word decides which is its own.
-func (b Burn) RestoresOwnBackup() bool {
-	if b.Restore == nil {
-		return false
-	}
-	nothingToGoBy := b.Card.Identity == nil && b.Card.Image == nil
-	return *b.Restore == backup.OwnBoard || (*b.Restore >= backup.SomeCard && nothingToGoBy)
-}
+// RestoresOwnBackup reports a file that the records show to have been read from this card.
+func (b Burn) RestoresOwnBackup() bool { return b.Restore != nil && *b.Restore == backup.OwnBoard }
 
 // excusedByOwnBackup lists the checks that a card's own backup passes without being allowed. The
 // card has run it, but perhaps not with the settings that are stored now.

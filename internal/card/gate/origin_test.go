@@ -64,6 +64,10 @@ func TestOnlyTheCardsOwnBackupNeedsNothingAllowed(t *testing.T) {
 	}
 	expect(t, withEmptyFlash(restoreOf(stock(), withIdentity(stock(), cardMAC), backup.OtherBoard)), OtherCard)
 
+	ontoErased := withEmptyFlash(restoreOf(stock(), own, backup.SomeCard))
+	ontoErased.Card.Oldest = load(stock())
+	expect(t, ontoErased, PSIDChange, Wiring, Clock, Flash)
+
 	other := withIdentity(stock(), cardMAC+16)
 	expect(t, restoreOf(stock(), other, backup.SomeCard), OtherCard)
 	expect(t, restoreOf(stock(), other, backup.OwnBoard))

@@ -34,7 +34,7 @@ func (c checker) checkPorts() {
 	if stored == nil && c.whySettingsAreLost() == "" {
 		c.noteHiddenPortTypes()
 	}
-	c.noteStoredSRIOV(c.lastingSettings())
+	c.noteStoredSRIOV()
 }
 
 // lastingSettings returns the stored settings that the card will still have after the burn.
@@ -119,27 +119,13 @@ func (c checker) noteHiddenPortTypes() {
 	}
 }
 
-// noteStoredSRIOV speaks only of a value that must be stored, because mstconfig shows the
-// defaults of the card's firmware in the same way.
-func (c checker) noteStoredSRIOV(settings mstflint.Settings) {
-	if c.card.Image == nil || c.image.Offer().UsesStored() == offer.No {
-		return
+func (c checker) noteStoredSRIOV() {
+	next := c.image.Offer()
+	vfs := next.SizesWith(c.card.Stored).VFs
+	if c.whySettingsAreLost() == "" && vfs != next.Sizes.VFs {
+		c.note("Stored settings will override the image: the card will have %d virtual functions, and not %d. "+
+			"`fwkit config` changes that.", vfs, next.Sizes.VFs)
 	}
-	current, next := c.card.Image.Offer(), c.image.Offer()
-	if enabled, shown := settings.Number("SRIOV_EN"); shown {
-		opposite := offer.AnswerOf(enabled == 0)
-		if current.SRIOV == opposite && next.SRIOV == opposite {
-			c.noteOverride("SRIOV_EN", settings)
-		}
-	}
-	count, shown := settings.Number("NUM_OF_VFS")
-	if shown && current.VFs != 0 && count != current.VFs && next.VFs != 0 && count != next.VFs {
-		c.noteOverride("NUM_OF_VFS", settings)
-	}
-}
-
-func (c checker) noteOverride(name string, settings mstflint.Settings) {
-	c.note("The stored setting %s = %s will override the image. `fwkit config` changes that.", name, settings[name])
 }
 
 // describeStored gives, for example, "InfiniBand for port 1", or "" if no type is stored.

@@ -6,7 +6,9 @@ import (
 	"fwkit/fwimage"
 	"fwkit/internal/card/mstflint"
 	"fwkit/internal/source"
+	"fwkit/internal/stored"
 	"fwkit/internal/testkit/judge"
+	"fwkit/internal/testkit/testimage"
 )
 
 func withStored(burn Burn, first, second string) Burn {
@@ -34,10 +36,11 @@ func TestStoredSettingsThatOverrideTheImageAreNamed(t *testing.T) {
 	update := burnOf(stock("sriov_en=true", "total_vfs=8"), newer(stock("sriov_en=true", "total_vfs=16")))
 	expectNote(t, withStored(update, "ETH(2)", "ETH(2)"), "stored Ethernet for both ports, so it will offer: Ethernet")
 
-	update.Card.Settings = mstflint.Settings{"SRIOV_EN": "False(0)", "NUM_OF_VFS": "4"}
-	expectNote(t, update, "SRIOV_EN = False(0) will override")
-	expectNote(t, update, "NUM_OF_VFS = 4 will override")
+	area := testimage.StoredArea(testimage.Record{Kind: 0x11, Word: 1<<31 | 4})
+	update.Card.Stored = judge.Must(stored.Parse([2][]byte{area}))
+	expectNote(t, update, "4 virtual functions, and not 16")
 
+	update.Card.Stored = stored.Records{}
 	update.Card.Settings = mstflint.Settings{"LINK_TYPE_P1": "VPI(3)", "SRIOV_EN": "True(1)", "NUM_OF_VFS": "8"}
 	if notes := Check(update).Notes; len(notes) > 0 {
 		t.Errorf("the firmware's defaults are taken for stored settings: %v", notes)

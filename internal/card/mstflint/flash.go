@@ -64,6 +64,7 @@ func (t Tool) EraseSettings(device string, locks []*os.File) error {
 
 // Unlock frees the flash's lock, whoever holds it.
 func (t Tool) Unlock(device string, locks []*os.File) error {
+	t.Timeout *= 4 // mstflint first waits 40 seconds for the lock to become free.
 	return t.change(locks, "-d", device, "--clear_semaphore")
 }
 

@@ -19,10 +19,6 @@ linters:
   exclusions:
     presets:
       - std-error-handling
-    rules:
-      # Such names are deprecated only for other programs.
-      - linters: [staticcheck]
-        text: "SA1019: .*plumbing for the fwkit command"
 issues:
   max-issues-per-linter: 0
   max-same-issues: 0

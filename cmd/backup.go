@@ -85,7 +85,7 @@ func (a *app) backup(o backupOptions) error {
 	return report(a, described[0], func() { a.out.Backups(described) })
 }
 
-func saveBackup(c *card.Card, output string) (backup.Backup, error) {
+func saveBackup(c *card.Session, output string) (backup.Backup, error) {
 	if output == "" {
 		return c.Store.Save(c.Content, c.Record())
 	}
@@ -137,7 +137,7 @@ func (a *app) historyOf(o cardOptions) (*backup.History, error) {
 	if err := c.Read(ctx, card.ToLook); err != nil && !c.Unreadable() {
 		return nil, err
 	}
-	history := c.History()
+	history := c.History
 	id, _ := c.Identity()
 	if _, own := identity.OwnMAC(id); !own && len(history.Backups) == 0 {
 		a.errOut.Note("the card's MAC is unreadable or a placeholder, so these are the backups of all cards")

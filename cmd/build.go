@@ -6,9 +6,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"fwkit/internal/advise"
 	"fwkit/internal/build"
 	"fwkit/internal/build/recipe"
 	"fwkit/internal/compare"
+	"fwkit/internal/finding"
 	"fwkit/internal/render"
 )
 
@@ -105,7 +107,7 @@ func describeRecipeOutcome(outcome recipe.Outcome) recipeOutcome {
 
 func (a *app) printRecipeOutcome(outcome recipe.Outcome) {
 	if result := outcome.Result; result != nil {
-		a.notes(result.Base.Source)
+		a.notes(result.Base.Firmware)
 		a.noteSetAside(result.Spec.ReferencesFor(result.Base))
 		for _, warning := range result.Warnings {
 			a.errOut.Warning(outcome.Recipe + ": " + warning)
@@ -124,6 +126,8 @@ func explainFailure(outcome recipe.Outcome) error {
 	if !errors.As(outcome.Err, new(*build.ShortfallError)) {
 		return withNextStep(outcome.Err, asRecipeLine)
 	}
-	steps := stepsAfterShortfall(outcome.Result, baseOrigin{file: outcome.Base})
-	return fmt.Errorf("it is refused, because a build is always strict: %w", withSteps(outcome.Err, steps))
+	subject := advise.OfFile(outcome.Result.Base.Firmware)
+	subject.File = outcome.Base
+	steps := advise.AfterShortfall(subject, outcome.Result)
+	return fmt.Errorf("it is refused, because a build is always strict: %w", finding.InOneMessage(outcome.Err, steps...))
 }

@@ -42,7 +42,7 @@ func (a *app) burnFlags(command *cobra.Command, o *burnOptions) {
 }
 
 // planner plans a burn for a card that has been read.
-type planner func(context.Context, *card.Card) (*flash.Plan, error)
+type planner func(context.Context, *card.Session) (*flash.Plan, error)
 
 // untouched ends a command that has not written to the card.
 func untouched(cause error) error {
@@ -55,7 +55,7 @@ func (a *app) burn(o burnOptions, makePlan planner) error {
 		return err
 	}
 	ctx := a.interruptible()
-	c, err := access.Open(ctx, o.device)
+	c, err := access.Open(ctx)
 	if err != nil {
 		return untouched(err)
 	}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -13,6 +12,7 @@ import (
 	"fwkit/internal/card"
 	"fwkit/internal/card/backup"
 	"fwkit/internal/card/mstflint"
+	"fwkit/internal/finding"
 )
 
 // cardOptions are the flags of every command that reaches a card.
@@ -51,16 +51,9 @@ func (o *cardOptions) addFlags(command *cobra.Command) {
 	command.Flags().StringVar(&o.backupDir, "backup-dir", "", "keep backups in this `folder`")
 }
 
-// repeated returns the flags that another command needs to find the same mstflint and backups.
-func (o cardOptions) repeated() []string {
-	return slices.Concat(flagIfSet("--mstflint", o.mstflint), flagIfSet("--backup-dir", o.backupDir))
-}
-
-func flagIfSet(flag, value string) []string {
-	if value == "" {
-		return nil
-	}
-	return []string{flag, value}
+// target returns what a suggested command must repeat.
+func (o cardOptions) target() finding.Target {
+	return finding.Target{Device: o.device, Mstflint: o.mstflint, BackupDir: o.backupDir}
 }
 
 // access returns the ways to reach cards. With the error mstflint.ErrMissing, all but its
@@ -70,7 +63,7 @@ func (a *app) access(o cardOptions) (card.Access, error) {
 	if err != nil {
 		return card.Access{}, err
 	}
-	access := card.Access{Host: card.Local(), Store: store, Maps: a.loader.Maps, Flags: o.repeated()}
+	access := card.Access{Host: card.Local(), Store: store, Loader: a.offlineLoader(), Target: o.target()}
 	access.Tool, err = o.tool()
 	access.Tool.Watch = a.showActivity
 	return access, err
@@ -105,12 +98,12 @@ func (o cardOptions) tool() (mstflint.Tool, error) {
 }
 
 // openCard claims the card of -d. The caller closes it.
-func (a *app) openCard(ctx context.Context, o cardOptions) (*card.Card, error) {
+func (a *app) openCard(ctx context.Context, o cardOptions) (*card.Session, error) {
 	access, err := a.access(o)
 	if err != nil {
 		return nil, err
 	}
-	return access.Open(ctx, o.device)
+	return access.Open(ctx)
 }
 
 // interruptible turns the signals that would end fwkit into the end of a context.

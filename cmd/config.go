@@ -7,16 +7,18 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"fwkit/internal/card"
 	"fwkit/internal/card/backup"
 	"fwkit/internal/card/config"
 	"fwkit/internal/card/mstflint"
 	"fwkit/internal/offer"
+	"fwkit/internal/stored"
 )
 
 // configOptions are the flags of config.
 type configOptions struct {
 	cardOptions
-	portTypes  []string
+	portTypes  []stored.PortType
 	vfs        int
 	bootROM    string
 	fromBackup string
@@ -53,7 +55,8 @@ Guide: docs/config.md`,
 	flags.SortFlags = false
 	o.deviceFlag(command, "the card's `name`, such as 04:00.0 or mlx4_0")
 	required(command, "device")
-	choicesFlag(command, &o.portTypes, "port-type", "ib, eth or auto; or one for each port: ib,eth", "ib", "eth", "auto")
+	choicesFlag(command, &o.portTypes, "port-type", "ib, eth or auto; or one for each port: ib,eth",
+		stored.InfiniBand, stored.Ethernet, stored.Auto)
 	flags.IntVar(&o.vfs, "vfs", 0, "the `number` of virtual functions; 0 turns SR-IOV off")
 	flags.Var(choice[string]{&o.bootROM, []string{"on", "off"}}, "boot-rom", "turn the boot ROM on or off")
 	completeFlag(command, "boot-rom", cobra.FixedCompletions([]string{"on", "off"}, cobra.ShellCompDirectiveNoFileComp))
@@ -66,10 +69,7 @@ Guide: docs/config.md`,
 }
 
 func (o configOptions) request(command *cobra.Command) (config.Request, error) {
-	request := config.Request{}
-	for _, word := range o.portTypes {
-		request.PortTypes = append(request.PortTypes, config.TypeOfWord(word))
-	}
+	request := config.Request{PortTypes: o.portTypes}
 	if command.Flags().Changed("vfs") {
 		if o.vfs < 0 || o.vfs > offer.MostVFs {
 			return request, fmt.Errorf("%d virtual functions do not fit the %d MB with which a host is known to boot; "+
@@ -101,20 +101,20 @@ func (a *app) config(o configOptions, request config.Request) error {
 		return err
 	}
 	ctx := a.interruptible()
-	card, err := config.Open(ctx, access, o.device)
+	session, err := config.Open(ctx, access)
 	if err != nil && request.IsEmpty() {
 		return err
 	}
 	if err != nil {
 		return untouched(err)
 	}
-	defer card.Close()
+	defer session.Close()
 
-	result := card.Report()
+	result := config.NewReport(session.State)
 	if request.IsEmpty() {
-		return a.showSettings(card, result)
+		return a.showSettings(session, result)
 	}
-	err = a.changeSettings(ctx, o, card, request, &result)
+	err = a.changeSettings(ctx, o, session, request, &result)
 	if result.State == "" {
 		return err
 	}
@@ -127,10 +127,10 @@ func (a *app) config(o configOptions, request config.Request) error {
 	return exitError{code: exit.code}
 }
 
-func (a *app) showSettings(card *config.Card, result config.Report) error {
-	if card.SettingsErr != nil {
+func (a *app) showSettings(session *card.Session, result config.Report) error {
+	if session.SettingsErr != nil {
 		return fmt.Errorf("%s: the stored settings cannot be read: %w. With --port-type, fwkit prints how to "+
-			"choose the port types without mstconfig", card.Device, card.SettingsErr)
+			"choose the port types without mstconfig", session.Device, session.SettingsErr)
 	}
 	result.State = config.Shown
 	return report(a, result, func() { a.out.StoredSettings(result) })
@@ -138,19 +138,20 @@ func (a *app) showSettings(card *config.Card, result config.Report) error {
 
 // changeSettings plans, asks and applies. It leaves result without a State after wrong usage.
 func (a *app) changeSettings(
-	ctx context.Context, o configOptions, card *config.Card, request config.Request, result *config.Report,
+	ctx context.Context, o configOptions, session *card.Session, request config.Request, result *config.Report,
 ) error {
-	plan, err := card.Plan(ctx, request)
+	defaults := func() (mstflint.Settings, error) { return session.Tool.Defaults(ctx, session.ToolName) }
+	plan, err := config.NewPlan(session.State, request, defaults)
 	if refusal, refused := errors.AsType[*config.Refusal](err); refused {
 		result.AddRefusal(refusal)
-		return untouched(fmt.Errorf("%s: %w", card.Device, refusal))
+		return untouched(fmt.Errorf("%s: %w", session.Device, refusal.Cause))
 	}
 	if err != nil {
-		return fmt.Errorf("%s: %w", card.Device, err)
+		return fmt.Errorf("%s: %w", session.Device, err)
 	}
 	result.AddPlan(plan)
 	if plan.Done() {
-		result.AddOutcome(plan, config.Outcome{State: config.UpToDate, Settings: card.Settings})
+		result.AddOutcome(plan, config.Outcome{State: config.UpToDate, Settings: result.Settings})
 		return nil
 	}
 	if a.format == formatText {
@@ -162,11 +163,11 @@ func (a *app) changeSettings(
 		result.State = config.Declined
 		return untouched(err)
 	}
-	outcome := plan.Apply()
+	outcome := plan.Apply(session)
 	a.burnt = true
 	result.AddOutcome(plan, outcome)
 	if outcome.Failure != nil {
-		return exitError{exitUnverified, fmt.Errorf("%s: storing the settings failed: %w", card.Device, outcome.Failure)}
+		return exitError{exitUnverified, fmt.Errorf("%s: storing the settings failed: %w", session.Device, outcome.Failure)}
 	}
 	return nil
 }

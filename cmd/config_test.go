@@ -94,18 +94,13 @@ func TestConfigKeepsTheBARLimitAndPutsABackupBack(t *testing.T) {
 }
 
 func TestConfigRefusesWhatWouldStopAPort(t *testing.T) {
-	const hawk3, ethernetClass = 0x102, 0x020000
+	const ethernetClass = 0x020000
 	ethernet := vpiBoardWith(map[string]uint32{"hca_header_class_code": ethernetClass})
-	t.Run("HAWK3", func(t *testing.T) {
-		r := rigOf(t, chip.Debian12, vpiBoardWith(map[string]uint32{"ext_phy_board_port1": hawk3}))
-		r.says(r.run(3, "config", "--port-type", "ib", "-y"), "port 1 would offer neither")
-		r.mustStore(nil)
-	})
 	t.Run("Ethernet firmware awaits its power cycle", func(t *testing.T) {
 		r := stockRig(t, chip.Debian12)
 		r.write("ethernet.bin", ethernet.Build())
 		r.burnWithoutFwkit("ethernet.bin")
-		r.says(r.run(3, "config", "--port-type", "ib,eth", "-y"), "refuse to start port 1")
+		r.says(r.run(3, "config", "--port-type", "ib,eth", "-y"), "port 1 would refuse to start")
 		r.mustStore(nil)
 	})
 	t.Run("Ethernet firmware", func(t *testing.T) {

@@ -3,7 +3,7 @@ package cmd
 import (
 	"github.com/spf13/cobra"
 
-	"fwkit/internal/card/doctor"
+	"fwkit/internal/doctor"
 )
 
 func (a *app) devicesCommand() *cobra.Command {

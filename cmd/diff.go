@@ -6,8 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"fwkit/inicfg"
 	"fwkit/internal/compare"
+	"fwkit/internal/firmware"
+	"fwkit/internal/linediff"
 	"fwkit/internal/source"
 )
 
@@ -56,7 +57,6 @@ Guide: docs/guides/review.md`,
 }
 
 func (a *app) diff(names []string, o diffOptions) error {
-	source.Preload()
 	from, to, err := a.diffOperands(names, o.card)
 	if err != nil {
 		return err
@@ -80,12 +80,12 @@ func (a *app) diff(names []string, o diffOptions) error {
 	return cmp.Or(err, findings(len(result.Failures) > 0))
 }
 
-func (a *app) lineDiff(from, to *source.Source) error {
+func (a *app) lineDiff(from, to *firmware.Firmware) error {
 	// A missing text is not an empty one.
 	if err := cmp.Or(from.NeedConfig(), to.NeedConfig()); err != nil {
 		return fmt.Errorf("%w; leave out --unified to compare the compiled settings", err)
 	}
-	lines, err := inicfg.Unified(from.Name, to.Name, from.Config.Text(), to.Config.Text())
+	lines, err := linediff.Unified(from.Name, to.Name, from.Config.Text(), to.Config.Text())
 	if err != nil {
 		return err
 	}
@@ -93,7 +93,7 @@ func (a *app) lineDiff(from, to *source.Source) error {
 	return findings(len(lines) > 0)
 }
 
-func (a *app) diffOperands(names []string, card cardOptions) (from, to *source.Source, err error) {
+func (a *app) diffOperands(names []string, card cardOptions) (from, to *firmware.Firmware, err error) {
 	switch {
 	case len(names) == 2:
 		from, to, err = a.loader.LoadPair(names[0], names[1], a.pick)
@@ -109,7 +109,7 @@ func (a *app) diffOperands(names []string, card cardOptions) (from, to *source.S
 	return from, to, nil
 }
 
-func (a *app) cardAndFile(card cardOptions, name string) (from, to *source.Source, err error) {
+func (a *app) cardAndFile(card cardOptions, name string) (from, to *firmware.Firmware, err error) {
 	to, err = a.loader.LoadConfig(name, a.pick)
 	if err != nil {
 		return nil, nil, err
@@ -118,7 +118,7 @@ func (a *app) cardAndFile(card cardOptions, name string) (from, to *source.Sourc
 	return from, to, err
 }
 
-func (a *app) boardAndOperand(names []string, card cardOptions) (board, operand *source.Source, err error) {
+func (a *app) boardAndOperand(names []string, card cardOptions) (board, operand *firmware.Firmware, err error) {
 	operand, err = a.loadOperand(card, names, a.loader.LoadConfig)
 	if err != nil {
 		return nil, nil, err
@@ -126,7 +126,7 @@ func (a *app) boardAndOperand(names []string, card cardOptions) (board, operand 
 	if operand.Config == nil {
 		return nil, nil, fmt.Errorf("%s has no INI text to compare with a board; give a second image", operand.Name)
 	}
-	board, why := operand.Counterpart()
+	board, why := source.Counterpart(operand)
 	a.notes(operand)
 	a.errOut.Note(fmt.Sprintf("comparing with the built-in board %s, %s", board.Name, why))
 	return board, operand, nil

@@ -7,9 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"fwkit/internal/card"
-	"fwkit/internal/card/doctor"
 	"fwkit/internal/card/mstflint"
-	"fwkit/internal/library"
+	"fwkit/internal/doctor"
 )
 
 func (a *app) doctorCommand() *cobra.Command {
@@ -40,11 +39,7 @@ func (a *app) doctor(o cardOptions, board string) error {
 	if err != nil {
 		return err
 	}
-	request := doctor.Request{
-		Access: access,
-		Device: o.device,
-		Stock:  library.ReadOffline,
-	}
+	request := doctor.Request{Access: access}
 	if board != "" {
 		request.Board, err = a.loader.LoadConfig(board, a.pick)
 		if err != nil {

@@ -41,7 +41,7 @@ func TestDoctorLeadsTheDellThroughItsTrials(t *testing.T) {
 
 		r.pullCables()
 		text, commands = r.diagnose("polling")
-		r.says(text, "best suspect is the reference clock", "ref_clk_to_use 1 -> (not set)", "second is that the cage pins",
+		r.says(text, "best suspect is the reference clock", "ref_clk_to_use 1 -> 0", "second is that the cage pins",
 			"Trial 0", "dell-mcx384a-wiring", "!port_swap_en")
 		r.follow(commands, "dell-mcx384a-clock")
 

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"testing"
 
-	"fwkit/internal/finding"
 	"fwkit/internal/testkit/chip"
 	"fwkit/internal/testkit/judge"
 )
@@ -55,7 +54,7 @@ type diagnosis struct {
 	Findings []struct {
 		Name, Cause string
 		Problem     bool
-		Fix         []finding.Step
+		Fix         []struct{ Command string }
 	}
 }
 
@@ -139,16 +138,6 @@ func TestDoctorOnPollingPortsAlsoOffersEthernet(t *testing.T) {
 	})
 }
 
-func TestDoctorOnAnEthernetCardWithoutALink(t *testing.T) {
-	onBothReleases(t, func(t *testing.T, release chip.Release) {
-		spec := boardSpec("dell-mcx384a")
-		spec.Version = boardSpec("mcx354a-fcc").Version
-		r := rigOf(t, release, spec)
-		r.pullCables()
-		r.diagnose("ethernet-mode? no-link")
-	})
-}
-
 func TestDoctorOnTheDellsPostedOutput(t *testing.T) {
 	onBothReleases(t, func(t *testing.T, release chip.Release) {
 		t.Run("polling", func(t *testing.T) {
@@ -171,16 +160,6 @@ func TestDoctorOnTheDellsPostedOutput(t *testing.T) {
 			text, _ := r.diagnose("firmware-too-old ethernet-mode no-link")
 			r.says(text, "INI text alone", "dell-mcx384a-clock", "!--port-type")
 		})
-	})
-}
-
-func TestDoctorListsOtherWiring(t *testing.T) {
-	onBothReleases(t, func(t *testing.T, release chip.Release) {
-		r := stockRig(t, release)
-		r.pullCables()
-		r.write("board.ini", []byte("[ADAPTER]\nPSID = OEM1\n[IB]\nport_swap_en = true\nref_clk_to_use = 1\n"))
-		text, _ := r.diagnose("polling", "--board", "board.ini")
-		r.says(text, "suspects, not a diagnosis", "board -> firmware ref_clk_to_use", "port_swap_en", "!pcie_tx_polarity")
 	})
 }
 

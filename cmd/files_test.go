@@ -151,3 +151,18 @@ func compiled(changes []byte) testimage.Spec {
 	}
 	return spec
 }
+
+// rewrite IN OLD NEW OUT is retext that leaves no trace. NEW may have Go's escapes.
+func rewrite(ts *testscript.TestScript, _ bool, args []string) {
+	image := judge.Must(fwimage.Parse(read(ts, args[0])))
+	text := strings.Replace(string(judge.Must(image.INI())), args[1], judge.Must(strconv.Unquote(`"`+args[2]+`"`)), 1)
+	store(ts, args[3], judge.Must(image.WithSettings(nil, []byte(text))).Bytes())
+}
+
+// setbits IN KEY VALUE OUT changes a key's compiled value, and not the text.
+func setbits(ts *testscript.TestScript, _ bool, args []string) {
+	image := judge.Must(fwimage.Parse(read(ts, args[0])))
+	tables := image.Tables()
+	testimage.SetField(tables, testimage.PlaceOf(args[1]), uint32(number(args[2])))
+	store(ts, args[3], judge.Must(image.WithSettings(tables, nil)).Bytes())
+}

@@ -14,6 +14,7 @@ import (
 	"fwkit/internal/card"
 	"fwkit/internal/card/flash"
 	"fwkit/internal/card/gate"
+	"fwkit/internal/firmware"
 	"fwkit/internal/identity"
 	"fwkit/internal/source"
 	"fwkit/profiles"
@@ -82,7 +83,7 @@ func (a *app) flash(o flashOptions, args []string) error {
 			return err
 		}
 	}
-	return a.burn(o.burnOptions, func(ctx context.Context, c *card.Card) (*flash.Plan, error) {
+	return a.burn(o.burnOptions, func(ctx context.Context, c *card.Session) (*flash.Plan, error) {
 		// Burning the card's own image again is how a second live image goes away.
 		if asksForNothing && !c.TwoImages {
 			return nil, errors.New("there is nothing to burn; name an IMAGE, or a change such as --profile 56gbe")
@@ -103,13 +104,13 @@ func (a *app) flash(o flashOptions, args []string) error {
 }
 
 // imageChooser gives the image that a burn onto a card starts from.
-type imageChooser func(*card.Card) (*source.Source, error)
+type imageChooser func(*card.Session) (*firmware.Firmware, error)
 
-func ownImage(c *card.Card) (*source.Source, error) {
+func ownImage(c *card.Session) (*firmware.Firmware, error) {
 	if c.ReadErr != nil {
 		return nil, untouched(fmt.Errorf("%s: its image cannot be read (%w), so name an IMAGE", c.Device, c.ReadErr))
 	}
-	if c.Image == nil {
+	if c.Firmware == nil {
 		return nil, untouched(fmt.Errorf("%s holds no usable image, so name an IMAGE", c.Device))
 	}
 	return flash.OwnImage(c), nil
@@ -118,19 +119,19 @@ func ownImage(c *card.Card) (*source.Source, error) {
 // openImage loads an image before the card is touched. Only the choice among the images of an
 // archive waits for the card's PSID.
 func (a *app) openImage(name string) (imageChooser, error) {
-	load := func(pick source.Pick) (*source.Source, error) { return a.loader.Load(name, pick) }
+	load := func(pick source.Pick) (*firmware.Firmware, error) { return a.loader.Load(name, pick) }
 	if name == source.Stdin {
 		data, err := a.loader.Read(name, source.MaxSize)
 		if err != nil {
 			return nil, err
 		}
-		load = func(pick source.Pick) (*source.Source, error) { return a.loader.Decode(name, data, pick) }
+		load = func(pick source.Pick) (*firmware.Firmware, error) { return a.loader.Decode(name, data, pick) }
 	}
 	image, err := needBurnable(load(a.pick))
 	if !errors.Is(err, source.ErrSeveralImages) {
-		return func(*card.Card) (*source.Source, error) { return image, nil }, err
+		return func(*card.Session) (*firmware.Firmware, error) { return image, nil }, err
 	}
-	return func(c *card.Card) (*source.Source, error) {
+	return func(c *card.Session) (*firmware.Firmware, error) {
 		pick := a.pick
 		pick.CardPSID = c.Info().PSID
 		return needBurnable(load(pick))
@@ -138,7 +139,7 @@ func (a *app) openImage(name string) (imageChooser, error) {
 }
 
 // needBurnable refuses an image that is too broken to load, as the gate refuses other damage.
-func needBurnable(loaded *source.Source, err error) (*source.Source, error) {
+func needBurnable(loaded *firmware.Firmware, err error) (*firmware.Firmware, error) {
 	if errors.As(err, new(*fwimage.FormatError)) {
 		return nil, untouched(err)
 	}
@@ -150,7 +151,7 @@ func needBurnable(loaded *source.Source, err error) (*source.Source, error) {
 
 // patchForBurn applies the flags that change the image. It never returns an image that would not
 // do what they ask for.
-func (a *app) patchForBurn(base *source.Source, o flashOptions) (image *source.Source, notes []string, err error) {
+func (a *app) patchForBurn(base *firmware.Firmware, o flashOptions) (image *firmware.Firmware, notes []string, err error) {
 	if o.changes.Empty() {
 		return base, nil, nil
 	}
@@ -162,7 +163,7 @@ func (a *app) patchForBurn(base *source.Source, o flashOptions) (image *source.S
 			o.changes.Allow = append(o.changes.Allow, category)
 		}
 	}
-	result, _, err := a.applyChanges(build.Base{Source: base}, o.changes)
+	result, _, err := a.applyChanges(build.Base{Firmware: base}, o.changes)
 	if errors.As(err, new(*profiles.GuardError)) || errors.As(err, new(*build.DamagedError)) {
 		return nil, nil, untouched(err)
 	}
@@ -174,5 +175,5 @@ func (a *app) patchForBurn(base *source.Source, o flashOptions) (image *source.S
 			"and `fwkit plan` looks for another way", base.Name, err))
 	}
 	notes = slices.Concat(result.Warnings, result.Notes)
-	return result.Source(base.Name + " (patched)"), notes, nil
+	return result.Firmware(base.Name + " (patched)"), notes, nil
 }

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"fwkit/fwimage"
-	"fwkit/internal/source"
+	"fwkit/internal/firmware"
 	"fwkit/internal/testkit/chip"
 	"fwkit/internal/testkit/judge"
 	"fwkit/internal/testkit/testimage"
@@ -17,7 +17,7 @@ import (
 
 func (r *rig) mustHaveCompiled(key string, want uint32) {
 	r.Helper()
-	if reading, _ := source.OfImage("card", r.card.Image()).View.Read(key); reading.Value != want {
+	if reading, _ := firmware.OfImage("card", r.card.Image()).View.Read(key); reading.Value != want {
 		r.Errorf("on the card %s is %#x, not %#x", key, reading.Value, want)
 	}
 }
@@ -81,7 +81,7 @@ func TestFlashKnowsTheStoredPortTypes(t *testing.T) {
 	r := stockRig(t, chip.Debian12)
 	r.card.Store(t, "LINK_TYPE_P1=1", "LINK_TYPE_P2=2")
 	r.says(r.run(0, "flash", "-n", "update.bin"), "Stored settings will override the image")
-	r.says(r.run(3, "flash", "-n", "--set", "hca_header_class_code=0x020000"), "no-port: port 1", "fwkit config")
+	r.says(r.run(3, "flash", "-n", "--set", "hca_header_class_code=0x020000"), "no-port: the card has stored", "fwkit config")
 
 	// By itself this image offers only InfiniBand. The stored types decide, so the summary shows no change.
 	r.says(r.run(0, "flash", "-n", "--set", "hca_header_class_code=0x020700"), "!Ports InfiniBand")

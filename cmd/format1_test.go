@@ -12,9 +12,9 @@ import (
 	"testing"
 
 	"fwkit/fwimage"
+	"fwkit/internal/fieldmap"
 	"fwkit/internal/testkit/chip"
 	"fwkit/internal/testkit/judge"
-	"fwkit/profiles/fieldmap"
 )
 
 // storedFiles is a private copy of testdata/format1.

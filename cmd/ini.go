@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"fwkit/internal/compare/canonical"
+	"fwkit/internal/firmware"
 	"fwkit/internal/source"
 )
 
@@ -51,7 +52,7 @@ Guide: docs/inputs.md`,
 	return command
 }
 
-func (a *app) printINI(s *source.Source) error {
+func (a *app) printINI(s *firmware.Firmware) error {
 	a.notes(s)
 	if s.Text == nil && s.ConfigErr != nil {
 		return s.NeedReadableConfig()

@@ -7,8 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"fwkit/internal/build/references"
+	"fwkit/internal/fieldmap"
 	"fwkit/internal/safefile"
-	"fwkit/profiles/fieldmap"
 )
 
 type learnOptions struct {

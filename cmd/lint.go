@@ -81,7 +81,7 @@ func (a *app) lintCard(o cardOptions) (lint.Findings, error) {
 	if err != nil {
 		return nil, err
 	}
-	return lint.Source(card.Image)
+	return lint.Source(card.Firmware)
 }
 
 func (r *lintResult) add(found lint.Findings, o lintOptions) {

@@ -3,11 +3,11 @@ package cmd
 import (
 	"cmp"
 	"errors"
-	"fmt"
 
 	"github.com/spf13/cobra"
 
 	"fwkit/internal/card"
+	"fwkit/internal/firmware"
 	"fwkit/internal/source"
 )
 
@@ -34,29 +34,23 @@ func (o *cardOptions) orOperand(check cobra.PositionalArgs) cobra.PositionalArgs
 	}
 }
 
-// readCard reads the card of -d and gives it up again. The result always has an Image.
-func (a *app) readCard(o cardOptions) (*card.Card, error) {
+// readCard reads the card of -d and gives it up again. The result always has a Firmware.
+func (a *app) readCard(o cardOptions) (card.State, error) {
+	access, err := a.access(o)
+	if err != nil {
+		return card.State{}, err
+	}
 	ctx := a.interruptible()
 	defer a.stopSignals() // once the card is free, Ctrl-C may end fwkit at once
-	c, err := a.openCard(ctx, o)
-	if err != nil {
-		return nil, err
-	}
-	defer c.Close()
-	readErr := c.Read(ctx, card.ToLook)
-	if c.Image == nil { // A damaged image is returned, so that it can be looked at.
-		return nil, fmt.Errorf("%s: the card cannot be read: %w. `fwkit doctor` says what to do",
-			o.device, cmp.Or(c.CheckBoots(), readErr))
-	}
-	c.ReadSettings(ctx)
-	return c, ctx.Err()
+	state := access.Look(ctx)
+	return state, cmp.Or(state.NeedFirmware(), ctx.Err())
 }
 
 // loadOperand returns the card's image if -d is given, and otherwise loads the first operand.
 // load is one of the loader's methods, such as a.loader.LoadImage.
 func (a *app) loadOperand(
-	o cardOptions, args []string, load func(string, source.Pick) (*source.Source, error),
-) (*source.Source, error) {
+	o cardOptions, args []string, load func(string, source.Pick) (*firmware.Firmware, error),
+) (*firmware.Firmware, error) {
 	if !o.given() {
 		return load(args[0], a.pick)
 	}
@@ -64,5 +58,5 @@ func (a *app) loadOperand(
 	if err != nil {
 		return nil, err
 	}
-	return c.Image, nil
+	return c.Firmware, nil
 }

@@ -116,7 +116,6 @@ func setOptional(target **string) func(string) error {
 }
 
 func (a *app) patch(args []string, o patchOptions) error {
-	source.Preload()
 	if o.request.Empty() && !o.repair {
 		return errors.New("there is nothing to change; give --profile or --set (`fwkit profiles` lists the patches)")
 	}
@@ -124,7 +123,7 @@ func (a *app) patch(args []string, o patchOptions) error {
 	if err != nil {
 		return err
 	}
-	a.notes(base.Source)
+	a.notes(base.Firmware)
 	result, inputs, err := a.applyChanges(base, o.request)
 	if refusal, ok := errors.AsType[*profiles.WiringError](err); ok {
 		return a.refuseWiring(refusal, base)
@@ -152,7 +151,7 @@ func (a *app) loadBase(args []string, o patchOptions) (build.Base, error) {
 		return build.LoadRepaired(a.loader, args[0], a.pick)
 	}
 	loaded, err := a.loadOperand(o.card, args, a.loader.LoadConfig)
-	return build.Base{Source: loaded}, err
+	return build.Base{Firmware: loaded}, err
 }
 
 // savePatched writes the image, and its recipe if that is wanted. If the recipe cannot be made, it writes neither.

@@ -7,11 +7,11 @@ import (
 	"fwkit/internal/build"
 	"fwkit/internal/build/references"
 	"fwkit/internal/compare"
+	"fwkit/internal/fieldmap"
 	"fwkit/internal/finding"
 	"fwkit/internal/identity"
 	"fwkit/internal/render"
 	"fwkit/profiles"
-	"fwkit/profiles/fieldmap"
 )
 
 // builtImage is what patch and build say in JSON about a new image.
@@ -20,8 +20,6 @@ type builtImage struct {
 	BaseSHA256 string `json:"base_sha256"`
 	Sample     bool   `json:"sample"`
 	*profiles.Result
-	// Offer is null for an INI text.
-	Offer             *build.Offer          `json:"offer"`
 	SetAside          []references.SetAside `json:"set_aside"`
 	ReferenceWarnings []string              `json:"reference_warnings"`
 	Edits             []compare.Fact        `json:"edits"`
@@ -35,7 +33,6 @@ func describeBuilt(result *build.Result) *builtImage {
 		BaseSHA256:        result.Base.SHA256(),
 		Sample:            isSample(result),
 		Result:            result.Result,
-		Offer:             result.Offer,
 		SetAside:          usable.Rejected(),
 		ReferenceWarnings: usable.Warnings(),
 		Edits:             result.Edits,
@@ -60,7 +57,7 @@ func (a *app) reportPatch(result *build.Result, o patchOptions, written bool) (e
 	if shortfall == nil {
 		return err
 	}
-	why := withSteps(shortfall, o.nextSteps(result))
+	why := finding.InOneMessage(shortfall, o.nextSteps(result)...)
 	switch {
 	case o.recipe != "":
 		return fmt.Errorf("nothing was written, because a recipe is always strict: %w", why)
@@ -127,5 +124,5 @@ func (a *app) refuseWiring(refusal *profiles.WiringError, base build.Base) error
 	}
 	a.warnAll(refusal.Warnings)
 	return fmt.Errorf("nothing was written: %w. To find their places, give --reference the vendor's images "+
-		"of firmware %s that differ in those keys", refusal, base.Firmware())
+		"of firmware %s that differ in those keys", refusal, base.Version())
 }

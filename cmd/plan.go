@@ -3,24 +3,17 @@ package cmd
 import (
 	"context"
 	"errors"
-	"fmt"
-	"io/fs"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"fwkit/internal/advise"
-	"fwkit/internal/card"
-	"fwkit/internal/card/mstflint"
-	"fwkit/internal/library"
-	"fwkit/internal/source"
-	"fwkit/psid"
+	"fwkit/internal/offer"
 )
 
 func (a *app) planCommand() *cobra.Command {
 	var options cardOptions
-	var goals []advise.Goal
+	var goals []offer.Goal
 	command := &cobra.Command{
 		Use:   "plan [BOARD | IMAGE | -d DEV]",
 		Short: "Show what a card can become, and the commands for it",
@@ -52,27 +45,28 @@ Guide: docs/plan.md`,
 		},
 	}
 	options.addFlags(command)
-	choicesFlag(command, &goals, "want", "print the commands for these goals", advise.Goals()...)
+	choicesFlag(command, &goals, "want", "print the commands for these goals", offer.Goals()...)
 	a.psidFlag(command)
 	a.formatFlag(command)
 	return command
 }
 
-func (a *app) plan(options cardOptions, name string, goals []advise.Goal) error {
+func (a *app) plan(options cardOptions, name string, goals []offer.Goal) error {
 	subject, err := a.planSubject(options, name)
 	if err != nil {
 		return err
 	}
-	subject.Stock = library.ReadOffline
-	subject.Flags = options.repeated()
-	subject.Pick = a.pick.PSID
+	subject.Stock = a.offlineLoader()
 	if len(goals) == 0 {
-		again := append([]string{"fwkit", "plan", name}, flagIfSet("--psid", a.pick.PSID)...)
-		if name == "" {
-			again = []string{"fwkit", "plan", "-d", subject.Device}
+		again := subject.Command("plan")
+		if name != "" {
+			again = options.target().Command("plan", name)
+		}
+		if a.pick.PSID != "" {
+			again.Args = append(again.Args, "--psid", a.pick.PSID)
 		}
 		overview := advise.Overview(subject)
-		return report(a, overview, func() { a.out.Overview(overview, append(again, subject.Flags...)) })
+		return report(a, overview, func() { a.out.Overview(overview, again) })
 	}
 	plan := advise.For(subject, goals...)
 	if err := report(a, plan, func() { a.out.Route(plan) }); err != nil {
@@ -81,99 +75,17 @@ func (a *app) plan(options cardOptions, name string, goals []advise.Goal) error 
 	return findings(!plan.Reached())
 }
 
-func (a *app) planSubject(options cardOptions, name string) (advise.Card, error) {
-	host := card.Local()
-	if name != "" {
-		subject, err := a.namedSubject(name)
-		if err != nil {
-			return advise.Card{}, err
-		}
-		subject = subject.In(host)
-		if subject.Device != "" {
-			subject.Release = options.release()
-		}
-		return subject, nil
-	}
-	if !options.given() {
-		cards := host.Cards()
-		if len(cards) != 1 {
-			return advise.Card{}, fmt.Errorf("this machine shows %d ConnectX-3 cards. "+
-				"Give the part number on the card's sticker, an image, or -d with the card's address", len(cards))
-		}
-		options.device = cards[0]
-	}
-	return a.deviceSubject(options, host)
-}
-
-// namedSubject takes a name for a file if there is one, and otherwise for a board.
-func (a *app) namedSubject(name string) (advise.Card, error) {
-	if board, isStock := source.StockBoard(name); isStock {
-		return boardSubject(board) // The image might have to be downloaded, and the board says as much.
-	}
-	_, err := os.Stat(name)
-	if name != source.Stdin && errors.Is(err, fs.ErrNotExist) {
-		subject, err := boardSubject(name)
-		if unknown, ok := errors.AsType[*psid.NameError](err); ok && len(unknown.Matches) == 0 {
-			err = fmt.Errorf("there is no such file, and %w", err)
-		}
-		return subject, err
-	}
-	image, err := a.loader.LoadConfig(name, a.pick)
+func (a *app) planSubject(options cardOptions, name string) (advise.Subject, error) {
+	access, err := a.optionalAccess(options)
 	if err != nil {
-		return advise.Card{}, err
+		return advise.Subject{}, err
 	}
-	a.notes(image)
-	return advise.OfFile(image), nil
-}
-
-func boardSubject(name string) (advise.Card, error) {
-	board, err := psid.Resolve(name)
-	return advise.OfBoard(board), err
-}
-
-// deviceSubject reads the card. If it cannot, as without root, what the driver shows has to do.
-func (a *app) deviceSubject(options cardOptions, host card.Host) (advise.Card, error) {
-	adapter, _ := host.Find(options.device)
-	if adapter.Recovery {
-		return advise.Card{}, fmt.Errorf("%s is in flash recovery. `fwkit doctor` says what to do", options.device)
+	if name == "" {
+		return advise.OfDevice(a.interruptible(), access)
 	}
-	release := options.release()
-	read, err := a.readCard(options)
-	var subject advise.Card
-	switch {
-	case err == nil:
-		if err := read.CheckBoots(); err != nil {
-			return advise.Card{}, fmt.Errorf("%s: %w. `fwkit doctor` says what to do", options.device, err)
-		}
-		subject = advise.OfCard(read)
-	case mustWait(err):
-		return advise.Card{}, err
-	case adapter.Ours && adapter.PSID != "":
-		subject = advise.OfAdapter(host, adapter)
-		subject.Notes = []string{fmt.Sprintf("This plan uses only what the driver shows, because the card cannot be "+
-			"read (%v). `fwkit doctor` says what to do about that.", err)}
-	default:
-		return advise.Card{}, fmt.Errorf("%w. You can also give the part number on the card's sticker in place of -d", err)
+	subject, err := advise.OfName(context.Background(), access, name, a.pick)
+	if subject.Firmware != nil {
+		a.notes(subject.Firmware)
 	}
-	subject.Device = options.device
-	subject.Release = release
-	return subject, nil
-}
-
-// mustWait reports a failure after which no plan may be given. A burn may be running or may have
-// failed, and most plans lead to a reboot.
-func mustWait(err error) bool {
-	return mstflint.Failed(err, mstflint.Locked, mstflint.NoFlash) ||
-		errors.Is(err, card.ErrBusy) || errors.Is(err, card.ErrMayNotBoot) ||
-		errors.Is(err, context.Canceled)
-}
-
-// release returns mstflint's release, or zero if it is missing or does not tell.
-func (o cardOptions) release() mstflint.Release {
-	tool, err := o.tool()
-	if err != nil {
-		return mstflint.Release{}
-	}
-	release, _ := tool.Release(context.Background())
-	return release
+	return subject, err
 }

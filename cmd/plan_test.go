@@ -5,11 +5,11 @@ package cmd_test
 import (
 	"os/exec"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 
 	"fwkit/fwimage"
+	"fwkit/internal/firmware"
 	"fwkit/internal/offer"
 	"fwkit/internal/source"
 	"fwkit/internal/testkit/chip"
@@ -88,7 +88,7 @@ func (r *rig) mustNeedEachAllow(line string) {
 	}
 }
 
-func (r *rig) booted() *source.Source { return source.OfImage("the card", r.card.Image()) }
+func (r *rig) booted() *firmware.Firmware { return firmware.OfImage("the card", r.card.Image()) }
 
 // mustHaveReached checks that a new plan from the card itself finds nothing left to do.
 func (r *rig) mustHaveReached(goal string) {
@@ -156,14 +156,14 @@ func TestPlanGivesAnHP544Plus56GbE(t *testing.T) {
 			hp := testimage.OfOtherBuild(mirror.Spec("544+FLR").INI)
 			hp.Version = fwimage.Version{Major: 2, Minor: 42, Subminor: 5700}
 			r := rigOf(t, release, hp)
-			offers56GbE := func(port offer.Port) bool { return slices.Contains(port.EthernetSpeeds, offer.Ethernet56) }
-			if r.booted().Offer().Any(offers56GbE) {
+			if offer.ByRules(r.booted()).Meets(offer.Ethernet56) == offer.Yes {
 				t.Fatal("the card has 56GbE from the start")
 			}
 			r.followPlan(subject + " --want 56gbe")
 			after := r.booted()
-			if !after.Offer().All(offers56GbE) || after.PSID() != hp.PSID || after.Firmware() != "2.42.5700" {
-				t.Errorf("the card holds %+v", after.Summary())
+			if offer.ByRules(after).Meets(offer.Ethernet56) != offer.Yes || after.PSID() != hp.PSID ||
+				after.Version().String() != "2.42.5700" {
+				t.Errorf("the card holds %+v", source.Summarize(after))
 			}
 			r.mustHaveReached("56gbe")
 			r.mustBootAs("Ethernet Ethernet")
@@ -212,7 +212,7 @@ func TestPlanLeadsTheDellThroughItsTrials(t *testing.T) {
 			r.followSteps(secondTrial)
 			mustHave("port_swap_en", 1)
 			plan, _ = r.typed("fwkit plan --want infiniband")
-			r.says(plan, "both trials", "!fwkit flash")
+			r.says(plan, "all trials", "!fwkit flash")
 		})
 	})
 }

@@ -41,7 +41,7 @@ func (a *app) listProfiles() error {
 		Patches []profiles.Patch `json:"patches"`
 	}{Patches: profiles.Patches()}
 	for _, board := range profiles.Boards() {
-		list.Boards = append(list.Boards, source.OfBoard(board).Summary())
+		list.Boards = append(list.Boards, source.Summarize(source.OfBoard(board)))
 	}
 	return report(a, list, func() { a.out.Profiles(list.Boards, list.Patches) })
 }
@@ -58,6 +58,6 @@ func (a *app) showProfile(name string) error {
 	shown := struct {
 		source.Summary
 		Settings []inicfg.Setting `json:"settings"`
-	}{source.OfBoard(board).Summary(), board.Config.Settings()}
+	}{source.Summarize(source.OfBoard(board)), board.Config.Settings()}
 	return report(a, shown, func() { a.out.Board(shown.Summary, len(shown.Settings)) })
 }

@@ -1,14 +1,13 @@
 package cmd
 
 import (
-	"context"
 	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
 
 	"fwkit/internal/evidence"
-	"fwkit/internal/source"
+	"fwkit/internal/firmware"
 )
 
 func (a *app) reportCommand() *cobra.Command {
@@ -65,17 +64,7 @@ func (a *app) addCard(result *evidence.Report, device cardOptions) error {
 	if err != nil {
 		return err
 	}
-	adapter, _ := c.Host.Find(c.Device)
-	state := evidence.Card{
-		Stored:          storedPortTypes(c),
-		RunningFirmware: adapter.Firmware,
-		RunningPSID:     adapter.PSID,
-		Ports:           adapter.Ports,
-	}
-	if release, err := c.Tool.Release(context.Background()); err == nil {
-		state.Mstflint = release.String()
-	}
-	result.AddCard(c.Image, state)
+	result.AddCard(c)
 	return nil
 }
 
@@ -87,7 +76,7 @@ func (a *app) addImages(result *evidence.Report, paths []string) error {
 	}
 	var problems []error
 	found := 0
-	visit := func(_ string, image *source.Source, err error) {
+	visit := func(_ string, image *firmware.Firmware, err error) {
 		if err == nil {
 			err = image.NeedImage()
 		}

@@ -51,7 +51,7 @@ func (a *app) restore(o restoreOptions, args []string) error {
 	case o.last:
 		request.Which = flash.Last
 	}
-	err := a.burn(o.burnOptions, func(ctx context.Context, c *card.Card) (*flash.Plan, error) {
+	err := a.burn(o.burnOptions, func(ctx context.Context, c *card.Session) (*flash.Plan, error) {
 		return flash.PlanRestore(ctx, c, request)
 	})
 	if choice, mustChoose := errors.AsType[*flash.ChoiceError](err); mustChoose {

@@ -2,18 +2,16 @@ package cmd
 
 import (
 	"errors"
-	"runtime/debug"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"fwkit/internal/build/references"
 	"fwkit/internal/compare"
-	"fwkit/internal/library"
+	"fwkit/internal/fieldmap"
 	"fwkit/internal/review"
 	"fwkit/internal/review/gitrepo"
 	"fwkit/internal/source"
-	"fwkit/profiles/fieldmap"
 )
 
 type reviewOptions struct {
@@ -81,11 +79,6 @@ func rangeOf(args []string, argsBeforeDashes int, staged bool) (gitrepo.Range, e
 }
 
 func (a *app) review(span gitrepo.Range, o reviewOptions) error {
-	// Go lets its heap grow to twice what is in use. Near this size it collects sooner, and it may still go beyond.
-	const preferredMemory = 80 << 20
-	usualLimit := debug.SetMemoryLimit(preferredMemory)
-	defer debug.SetMemoryLimit(usualLimit)
-
 	request, err := a.reviewRequest(span, o)
 	if err != nil {
 		return err
@@ -104,9 +97,6 @@ func (a *app) review(span gitrepo.Range, o reviewOptions) error {
 }
 
 func (a *app) printReview(r *review.Report, o reviewOptions) error {
-	if a.format == formatJSON {
-		return a.out.ReviewJSON(r)
-	}
 	return reportAs(a, r, printers{
 		formatText:     func() { a.out.Review(r, o.policy, o.all) },
 		formatMarkdown: func() { a.out.ReviewMarkdown(r, o.policy, o.all) },
@@ -115,8 +105,7 @@ func (a *app) printReview(r *review.Report, o reviewOptions) error {
 }
 
 func (a *app) reviewRequest(span gitrepo.Range, o reviewOptions) (review.Request, error) {
-	request := review.Request{Range: span, Loader: a.loader, Policy: o.policy}
-	request.Loader.Stock = library.ReadOffline
+	request := review.Request{Range: span, Loader: a.offlineLoader(), Policy: o.policy}
 	learnt, err := a.learnForReview(request.Loader, o.references)
 	if err != nil {
 		return request, err

@@ -11,6 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"fwkit/internal/finding"
+	"fwkit/internal/firmware"
+	"fwkit/internal/library"
 	"fwkit/internal/render"
 	"fwkit/internal/source"
 )
@@ -58,7 +60,7 @@ type app struct {
 func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	a := newApp(stdin, stdout, stderr)
 	defer func() { a.stopSignals() }()
-	root := a.rootCommand(a.commandOf(args))
+	root := a.rootCommand()
 	checkHelpTopics(root)
 	root.SetArgs(append([]string{}, args...)) // Given nil, cobra would read os.Args.
 	root.SetOut(stdout)
@@ -69,14 +71,14 @@ func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 
 // Tree returns the commands, for generating documents. Execute them with Run,
 // which alone gives the exit codes.
-func Tree() *cobra.Command { return newApp(os.Stdin, os.Stdout, os.Stderr).rootCommand("") }
+func Tree() *cobra.Command { return newApp(os.Stdin, os.Stdout, os.Stderr).rootCommand() }
 
 func newApp(stdin io.Reader, stdout, stderr io.Writer) *app {
 	a := &app{
 		stdin:       stdin,
 		out:         render.New(stdout),
 		errOut:      render.New(stderr),
-		loader:      source.Loader{Stdin: stdin},
+		loader:      source.Loader{Stdin: stdin, Library: library.Images()},
 		stopSignals: func() {},
 	}
 	a.loader.Stock = a.stockReader()
@@ -111,8 +113,7 @@ func exitFor(err error) exitError {
 	return exitError{code: exitFailed, cause: err}
 }
 
-// rootCommand sets up the one command that is named, or all of them for "".
-func (a *app) rootCommand(only string) *cobra.Command {
+func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "fwkit",
 		Short: "Inspect, diff, patch and flash Mellanox ConnectX-3 firmware",
@@ -135,12 +136,9 @@ Guide: README.md`,
 	}
 	for _, group := range a.commandGroups() {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
-		for name, newCommand := range group.commands {
-			if only == "" || name == only {
-				command := newCommand()
-				command.GroupID = group.title
-				root.AddCommand(command)
-			}
+		for _, command := range group.commands {
+			command.GroupID = group.title
+			root.AddCommand(command)
 		}
 	}
 	return root
@@ -158,10 +156,17 @@ func (a *app) prepare(command *cobra.Command, _ []string) error {
 }
 
 // notes prints what the loader noticed while it read the sources.
-func (a *app) notes(sources ...*source.Source) {
+func (a *app) notes(sources ...*firmware.Firmware) {
 	for _, s := range sources {
 		for _, note := range s.Notes {
 			a.errOut.Note(s.Name + ": " + note)
 		}
 	}
+}
+
+// offlineLoader is the loader for work that the user has not asked to download anything for.
+func (a *app) offlineLoader() source.Loader {
+	loader := a.loader
+	loader.Stock = library.ReadOffline
+	return loader
 }

@@ -85,6 +85,8 @@ func runScripts(t *testing.T, folder string, files map[string][]byte) {
 			"flip":    flip,
 			"cut":     cut,
 			"retext":  retext,
+			"rewrite": rewrite,
+			"setbits": setbits,
 			"build":   build,
 			"compile": compile,
 			"pack":    pack,

@@ -6,16 +6,16 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"fwkit/internal/card"
-	"fwkit/internal/card/config"
+	"fwkit/internal/firmware"
+	"fwkit/internal/offer"
 	"fwkit/internal/render"
 	"fwkit/internal/simulate"
-	"fwkit/internal/source"
+	"fwkit/internal/stored"
 )
 
 func (a *app) simulateCommand() *cobra.Command {
 	var device cardOptions
-	var portTypes []simulate.PortType
+	var portTypes []stored.PortType
 	command := &cobra.Command{
 		Use:   "simulate IMAGE",
 		Short: "Ask an image's own code what the card will offer",
@@ -33,6 +33,10 @@ Guide: docs/model.md`,
   sudo fwkit simulate -d 04:00.0`,
 		Args: device.orOperand(cobra.ExactArgs(1)),
 		RunE: func(_ *cobra.Command, args []string) error {
+			if len(portTypes) > stored.MaxPorts {
+				return fmt.Errorf("--port-type: %d port types were given, but a card has at most two ports; "+
+					"give one type for both ports, or two such as ib,eth", len(portTypes))
+			}
 			if device.given() {
 				return a.simulateCard(device, portTypes)
 			}
@@ -41,54 +45,43 @@ Guide: docs/model.md`,
 				return err
 			}
 			a.notes(image)
-			return a.simulate(image, portTypes)
+			return a.simulate(image, stored.OfPortTypes(portTypes...))
 		},
 	}
 	choicesFlag(command, &portTypes, "port-type", "the stored `type`: ib, eth or auto, or one for each port",
-		simulate.IB, simulate.Eth, simulate.Auto)
+		stored.InfiniBand, stored.Ethernet, stored.Auto)
 	device.operandFlags(command)
 	a.psidFlag(command)
 	a.formatFlag(command)
 	return command
 }
 
-func (a *app) simulateCard(device cardOptions, portTypes []simulate.PortType) error {
+func (a *app) simulateCard(device cardOptions, portTypes []stored.PortType) error {
 	c, err := a.readCard(device)
 	if err != nil {
 		return err
 	}
-	if portTypes == nil {
-		portTypes = storedPortTypes(c)
+	if portTypes != nil {
+		return a.simulate(c.Firmware, stored.OfPortTypes(portTypes...))
 	}
-	if portTypes == nil && simulate.Knows(c.Image.Image) {
-		a.errOut.Warning("mstconfig does not show which port types the card has stored, so the model assumes none. " +
-			"If you know them, give them with --port-type")
+	if c.StoredErr != nil && simulate.Knows(c.Firmware.Image) {
+		a.errOut.Warning(fmt.Sprintf("the card's stored settings cannot be read (%v), so the model assumes none. "+
+			"If you know the port types, give them with --port-type", c.StoredErr))
 	}
-	return a.simulate(c.Image, portTypes)
+	return a.simulate(c.Firmware, c.Stored)
 }
 
-// storedPortTypes returns nil if they are unknown.
-func storedPortTypes(c *card.Card) []simulate.PortType {
-	stored, known := config.StoredPortTypes(c.Settings)
-	if !known {
-		return nil
-	}
-	return config.PortTypesForModel(stored)
-}
-
-func (a *app) simulate(image *source.Source, stored []simulate.PortType) error {
-	answer, err := simulate.Ask(image.Image, stored...)
-	if silence, ok := errors.AsType[*simulate.NoAnswerError](err); ok {
+func (a *app) simulate(image *firmware.Firmware, records stored.Records) error {
+	offered := offer.Of(image, records)
+	if silence, ok := errors.AsType[*simulate.NoAnswerError](offered.Silence); ok {
 		return a.reportNoAnswer(image, silence)
 	}
-	if errors.Is(err, simulate.ErrUnknownBuild) {
+	if !offered.ModelRuns() {
 		return fmt.Errorf("%s: %w. %s. `fwkit info` shows what the image's settings say it offers",
-			image.Name, err, otherBuildSentence(image))
+			image.Name, offered.Silence, otherBuildSentence(image))
 	}
-	if err != nil {
-		return fmt.Errorf("--port-type: %w; give one type for both ports, or two such as ib,eth", err)
-	}
-	if err := report(a, answer, func() { a.out.Simulation(image.Name, answer, stored) }); err != nil {
+	answer := offered.Model
+	if err := report(a, answer, func() { a.out.Simulation(image.Name, answer, records) }); err != nil {
 		return err
 	}
 	if a.format == formatJSON {
@@ -100,7 +93,7 @@ func (a *app) simulate(image *source.Source, stored []simulate.PortType) error {
 	return nil
 }
 
-func otherBuildSentence(image *source.Source) string {
+func otherBuildSentence(image *firmware.Firmware) string {
 	info := image.Image.Info()
 	if info.Sample() {
 		return "This image is a sample, which has no code"
@@ -108,7 +101,7 @@ func otherBuildSentence(image *source.Source) string {
 	return fmt.Sprintf("This image says that it is %s %s, and its code is different", info.Chip(), info.Version)
 }
 
-func (a *app) reportNoAnswer(image *source.Source, silence *simulate.NoAnswerError) error {
+func (a *app) reportNoAnswer(image *firmware.Firmware, silence *simulate.NoAnswerError) error {
 	result := struct {
 		NoAnswer *simulate.NoAnswerError `json:"no_answer"`
 	}{silence}
@@ -119,7 +112,7 @@ func (a *app) reportNoAnswer(image *source.Source, silence *simulate.NoAnswerErr
 	return exitError{code: exitFindings, cause: fmt.Errorf("%s: %w. %s", image.Name, silence, advice)}
 }
 
-func noAnswerAdvice(image *source.Source, cause simulate.Cause) string {
+func noAnswerAdvice(image *firmware.Firmware, cause simulate.Cause) string {
 	switch {
 	case image.Image.Damage() != nil:
 		return "The image is damaged, so do not burn it; `fwkit verify` lists its problems"

@@ -39,14 +39,14 @@ func realCard(t *testing.T) (*rig, *fwimage.Image) {
 
 func TestSimulateUsesTheCardsStoredPortTypes(t *testing.T) {
 	r, _ := realCard(t)
-	r.says(r.run(0, "simulate"), "Stored port types ib, auto", "MAC "+cardMAC.String(), "!warning",
+	r.says(r.run(0, "simulate"), "Stored port types InfiniBand for port 1", "MAC "+cardMAC.String(), "!warning",
 		"Port 1 Offers InfiniBand (to FDR) Accepts", "Port 2 Offers InfiniBand (to FDR) or Ethernet")
 	r.says(r.run(0, "simulate", "--port-type", "eth"), "Port 1 Offers Ethernet", "Port 2 Offers Ethernet")
 }
 
-func TestSimulateSaysWhenTheStoredPortTypesAreUnknown(t *testing.T) {
-	r := newRig(t, chip.Debian12, judge.RealImage(t)) // Ethernet firmware does not show them
-	r.says(r.run(0, "simulate"), "the model assumes none", "Port 1 Offers Ethernet")
+func TestSimulateSeesThatNothingIsStored(t *testing.T) {
+	r := newRig(t, chip.Debian12, judge.RealImage(t))
+	r.says(r.run(0, "simulate"), "Stored port types none", "Port 1 Offers Ethernet")
 }
 
 func TestReportShowsACardsRealPortsBesideTheModel(t *testing.T) {

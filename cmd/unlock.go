@@ -42,14 +42,14 @@ func (a *app) unlock(o cardOptions, yes bool) error {
 	if err := a.confirm(ctx, yes, "free the lock"); err != nil {
 		return untouched(err)
 	}
-	err = access.Unlock(ctx, o.device)
+	err = access.Unlock(ctx)
 	if errors.Is(err, card.ErrBusy) {
 		return untouched(err)
 	}
 	if err != nil {
 		return err
 	}
-	check := access.Suggest("The lock is free. Check that the flash is sound, before you reboot:", "doctor", o.device)
+	check := access.Suggest("The lock is free. Check that the flash is sound, before you reboot:", "doctor")
 	a.out.Steps("", []finding.Step{check})
 	return nil
 }

@@ -1,5 +1,7 @@
 package fwimage
 
+import "fwkit/internal/fs2"
+
 // This file finds sections that the chain of next pointers does not reach. They must never be
 // taken for padding, because writing an image drops the padding.
 
@@ -46,7 +48,7 @@ func startsSection(data []byte, offset int) bool {
 	return int(header.next) == header.end(offset) || (header.endsChain() && header.kind.known())
 }
 
-func (im *Image) nextPointer(s section) uint32 { return be.Uint32(im.data[s.Offset+nextAt:]) }
+func (im *Image) nextPointer(s section) uint32 { return be.Uint32(im.data[s.Offset+fs2.NextAt:]) }
 
 // crcFitsAs reports whether a section's stored CRC would be right with this type and next pointer.
 func (im *Image) crcFitsAs(s section, kind SectionType, next int) bool {

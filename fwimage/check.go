@@ -3,6 +3,8 @@ package fwimage
 import (
 	"fmt"
 	"slices"
+
+	"fwkit/internal/fs2"
 )
 
 // checker collects the problems of one image.
@@ -40,25 +42,25 @@ func (c *checker) checkCRCs() {
 		}
 	}
 
-	stored := be.Uint16(c.data[imageCRCAt:])
+	stored := be.Uint16(c.data[fs2.ImageCRCAt:])
 	computed := imageCRC(c.data, c.sections)
 	switch {
 	case stored == computed, stored == blankCRC && blank:
 	case stored == blankCRC:
-		c.report(BlankImageCRC, imageCRCAt, "the full-image CRC is blank, as after a burn from a file with blank GUIDs")
-	case stored == 0 && c.tag(tagMICVersion) == nil && c.tag(tagVersion) != nil:
+		c.report(BlankImageCRC, fs2.ImageCRCAt, "the full-image CRC is blank, as after a burn from a file with blank GUIDs")
+	case stored == 0 && c.tag(fs2.TagMICVersion) == nil && c.tag(fs2.TagVersion) != nil:
 		// The vendor's oldest tools wrote neither their own version nor this CRC.
 	default:
-		c.report(BadImageCRC, imageCRCAt, "wrong full-image CRC: stored 0x%04x, computed 0x%04x", stored, computed)
+		c.report(BadImageCRC, fs2.ImageCRCAt, "wrong full-image CRC: stored 0x%04x, computed 0x%04x", stored, computed)
 	}
 }
 
 func (c *checker) checkHeader() {
-	if word := be.Uint32(c.data[failsafeAt:]); word != withChecksum(word) {
-		c.report(BadHeader, failsafeAt, "the failsafe word 0x%08x has a wrong checksum byte", word)
+	if word := be.Uint32(c.data[fs2.FailsafeAt:]); word != withChecksum(word) {
+		c.report(BadHeader, fs2.FailsafeAt, "the failsafe word 0x%08x has a wrong checksum byte", word)
 	}
-	c.checkPointer(infoPointerAt, SectionImageInfo, withChecksum)
-	c.checkPointer(guidPointerAt, SectionGUID, func(pointer uint32) uint32 { return pointer })
+	c.checkPointer(fs2.InfoPointerAt, SectionImageInfo, withChecksum)
+	c.checkPointer(fs2.GUIDPointerAt, SectionGUID, func(pointer uint32) uint32 { return pointer })
 }
 
 func (c *checker) checkPointer(at int, target SectionType, encode func(uint32) uint32) {
@@ -85,19 +87,19 @@ func (c *checker) checkChain() {
 	last := len(c.sections) - 1
 	for i, s := range c.sections[:last] {
 		if following := c.sections[i+1].Offset; holdsSection(c.data, s.end(), following) {
-			c.report(BrokenChain, s.Offset+nextAt, "the %s section points to %#x, which skips other sections",
+			c.report(BrokenChain, s.Offset+fs2.NextAt, "the %s section points to %#x, which skips other sections",
 				s.Type, following)
 		}
 	}
 	if c.endsEarly() {
 		// The wrong size and the extra bytes are only results of this, and must not look harmless.
-		c.report(BrokenChain, c.sections[last].Offset+nextAt,
+		c.report(BrokenChain, c.sections[last].Offset+fs2.NextAt,
 			"the chain of sections ends too early, at the %s section, so the rest of the image is cut off",
 			c.sections[last].Type)
 		return
 	}
 	if c.statedSize() != c.Size() {
-		c.report(StaleSize, sizeAt, "the size word is stale: it says %#x and the image has %#x bytes, "+
+		c.report(StaleSize, fs2.SizeAt, "the size word is stale: it says %#x and the image has %#x bytes, "+
 			"as after a tool that edits only the INI text", c.statedSize(), c.Size())
 	}
 	if extra := len(c.data) - c.Size(); extra > 0 {
@@ -133,10 +135,10 @@ func (c *checker) flaw(s section, firstOfItsType bool) string {
 			return fmt.Sprintf("cannot have %d bytes", size)
 		}
 	case s.Type == SectionImageInfo:
-		if _, whole := parseTags(s.Payload); !whole {
+		if _, whole := fs2.ParseTags(s.Payload); !whole {
 			return "has a broken list of tags"
 		}
-		if len(c.tag(tagVSD)) < vsdSize {
+		if len(c.tag(fs2.TagVSD)) < vsdSize {
 			return "has no room for the VSD, so a burn would write the VSD over other data"
 		}
 	case s.Type == SectionFWConfiguration:

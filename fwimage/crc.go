@@ -1,6 +1,9 @@
 package fwimage
 
-import "fwkit/internal/crc"
+import (
+	"fwkit/internal/crc"
+	"fwkit/internal/fs2"
+)
 
 // blankCRC stands in a CRC word that is to be programmed later.
 const blankCRC = 0xffff
@@ -15,9 +18,9 @@ func (s section) crcAfter(header []byte) uint16 {
 
 // imageCRC covers everything through the last section. Its own two bytes count as 0xff.
 func imageCRC(data []byte, sections []section) uint16 {
-	register := crc.Begin().Feed(data[:imageCRCAt])
+	register := crc.Begin().Feed(data[:fs2.ImageCRCAt])
 	register = register.Feed([]byte{0xff, 0xff})
-	done := imageCRCAt + 2
+	done := fs2.ImageCRCAt + 2
 	for _, s := range sections {
 		register = register.Feed(data[done:s.payloadOffset()])
 		register = register.FeedDigest(s.digest())

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"strings"
 	"unicode"
+
+	"fwkit/internal/fs2"
 )
 
 // ErrForeign reports a file that is not an FS2 image. The error that wraps it says what the file is.
@@ -31,7 +33,7 @@ func foreign(data []byte) string {
 	switch {
 	case head == "":
 		return "an empty file"
-	case at(0, magic) && at(formatAt, "\x03"):
+	case at(0, magic) && at(fs2.FormatAt, "\x03"):
 		return "an FS3 image, for Connect-IB, ConnectX-4, ConnectX-4 Lx or a switch"
 	case nearlyMagic(data) || (len(head) >= 4 && strings.HasPrefix(magic, head)):
 		return ""
@@ -49,7 +51,7 @@ func foreign(data []byte) string {
 		return "a zip archive"
 	case IsROM(data):
 		return "a PCI expansion ROM"
-	case at(formatAt, "ZDZD"):
+	case at(fs2.FormatAt, "ZDZD"):
 		return "a first-generation image, for InfiniHost"
 	case isErased(data):
 		return "an erased flash: every byte is 0xff"

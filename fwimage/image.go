@@ -14,20 +14,12 @@ import (
 	"encoding/hex"
 	"slices"
 	"sync"
+
+	"fwkit/internal/fs2"
 )
 
-// Places in the header.
-const (
-	headerWordsAt = 0x10
-	imageCRCAt    = 0x22
-	formatAt      = 0x24
-	failsafeAt    = 0x28
-	infoPointerAt = 0x2c
-	sizeAt        = 0x30
-	guidPointerAt = 0x34
-	// HeaderSize is the length of the header, which the first boot block follows.
-	HeaderSize = 0x38
-)
+// HeaderSize is the length of the header, which the first boot block follows.
+const HeaderSize = 0x38
 
 // Parts of the failsafe word.
 const (
@@ -47,7 +39,7 @@ type Image struct {
 	data       []byte
 	sections   []section
 	problems   func() []Problem
-	text       func() (inflated, error)
+	text       func() ([]byte, error)
 	codeDigest func() string
 }
 
@@ -67,7 +59,7 @@ func (im *Image) Bytes() []byte { return im.data }
 func (im *Image) Size() int { return im.lastSection().end() }
 
 // statedSize returns the length according to the header.
-func (im *Image) statedSize() int { return int(be.Uint32(im.data[sizeAt:])) }
+func (im *Image) statedSize() int { return int(be.Uint32(im.data[fs2.SizeAt:])) }
 
 func (im *Image) lastSection() section { return im.sections[len(im.sections)-1] }
 
@@ -82,7 +74,7 @@ func (im *Image) Failsafe() bool { return im.ChunkSize() != 0 }
 func (im *Image) ChunkSize() int { return chunkSize(im.data) }
 
 func chunkSize(header []byte) int {
-	word := be.Uint32(header[failsafeAt:])
+	word := be.Uint32(header[fs2.FailsafeAt:])
 	if word&failsafeBit == 0 {
 		return 0
 	}
@@ -92,7 +84,7 @@ func chunkSize(header []byte) int {
 // HeaderWords returns the words at 0x10 to 0x1f, which are reported to set the clocks.
 func (im *Image) HeaderWords() (words [4]uint32) {
 	for i := range words {
-		words[i] = be.Uint32(im.data[headerWordsAt+wordSize*i:])
+		words[i] = be.Uint32(im.data[fs2.HeaderWordsAt+wordSize*i:])
 	}
 	return words
 }

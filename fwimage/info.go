@@ -1,10 +1,11 @@
 package fwimage
 
 import (
-	"bytes"
 	"fmt"
 	"slices"
 	"strings"
+
+	"fwkit/internal/fs2"
 )
 
 // Info is what the Image Info section says. A field is zero if the section leaves it out.
@@ -45,76 +46,49 @@ func (i Info) Sample() bool {
 // Info reads the Image Info section.
 func (im *Image) Info() Info {
 	tags := im.tags()
-	configArea := tags.find(tagConfigArea)
+	configArea := tags.Find(fs2.TagConfigArea)
 	info := Info{
-		Version:        tags.find(tagVersion).version(),
-		DeviceID:       uint16(tags.find(tagDeviceType).low(0)),
-		PSID:           cString(tags.find(tagPSID)),
-		VSD:            cString(tags.find(tagVSD)),
-		VSDVendor:      uint16(tags.find(tagVSDVendor).low(0)),
-		ProductVersion: cString(tags.find(tagProductVersion)),
-		PRSName:        cString(tags.find(tagPRSName)),
-		Hardware:       hardwareList(tags.find(tagHardware)),
-		ConfigSectors:  configArea.low(0),
-		ConfigPad:      configArea.low(1),
+		Version:        versionIn(tags.Find(fs2.TagVersion)),
+		DeviceID:       uint16(tags.Find(fs2.TagDeviceType).Low(0)),
+		PSID:           fs2.Text(tags.Find(fs2.TagPSID)),
+		VSD:            fs2.Text(tags.Find(fs2.TagVSD)),
+		VSDVendor:      uint16(tags.Find(fs2.TagVSDVendor).Low(0)),
+		ProductVersion: fs2.Text(tags.Find(fs2.TagProductVersion)),
+		PRSName:        fs2.Text(tags.Find(fs2.TagPRSName)),
+		Hardware:       hardwareList(tags.Find(fs2.TagHardware)),
+		ConfigSectors:  configArea.Low(0),
+		ConfigPad:      configArea.Low(1),
 	}
 	if len(configArea) >= 3*wordSize {
-		info.ConfigSectorSize = 1024 << min(configArea.word(2), 16)
+		info.ConfigSectorSize = 1024 << min(configArea.Word(2), 16)
 	}
-	if date := tags.find(tagBuildTime).word(1); date != 0 {
+	if date := tags.Find(fs2.TagBuildTime).Word(1); date != 0 {
 		// Each decimal digit of the date is stored as a hex digit.
 		info.ReleaseDate = fmt.Sprintf("%04x-%02x-%02x", date>>16, byte(date>>8), byte(date))
 	}
-	if mic := tags.find(tagMICVersion); mic != nil {
-		version := mic.version()
+	if mic := tags.Find(fs2.TagMICVersion); mic != nil {
+		version := versionIn(mic)
 		info.MICVersion = fmt.Sprintf("%d.%d.%d", version.Major, version.Minor, version.Subminor)
 	}
-	if fit := tags.find(tagMinFITVersion); fit.word(0) != 0 || fit.word(1) != 0 {
-		info.MinFITVersion = fmt.Sprintf("%d.%d.%d.%d", fit.high(0), fit.low(0), fit.high(1), fit.low(1))
+	if fit := tags.Find(fs2.TagMinFITVersion); fit.Word(0) != 0 || fit.Word(1) != 0 {
+		info.MinFITVersion = fmt.Sprintf("%d.%d.%d.%d", fit.High(0), fit.Low(0), fit.High(1), fit.Low(1))
 	}
-	if key := tags.find(tagAccessKey); key != nil {
-		info.AccessKey = new(key.word(0) != 0 || key.word(1) != 0)
+	if key := tags.Find(fs2.TagAccessKey); key != nil {
+		info.AccessKey = new(key.Word(0) != 0 || key.Word(1) != 0)
 	}
 	return info
 }
 
-func hardwareList(data tagData) []Hardware {
+func hardwareList(data fs2.TagData) []Hardware {
 	list := []Hardware{}
-	for i := 0; data.word(i) != 0; i++ {
-		list = append(list, Hardware{ID: uint16(data.low(i)), Revision: uint8(data.high(i))})
+	for i := 0; data.Word(i) != 0; i++ {
+		list = append(list, Hardware{ID: uint16(data.Low(i)), Revision: uint8(data.High(i))})
 	}
 	return list
 }
 
-// InfoResidue returns the Image Info section without its version, PSID, VSD, product version and PRS
-// name, in a form that is only good for comparing two images.
-//
-// Deprecated: This is plumbing for the fwkit command. Compare the results of Info instead.
-func (im *Image) InfoResidue() (residue []byte) {
-	info := im.Info()
-	texts := map[uint8]string{
-		tagPSID: info.PSID, tagVSD: info.VSD, tagProductVersion: info.ProductVersion, tagPRSName: info.PRSName,
-	}
-	for _, entry := range im.tags() {
-		data := []byte(entry.data)
-		if text, isText := texts[entry.id]; isText {
-			data = bytes.TrimRight(bytes.TrimPrefix(data, []byte(text)), "\x00")
-		} else if entry.id == tagVersion && len(data) == 2*wordSize {
-			data = data[2:4] // The version does not use these two bytes.
-		}
-		residue = fmt.Appendf(residue, "%d:%x,", entry.id, data)
-		lengthFollowsText := entry.id == tagPRSName && len(entry.data)-len(info.PRSName) <= wordSize
-		if !lengthFollowsText {
-			residue = fmt.Appendf(residue, "%d;", len(entry.data))
-		}
-	}
-	payload := im.payload(SectionImageInfo)
-	lastWord := payload[max(0, len(payload)-wordSize):]
-	return append(residue, lastWord...)
-}
-
 // WithVSD returns the image with another vendor-specific text.
-func (im *Image) WithVSD(vsd string) (*Image, error) { return im.withText(tagVSD, "VSD", vsd) }
+func (im *Image) WithVSD(vsd string) (*Image, error) { return im.withText(fs2.TagVSD, "VSD", vsd) }
 
 // WithPSID returns the image with another PSID in Image Info. The INI text has
 // its own copy.
@@ -122,13 +96,13 @@ func (im *Image) WithPSID(psid string) (*Image, error) {
 	if psid == "" || strings.ContainsFunc(psid, func(r rune) bool { return r <= ' ' || r > '~' }) {
 		return nil, fmt.Errorf("%.40q is not a valid PSID: a PSID has up to 16 ASCII characters and no spaces", psid)
 	}
-	return im.withText(tagPSID, "PSID", psid)
+	return im.withText(fs2.TagPSID, "PSID", psid)
 }
 
 func (im *Image) withText(id uint8, name, text string) (*Image, error) {
 	payload := slices.Clone(im.payload(SectionImageInfo))
-	tags, _ := parseTags(payload)
-	data := tags.find(id)
+	tags, _ := fs2.ParseTags(payload)
+	data := tags.Find(id)
 	switch {
 	case data == nil:
 		return nil, fmt.Errorf("the image has no place for a %s", name)
@@ -140,4 +114,17 @@ func (im *Image) withText(id uint8, name, text string) (*Image, error) {
 	clear(data)
 	copy(data, text)
 	return im.withPayload(SectionImageInfo, payload)
+}
+
+const vsdSize = 208
+
+func (im *Image) tags() fs2.Tags {
+	tags, _ := fs2.ParseTags(im.payload(SectionImageInfo)) // Check reports a broken list.
+	return tags
+}
+
+func (im *Image) tag(id uint8) fs2.TagData { return im.tags().Find(id) }
+
+func versionIn(data fs2.TagData) Version {
+	return Version{Major: data.High(0), Minor: data.High(1), Subminor: data.Low(1)}
 }

@@ -69,8 +69,8 @@ func TestINIEqualsMstflintDC(t *testing.T) {
 
 func TestINIEndsAtNULAndMayBeAbsent(t *testing.T) {
 	cut := must(fwimage.Parse(built(func(s *testimage.Spec) { s.INI = []byte("a=1\x00hidden") })))
-	if text, err := cut.INI(); string(text) != "a=1" || err != nil || string(cut.AfterINI()) != "hidden" {
-		t.Errorf("got %q, %v and then %q", text, err, cut.AfterINI())
+	if text, err := cut.INI(); string(text) != "a=1" || err != nil {
+		t.Errorf("got %q and %v", text, err)
 	}
 	bare := must(fwimage.Parse(built(func(s *testimage.Spec) { s.INI = nil })))
 	if text, err := bare.INI(); text != nil || err != nil {

@@ -3,6 +3,8 @@ package fwimage
 import (
 	"fmt"
 	"slices"
+
+	"fwkit/internal/fs2"
 )
 
 // Limits, far above any real image.
@@ -58,9 +60,9 @@ func followPointers(data []byte, s section) (int, error) {
 	case header.endsChain():
 		return 0, nil
 	case next <= s.Offset:
-		return 0, formatError(s.Offset+nextAt, "the section chain is cyclic: the %s section points back to %#x", s.Type, next)
+		return 0, formatError(s.Offset+fs2.NextAt, "the section chain is cyclic: the %s section points back to %#x", s.Type, next)
 	case next < s.end() || next%wordSize != 0 || next > MaxSize:
-		return 0, formatError(s.Offset+nextAt, "the %s section points to %#x, where no section can start", s.Type, next)
+		return 0, formatError(s.Offset+fs2.NextAt, "the %s section points to %#x, where no section can start", s.Type, next)
 	}
 	return next, nil
 }
@@ -151,7 +153,7 @@ func truncated(data []byte, offset int, part string, needed int) error {
 	missing := fmt.Sprintf("at least %d bytes", needed-len(data))
 	if len(data) >= HeaderSize {
 		// The size word also counts the sections that are gone altogether.
-		if size := be.Uint32(data[sizeAt:]); size <= MaxSize && int(size) >= needed {
+		if size := be.Uint32(data[fs2.SizeAt:]); size <= MaxSize && int(size) >= needed {
 			missing = fmt.Sprintf("%d of its %d bytes", int(size)-len(data), size)
 		}
 	}

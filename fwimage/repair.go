@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+
+	"fwkit/internal/fs2"
 )
 
 // Repair recomputes the pointers, the size word and the CRCs of an image that was edited by hand,
@@ -59,7 +61,7 @@ func (im *Image) wrongNextPointers() []Problem {
 		}
 		wrong = append(wrong, Problem{
 			Kind:    BadPointer,
-			Offset:  s.Offset + nextAt,
+			Offset:  s.Offset + fs2.NextAt,
 			Message: fmt.Sprintf("the %s section points to %#x and should point to %#x", s.Type, im.nextPointer(s), s.end()),
 		})
 	}

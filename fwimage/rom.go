@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"fwkit/internal/fs2"
 )
 
 // ROM returns the PCI expansion ROM, or nil. It must not be changed.
@@ -103,7 +105,7 @@ func romVersion(rom, record []byte) ROMVersion {
 func oldCLPVersion(record []byte) string {
 	length := int(record[recordSize+1])
 	rest := record[recordSize+wordSize:]
-	text := cString(rest[:min(length, len(rest))])
+	text := fs2.Text(rest[:min(length, len(rest))])
 	afterDigits := strings.TrimLeft(text, "0123456789")
 	return strings.TrimSuffix(text, afterDigits)
 }

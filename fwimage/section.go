@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"fwkit/internal/crc"
+	"fwkit/internal/fs2"
 )
 
 // The layout of a section: a header, the payload, and a CRC over both.
@@ -12,7 +13,6 @@ const (
 	sectionHeaderSize = 16
 	sizeWordAt        = 4
 	paramAt           = 8
-	nextAt            = 12
 	crcSize           = 4
 	// endOfChain is the next pointer of the last section.
 	endOfChain = 0xff000000
@@ -105,7 +105,7 @@ func readHeader(data []byte, offset int) sectionHeader {
 		kind:     SectionType(be.Uint32(data[offset:])),
 		sizeWord: be.Uint32(data[offset+sizeWordAt:]),
 		param:    be.Uint32(data[offset+paramAt:]),
-		next:     be.Uint32(data[offset+nextAt:]),
+		next:     be.Uint32(data[offset+fs2.NextAt:]),
 	}
 }
 

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+
+	"fwkit/internal/fs2"
 )
 
 // Repacked returns the image with the same payloads, laid back to back, and with every pointer, the size
@@ -100,17 +102,17 @@ func (im *Image) assemble(sections []section, blank bool) *Image {
 
 // finishHeader writes the words of the header that depend on the sections.
 func (im *Image) finishHeader(blank bool) {
-	be.PutUint32(im.data[failsafeAt:], withChecksum(be.Uint32(im.data[failsafeAt:])))
+	be.PutUint32(im.data[fs2.FailsafeAt:], withChecksum(be.Uint32(im.data[fs2.FailsafeAt:])))
 	if i := im.find(SectionImageInfo); i >= 0 {
-		be.PutUint32(im.data[infoPointerAt:], withChecksum(uint32(im.sections[i].payloadOffset())))
+		be.PutUint32(im.data[fs2.InfoPointerAt:], withChecksum(uint32(im.sections[i].payloadOffset())))
 	}
 	if i := im.find(SectionGUID); i >= 0 {
-		be.PutUint32(im.data[guidPointerAt:], uint32(im.sections[i].payloadOffset()))
+		be.PutUint32(im.data[fs2.GUIDPointerAt:], uint32(im.sections[i].payloadOffset()))
 	}
-	be.PutUint32(im.data[sizeAt:], uint32(len(im.data)))
+	be.PutUint32(im.data[fs2.SizeAt:], uint32(len(im.data)))
 	crc := imageCRC(im.data, im.sections)
 	if blank {
 		crc = blankCRC
 	}
-	be.PutUint16(im.data[imageCRCAt:], crc)
+	be.PutUint16(im.data[fs2.ImageCRCAt:], crc)
 }

@@ -3,6 +3,7 @@ package inicfg
 import (
 	"cmp"
 	"slices"
+	"strings"
 )
 
 // ChangeKind says how a key differs between two documents.
@@ -41,8 +42,10 @@ func (c Change) Edit() Edit {
 func Diff(from, to *Document) []Change {
 	changes := []Change{}
 	record := func(s Setting, kind ChangeKind, before, after Value) {
+		// The strings are copied, so that a change does not keep both texts in memory.
 		changes = append(changes, Change{
-			Section: s.Section, Key: s.Key, Kind: kind, Old: before, New: after,
+			Section: strings.Clone(s.Section), Key: strings.Clone(s.Key), Kind: kind,
+			Old: Value(strings.Clone(string(before))), New: Value(strings.Clone(string(after))),
 			Category:    Describe(s.Section, s.Key).Category,
 			OldTextOnly: from.TextOnly(s.Key), NewTextOnly: to.TextOnly(s.Key),
 		})

@@ -12,12 +12,14 @@ package inicfg
 import (
 	"slices"
 	"strings"
+
+	"fwkit/internal/spelling"
 )
 
 // Setting is one key with its value.
 type Setting struct {
 	Section string `json:"section"` // upper case
-	Key     string `json:"key"`     // as KeyName spells it
+	Key     string `json:"key"`     // in the vendor's letter case
 	Value   Value  `json:"value"`
 	Line    int    `json:"-"`
 }
@@ -84,7 +86,7 @@ func (d *Document) Lookup(key string) (Setting, bool) {
 	if d == nil {
 		return Setting{}, false
 	}
-	i, ok := d.byKey[KeyName(key)]
+	i, ok := d.byKey[spelling.Key(key)]
 	if !ok {
 		return Setting{}, false
 	}
@@ -96,7 +98,7 @@ func (d *Document) LookupIn(section, key string) (Setting, bool) {
 	if d == nil {
 		return Setting{}, false
 	}
-	i, ok := d.byPlace[place{strings.ToUpper(section), KeyName(key)}]
+	i, ok := d.byPlace[place{strings.ToUpper(section), spelling.Key(key)}]
 	if !ok {
 		return Setting{}, false
 	}
@@ -107,20 +109,4 @@ func (d *Document) LookupIn(section, key string) (Setting, bool) {
 func (d *Document) Value(key string) Value {
 	setting, _ := d.Lookup(key)
 	return setting.Value
-}
-
-// KeyName gives a key, typed in any letter case, the vendor's spelling.
-func KeyName(key string) string {
-	key = strings.ToLower(key)
-	switch key {
-	case "psid":
-		return "PSID"
-	case "name":
-		return "Name"
-	case "description":
-		return "Description"
-	case "prs_name":
-		return "PRS_name"
-	}
-	return strings.Replace(key, "_100m_", "_100M_", 1)
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"unicode"
 
+	"fwkit/internal/spelling"
+
 	"gopkg.in/ini.v1"
 )
 
@@ -21,7 +23,7 @@ type Edit struct {
 	TextOnly bool
 }
 
-func (e Edit) place() place { return place{strings.ToUpper(e.Section), KeyName(e.Key)} }
+func (e Edit) place() place { return place{strings.ToUpper(e.Section), spelling.Key(e.Key)} }
 
 // Apply returns the document with the edits spliced in; of two edits of one key
 // the later counts. Other lines keep their bytes, and so does a line whose value
@@ -37,7 +39,7 @@ func (d *Document) Apply(edits []Edit) (*Document, error) {
 		return d, nil
 	}
 	edited, err := Parse(text)
-	if err != nil {
+	if edited == nil { // A key that the text states twice is no fault of the edits.
 		return nil, err
 	}
 	for _, e := range edits {
@@ -59,7 +61,7 @@ func (e Edit) check() error {
 		return nil
 	case strings.ContainsFunc(value, unicode.IsControl):
 		return fmt.Errorf("%s: the value contains a line break or another control character", e.Key)
-	case withoutComment(KeyName(e.Key), value) != value:
+	case withoutComment(spelling.Key(e.Key), value) != value:
 		return fmt.Errorf("%s: part of %s would be read as a comment", e.Key, excerpt(value))
 	}
 	return nil

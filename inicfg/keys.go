@@ -1,8 +1,9 @@
 package inicfg
 
 import (
-	"slices"
 	"strings"
+
+	"fwkit/internal/spelling"
 )
 
 // Certainty says where a key's meaning comes from. There is no vendor manual.
@@ -49,24 +50,20 @@ type KeyInfo struct {
 
 // Describe returns what fwkit knows about a key. The section may be empty.
 func Describe(section, key string) KeyInfo {
-	key = KeyName(key)
-	table := knowledge()
+	key = spelling.Key(key)
 	info := KeyInfo{Meaning: "not a key that fwkit knows", Certainty: Undocumented, Type: Untyped}
-	if family := table.familyOf(key); family != nil {
+	if family := familyOf(key); family != nil {
 		info = family.describe(key)
 	} else {
-		info.Category = table.guessCategory(key)
+		info.Category = guessCategory(key)
 	}
-	if category, ok := table.sections[strings.ToUpper(section)]; ok && !info.Category.Guarded() {
-		info.Category = category
+	for _, whole := range sectionCategories {
+		if strings.EqualFold(section, whole.section) && !info.Category.Guarded() {
+			info.Category = whole.category
+		}
 	}
 	return info
 }
 
 // KnownKeys returns every key of every family, sorted.
-func KnownKeys() []string { return slices.Clone(knowledge().sorted()) }
-
-// IsInfiniBandKey reports a key that turns on an InfiniBand speed.
-//
-// Deprecated: This is plumbing for the fwkit command. Describe says what a key is for.
-func IsInfiniBandKey(key string) bool { return strings.Contains(KeyName(key), "_ib_support") }
+func KnownKeys() []string { return allKeys() }

@@ -48,13 +48,3 @@ func TestCategories(t *testing.T) {
 		t.Errorf("the two ways to count ports: %d and %d", a.Port, b.Port)
 	}
 }
-
-func TestSuggest(t *testing.T) {
-	for typo, want := range map[string]string{
-		"gpio_mdoe1": "gpio_mode1", "dpdp_enn": "dpdp_en", "DO_SENSS": "do_sense", "banana": "",
-	} {
-		if got, _ := inicfg.Suggest(typo); got != want {
-			t.Errorf("%s: %q, want %q", typo, got, want)
-		}
-	}
-}

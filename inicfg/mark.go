@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"fwkit/internal/spelling"
 )
 
 // Mark records that a key was changed in the text alone, and what the text said
@@ -47,7 +49,7 @@ func (d *Document) Mark(key string) (Mark, bool) {
 	if d == nil {
 		return Mark{}, false
 	}
-	i, ok := d.markByKey[KeyName(key)]
+	i, ok := d.markByKey[spelling.Key(key)]
 	if !ok {
 		return Mark{}, false
 	}
@@ -123,7 +125,7 @@ func parseMark(text string) (Mark, error) {
 	if !hasSection || !isName(key) || !hasOrigin {
 		return Mark{}, errors.New("this text-only mark is damaged; copy the line from the patched image again")
 	}
-	mark := Mark{Section: section, Key: KeyName(key), WasSet: wasSet}
+	mark := Mark{Section: section, Key: spelling.Key(key), WasSet: wasSet}
 	if wasSet {
 		mark.Was = valueOf(mark.Key, trim(was))
 	}

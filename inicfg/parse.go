@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode"
 
+	"fwkit/internal/spelling"
+
 	textunicode "golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -144,7 +146,7 @@ func (d *Document) readLine(i int, section string) (string, error) {
 	case !isSetting:
 		return "", fmt.Errorf("%s is not a [section], a key = value line or a comment", excerpt(content))
 	}
-	l.place.key = KeyName(name)
+	l.place.key = spelling.Key(name)
 	value := trim(withoutComment(l.place.key, rest))
 	l.valueStart = len(l.text) - len(strings.TrimLeftFunc(rest, isBlank))
 	l.valueEnd = l.valueStart + len(value)

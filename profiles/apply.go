@@ -12,7 +12,9 @@ import (
 
 	"fwkit/fwimage"
 	"fwkit/inicfg"
-	"fwkit/profiles/fieldmap"
+	"fwkit/internal/fieldmap"
+	"fwkit/internal/firmware"
+	public "fwkit/profiles/fieldmap"
 )
 
 // Request is a set of changes. Where they touch one key, Edits win over Patches,
@@ -35,7 +37,7 @@ type Request struct {
 	Allow []inicfg.Category
 	// Maps are used beside the built-in ones. Of those that were learnt from the
 	// image's build, the last one says what varies together.
-	Maps []*fieldmap.Map
+	Maps []*public.Map
 }
 
 // Effect says what became of a key.
@@ -66,21 +68,24 @@ type KeyResult struct {
 	Held bool `json:"already_held,omitempty"`
 }
 
+// Obstacle is a Key that could not be compiled, with the Reason.
+type Obstacle = fieldmap.Obstacle
+
 // Result is a patched image or text.
 type Result struct {
-	Image  *fwimage.Image   `json:"-"` // nil from ApplyToText
-	Config *inicfg.Document `json:"-"`
-	// View reads the new compiled settings. It is nil from ApplyToText.
-	View     *fieldmap.View `json:"-"`
-	Keys     []KeyResult    `json:"keys"`
-	Warnings []string       `json:"warnings"`
+	Image    *fwimage.Image   `json:"-"` // nil from ApplyToText
+	Config   *inicfg.Document `json:"-"`
+	Keys     []KeyResult      `json:"keys"`
+	Warnings []string         `json:"warnings"`
 	// Obstacles names the keys that kept references from being used.
-	Obstacles []fieldmap.Obstacle `json:"obstacles"`
+	Obstacles []Obstacle `json:"obstacles"`
 	// Assumptions are the doubts about probable places that were written, and what the
 	// bits that were learnt from references rest on.
 	Assumptions []string `json:"assumptions"`
 	// Notes say what a patch left out or found done. They are not problems.
 	Notes []string `json:"notes"`
+	// Offer is nil from ApplyToText.
+	Offer *Offer `json:"offer"`
 	// Unmet lists the promises that the new image does not keep.
 	Unmet []Unmet `json:"unmet_promises"`
 }
@@ -100,56 +105,39 @@ func (r *Result) Count(effect Effect) int {
 // cannot be compiled goes into the text with a text-only mark, and so do the
 // other keys of its patch. If settings change, the text says so in a comment.
 func Apply(image *fwimage.Image, request Request) (*Result, error) {
-	return ApplyToLayers(fieldmap.Open(image, request.Maps...), request)
-}
-
-// ApplyToLayers is Apply for an image that is open already.
-func ApplyToLayers(input fieldmap.Layers, request Request) (*Result, error) {
+	if image == nil {
+		return nil, errors.New("there is no image to patch")
+	}
+	input := request.open("the image", image)
 	if err := checkPatchable(input); err != nil {
 		return nil, err
 	}
-	if len(request.Maps) > 0 {
-		input.View = fieldmap.Bind(input.Image, input.Config, request.Maps...)
-	}
-	j := newJob(input, request)
-	j.warnOfDoctoring()
-	result, err := j.run()
-	if err != nil {
-		return nil, err
-	}
-	result.View = j.view
-	if input.Config == nil {
-		result.Config = nil
-	}
-	result.Config, err = stamped(input, result.Config, j.view)
-	if err != nil {
-		return nil, err
-	}
-	result.Image, err = input.Image.WithSettings(j.view.Tables(), result.Config.Bytes())
-	if err != nil {
-		return nil, err
-	}
-	return result, nil
+	return newJob(input, request).run()
 }
 
-func checkPatchable(input fieldmap.Layers) error {
-	if input.Image == nil {
-		return errors.New("there is no image to patch")
+// ApplyToText makes the requested changes in an INI text. Nothing is compiled,
+// so every changed key is text-only.
+func ApplyToText(config *inicfg.Document, request Request) (*Result, error) {
+	return newJob(firmware.OfText("", config), request).run()
+}
+
+func (r Request) open(name string, image *fwimage.Image) *firmware.Firmware {
+	maps := make([]*fieldmap.Map, len(r.Maps))
+	for i, m := range r.Maps {
+		maps[i] = (*fieldmap.Map)(m)
 	}
+	return firmware.OfImage(name, image, maps...)
+}
+
+func checkPatchable(input *firmware.Firmware) error {
 	if err := input.Image.Damage(); err != nil {
 		return err
 	}
-	if chip := input.Image.Info().Chip(); !chip.Supported() {
+	if chip := input.Chip(); !chip.Supported() {
 		return fmt.Errorf("the image is for %s, and only ConnectX-3 and ConnectX-3 Pro images can be patched", chip)
 	}
 	if input.ConfigErr != nil {
 		return fmt.Errorf("its INI text: %w", input.ConfigErr)
 	}
 	return nil
-}
-
-// ApplyToText makes the requested changes in an INI text. Nothing is compiled,
-// so every changed key is text-only.
-func ApplyToText(config *inicfg.Document, request Request) (*Result, error) {
-	return newJob(fieldmap.Layers{Config: config}, request).run()
 }

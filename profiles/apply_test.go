@@ -9,6 +9,8 @@ import (
 
 	"fwkit/fwimage"
 	"fwkit/inicfg"
+	"fwkit/internal/firmware"
+	"fwkit/internal/offer"
 	"fwkit/internal/testkit/judge"
 	"fwkit/internal/testkit/testimage"
 	"fwkit/profiles"
@@ -129,7 +131,7 @@ func TestPatchIsCompiledWholeOrNotAtAll(t *testing.T) {
 	if !sameTables(image, whole.Image) {
 		t.Error("a part of the patch was compiled")
 	}
-	if profiles.TraitsOf(whole.Config, nil).InfiniBand {
+	if offer.ByRules(firmware.OfText("", whole.Config)).Any(offer.Port.OffersInfiniBand) {
 		t.Error("text-only keys count as InfiniBand")
 	}
 
@@ -186,12 +188,13 @@ func TestCompiledEditIsNeverMarked(t *testing.T) {
 	}
 }
 
-func TestKeyInTwoSectionsIsRefused(t *testing.T) {
+func TestKeyInTwoSectionsEndsUpInOne(t *testing.T) {
 	spec := boardSpec("dell-mcx384a")
 	spec.INI = append(spec.INI, "[HCA]\nport1_802_3ap_cr4_enable = true\n"...)
-	_, err := profiles.Apply(spec.Image(), setting("port1_802_3ap_cr4_enable", "false"))
-	if err == nil || !strings.Contains(err.Error(), "both [IB] and [HCA]") {
-		t.Errorf("the error is %v, want one that names both sections", err)
+	result := judge.Must(profiles.Apply(spec.Image(), setting("port1_802_3ap_cr4_enable", "false")))
+	wantValues(t, result, "port1_802_3ap_cr4_enable=false")
+	if left, stated := result.Config.LookupIn("HCA", "port1_802_3ap_cr4_enable"); stated {
+		t.Errorf("the text still has %+v", left)
 	}
 }
 

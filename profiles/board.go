@@ -1,7 +1,6 @@
 package profiles
 
 import (
-	"cmp"
 	"embed"
 	"fmt"
 	"strings"
@@ -67,40 +66,4 @@ func LookupBoard(nameOrPSID string) (Board, bool) {
 		}
 	}
 	return Board{}, false
-}
-
-// NearestBoard returns the built-in board that differs from config in the fewest
-// clock, flash and wiring keys, and then in the fewest keys of all.
-func NearestBoard(config *inicfg.Document) Board {
-	var nearest Board
-	var shortest distance
-	for i, board := range boards() {
-		d := distanceBetween(board.Config, config)
-		if i == 0 || d.less(shortest) {
-			nearest = board
-			shortest = d
-		}
-	}
-	return nearest
-}
-
-// distance counts the keys in which two configurations differ.
-type distance struct {
-	guardedKeys int // the clock, flash and wiring keys
-	allKeys     int
-}
-
-func distanceBetween(a, b *inicfg.Document) distance {
-	var d distance
-	for _, change := range inicfg.Diff(a, b) {
-		d.allKeys++
-		if change.Category.Guarded() {
-			d.guardedKeys++
-		}
-	}
-	return d
-}
-
-func (d distance) less(other distance) bool {
-	return cmp.Or(d.guardedKeys-other.guardedKeys, d.allKeys-other.allKeys) < 0
 }

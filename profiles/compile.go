@@ -3,13 +3,10 @@ package profiles
 import (
 	"slices"
 
-	"fwkit/profiles/fieldmap"
+	"fwkit/internal/fieldmap"
 )
 
 // This file gets as many units as it can into the compiled settings.
-
-// wholeOrNothing ends the reason of a key that stays text-only because of others in its unit.
-const wholeOrNothing = " is compiled whole or not at all"
 
 // compileAll compiles as many units as it can in one step: some keys change only together,
 // and references may decide together what they leave open one key at a time. Each of the
@@ -111,7 +108,7 @@ func (j *job) compile(u unit) error {
 		return err
 	}
 	if compilation.View == nil && !j.compileWithoutOptional(u, compilation.Obstacles) {
-		j.leaveInText(u, compilation.Obstacles, u.name+wholeOrNothing)
+		j.leaveInText(u, compilation.Obstacles, u.name+" is compiled whole or not at all")
 	}
 	j.accept(compilation)
 	return nil
@@ -174,4 +171,5 @@ func (j *job) leaveInText(u unit, obstacles []fieldmap.Obstacle, reason string) 
 	for _, obstacle := range obstacles {
 		j.reasons[obstacle.Key] = obstacle.Reason
 	}
+	j.ownObstacles = append(j.ownObstacles, obstacles...)
 }

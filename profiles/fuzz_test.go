@@ -17,7 +17,7 @@ func FuzzPatch(f *testing.F) {
 	f.Add([]byte("[ADAPTER]\ngpio_mode0 = 0x10\n[IB]\nport1_802_3ap_kr4_enable = 1\n"))
 	image := judge.Must(fwimage.Parse(samples.All()["dell.bin"]))
 	f.Fuzz(func(t *testing.T, text []byte) {
-		patch, err := profiles.ParsePatch("fuzz", text)
+		patch, err := profiles.ParsePatch("fuzz", text, nil)
 		if err != nil {
 			return
 		}

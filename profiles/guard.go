@@ -1,11 +1,13 @@
 package profiles
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"fwkit/inicfg"
+	"fwkit/internal/firmware"
 	"fwkit/internal/offer"
 	"fwkit/internal/prose"
 )
@@ -30,7 +32,7 @@ func (e *GuardError) Error() string {
 	return fmt.Sprintf("this would change %s%s; %s", strings.Join(e.Keys, ", "), cause, strings.Join(risks, "; "))
 }
 
-func (j *job) checkAllowed(keys []KeyResult, after *inicfg.Document) error {
+func (j *job) checkAllowed(keys []KeyResult, after *firmware.Firmware) error {
 	var refused GuardError
 	for _, key := range keys {
 		category := inicfg.Describe(key.Section, key.Key).Category
@@ -50,53 +52,41 @@ func (j *job) checkAllowed(keys []KeyResult, after *inicfg.Document) error {
 
 // isUnguarded reports a key that comes from Request.Wiring, or a new InfiniBand polarity
 // that copies the board's own Ethernet one.
-func (j *job) isUnguarded(key KeyResult, after *inicfg.Document) bool {
-	if !j.hasOwnPolarity(key.Key) && offer.FollowsEthernet(key.Key, after, j.view) {
+func (j *job) isUnguarded(key KeyResult, after *firmware.Firmware) bool {
+	if twin, isPolarity := firmware.EthernetTwin(key.Key); isPolarity && !j.input.ChoosesPolarity(key.Key) &&
+		after.Setting(twin).Is(key.New) {
 		return true
 	}
 	edit, listed := j.unguarded[key.Key]
 	return listed && inicfg.Equal(key.Key, edit.Value, key.New)
 }
 
-// checkBoardRules refuses a result that no circuit board can work with, whatever is
-// allowed. A fault that the input had already is left to lint.
-func (j *job) checkBoardRules(config *inicfg.Document) error {
-	if j.view == nil {
+// checkTraps refuses a result that suits no circuit board, whatever is allowed, and warns of the other
+// traps that the changes lead into. One that the input was in already is left to lint.
+func (j *job) checkTraps(after *firmware.Firmware) error {
+	if after.Image == nil {
 		return nil
 	}
-	if err := j.checkVoltagePin(config); err != nil {
-		return err
+	traps := newTraps(j.input, after)
+	for _, trap := range traps {
+		j.warn("%s", trap)
 	}
-	known := offer.SharedLanes(j.input.Config, j.input.View)
-	for _, shared := range offer.SharedLanes(config, j.view) {
-		if !slices.Contains(known, shared) {
-			return fmt.Errorf("%s and %s would both use SerDes %d; change both, so that each SerDes carries one lane",
-				shared.First, shared.Second, shared.SerDes)
-		}
+	// A key that stays text-only for now must not be compiled later.
+	if len(after.TextOnlyKeys()) > 0 {
+		traps = append(traps, newTraps(j.input.AsWritten(), after.AsWritten())...)
 	}
-	if offer.CageUnselected(config, j.view) && !offer.CageUnselected(j.input.Config, j.input.View) {
-		j.warn("%s selects the second cage with pin %d, which %s does not make an output, so that cable cannot be read",
-			offer.CagePinKey, offer.CagePin, offer.PinModeKey)
+	if at := slices.IndexFunc(traps, offer.Trap.SuitsNoBoard); at >= 0 {
+		return errors.New(traps[at].String())
 	}
 	return nil
 }
 
-// checkVoltagePin judges what was compiled, and also what was asked for: a pin that
-// stays text-only for now must not be compiled later.
-func (j *job) checkVoltagePin(config *inicfg.Document) error {
-	voltage := offer.Of(config, j.view).Voltage
-	if config.TextOnly(offer.VoltagePinKey) && voltage.Output != offer.No {
-		pin, isNumber := config.Value(offer.VoltagePinKey).Number()
-		modes, known := config.Value(offer.PinModeKey).Number()
-		if isNumber && known && (modes>>pin)&1 == 0 {
-			voltage = offer.Voltage{Pin: int(pin), Output: offer.No}
-		}
-	}
-	wasSo := j.before.Voltage.Output == offer.No && j.before.Voltage.Pin == voltage.Pin
-	if voltage.Output != offer.No || wasSo {
+func newTraps(before, after *firmware.Firmware) []offer.Trap {
+	traps := offer.Traps(after, offer.ByRules(after))
+	if len(traps) == 0 {
 		return nil
 	}
-	return fmt.Errorf("%s; take the five GPIO words and the pin together from one board", voltage.Problem())
+	return offer.NewTraps(offer.Traps(before, offer.ByRules(before)), traps)
 }
 
 // checkPinGoesWithWords refuses new GPIO words if the voltage pin that was asked for with
@@ -124,11 +114,7 @@ func (j *job) checkBase(patch Patch) error {
 	}
 	board, _ := LookupBoard(patch.Base)
 	name := board.Config.Value("Name")
-	psid, _ := valueIn(j.input, "PSID")
-	if j.input.Image != nil {
-		psid = inicfg.Value(j.input.Image.Info().PSID)
-	}
-	if string(psid) != board.PSID {
+	if psid := j.input.PSID(); psid != board.PSID {
 		return fmt.Errorf("%s is only for the stock image of %s (PSID %s), and this one has the PSID %.20q; "+
 			"start from stock:%s", patch.Name, name, board.PSID, psid, board.PSID)
 	}
@@ -138,7 +124,7 @@ func (j *job) checkBase(patch Patch) error {
 		if ownKey || (inicfg.Describe(s.Section, s.Key).Category != inicfg.Wiring && s.Key != offer.VoltagePinKey) {
 			continue
 		}
-		if value, _ := valueIn(j.input, s.Key); !inicfg.Equal(s.Key, value, s.Value) {
+		if !j.input.Setting(s.Key).Is(s.Value) {
 			differing = append(differing, s.Key)
 		}
 	}

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"fwkit/inicfg"
+	"fwkit/internal/fieldmap"
 	"fwkit/internal/offer"
-	"fwkit/profiles/fieldmap"
 )
 
 // This file fits a patch that promises InfiniBand to the board.
@@ -13,14 +13,14 @@ import (
 func (j *job) fitInfiniBand(units []unit) {
 	for i := range units {
 		u := &units[i]
-		if !slices.Contains(u.patch.Promises, PromiseInfiniBand) {
+		if !slices.Contains(u.patch.Promises, offer.InfiniBand) {
 			continue
 		}
 		final := finalEdits(units)
 		if !j.willHaveTuning(final) {
 			j.stopAtQDR(u)
 		}
-		for _, side := range offer.Sides(j.input.Config, j.input.View) {
+		for _, side := range offer.Sides(j.input) {
 			j.copyPolarity(u, side, final)
 		}
 	}
@@ -31,20 +31,8 @@ func (j *job) valueAfter(key string, final map[string]inicfg.Edit) (inicfg.Value
 	if e, edited := final[key]; edited {
 		return e.Value, !e.Unset
 	}
-	return valueIn(j.input, key)
-}
-
-// valueIn returns a key's compiled value, or else the one that the text was compiled from.
-func valueIn(layers fieldmap.Layers, key string) (inicfg.Value, bool) {
-	stated, isStated := layers.Config.Lookup(key)
-	if mark, marked := layers.Config.Mark(key); marked {
-		stated.Value, isStated = mark.Was, mark.WasSet
-	}
-	held, located := layers.View.Value(key)
-	if located && (!isStated || layers.View.Contradicts(key)) {
-		return held, true
-	}
-	return stated.Value, isStated
+	setting := j.input.Setting(key)
+	return setting.Spelling(), setting.Known()
 }
 
 func (j *job) willHaveTuning(final map[string]inicfg.Edit) bool {
@@ -57,8 +45,7 @@ func (j *job) willHaveTuning(final map[string]inicfg.Edit) bool {
 
 func (j *job) stopAtQDR(u *unit) {
 	turnsOnFDR := func(wish fieldmap.Wish) bool {
-		now, _ := valueIn(j.input, wish.Key)
-		return offer.IsFDRKey(wish.Key) && wish.Value.IsTrue() && !now.IsTrue()
+		return offer.IsFDRKey(wish.Key) && wish.Value.IsTrue() && !j.input.Setting(wish.Key).IsOn()
 	}
 	if slices.ContainsFunc(u.wishes, turnsOnFDR) {
 		u.wishes = slices.DeleteFunc(u.wishes, turnsOnFDR)
@@ -70,7 +57,7 @@ func (j *job) stopAtQDR(u *unit) {
 // out, it would be 0, and the lanes would be inverted.
 func (j *job) copyPolarity(u *unit, side int, final map[string]inicfg.Edit) {
 	key, ethernetKey := offer.PolarityKeys(side)
-	if j.hasOwnPolarity(key) {
+	if j.input.ChoosesPolarity(key) {
 		return
 	}
 	value, known := j.valueAfter(ethernetKey, final)
@@ -86,15 +73,4 @@ func (j *job) copyPolarity(u *unit, side int, final map[string]inicfg.Edit) {
 		return // the default is right already
 	}
 	u.wishes = append(u.wishes, fieldmap.Wish{Edit: edit})
-}
-
-// hasOwnPolarity reports whether the board has chosen an InfiniBand polarity. Where there is
-// no text to say so, any value but the default of 0 was chosen.
-func (j *job) hasOwnPolarity(key string) bool {
-	if j.input.Config == nil {
-		held, _ := j.input.View.Read(key)
-		return held.Value != 0
-	}
-	_, stated := j.input.Config.Compiled().Lookup(key)
-	return stated
 }

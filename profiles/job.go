@@ -1,47 +1,48 @@
 package profiles
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"fwkit/inicfg"
+	"fwkit/internal/fieldmap"
+	"fwkit/internal/firmware"
 	"fwkit/internal/offer"
-	"fwkit/profiles/fieldmap"
 )
 
 // job is one Apply under way. input stays as it is, while view advances.
 type job struct {
 	request Request
-	input   fieldmap.Layers // Image and View are nil for a bare text
-	before  offer.Card
+	input   *firmware.Firmware
 	view    *fieldmap.View
 	wishes  []fieldmap.Wish
 	// unguarded holds the wiring keys that come from Request.Wiring, and so need no Allow.
 	unguarded   map[string]inicfg.Edit
 	unknownKeys int
 
-	compiled, along, textOnly    []inicfg.Edit
-	reasons                      map[string]string
+	compiled, along, textOnly []inicfg.Edit
+	reasons                   map[string]string
+	// ownObstacles are those of keys that are in their own way, and not only in a unit with such a key.
+	ownObstacles                 []fieldmap.Obstacle
 	obstacles                    []fieldmap.Obstacle
 	assumptions, warnings, notes []string
 }
 
-func newJob(input fieldmap.Layers, request Request) *job {
+func newJob(input *firmware.Firmware, request Request) *job {
 	return &job{
-		request: request, input: input, view: input.View, before: offer.Of(input.Config, input.View),
+		request: request, input: input, view: input.View,
 		unguarded: map[string]inicfg.Edit{}, reasons: map[string]string{},
 	}
 }
 
 func (j *job) run() (*Result, error) {
+	j.warnOfDoctoring()
 	units, err := j.units()
 	if err != nil {
 		return nil, err
 	}
-	for _, u := range units {
-		j.wishes = append(j.wishes, u.wishes...)
-	}
+	j.wishes = wishesOf(units)
 	if err := j.compileAll(units); err != nil {
 		return nil, err
 	}
@@ -53,31 +54,42 @@ func (j *job) run() (*Result, error) {
 	if err := j.checkHasText(keys); err != nil {
 		return nil, err
 	}
-	if err := j.checkAllowed(keys, config); err != nil {
+	output, err := j.output(config)
+	if err != nil {
 		return nil, err
 	}
-	newText := config
-	if j.lacksText() {
-		newText = nil // it lists the edits alone, and would pass for a text that leaves the other keys out
-	}
-	if err := j.checkBoardRules(newText); err != nil {
+	if err := cmp.Or(j.checkAllowed(keys, output), j.checkTraps(output), j.checkPinGoesWithWords(units)); err != nil {
 		return nil, err
 	}
-	if err := j.checkPinGoesWithWords(units); err != nil {
-		return nil, err
-	}
-	j.warnOfTraps(newText)
 	j.noteWhatWasDone(units, keys)
-	unmet := j.unmetPromises(units, newText)
-	return &Result{
-		Config:      config,
-		Keys:        keys,
-		Unmet:       unmet,
-		Warnings:    append([]string{}, j.warnings...),
-		Obstacles:   append([]fieldmap.Obstacle{}, j.obstacles...),
-		Assumptions: append([]string{}, j.assumptions...),
-		Notes:       append([]string{}, j.notes...),
-	}, nil
+	result := &Result{Image: output.Image, Config: output.Config, Keys: keys, Unmet: []Unmet{}}
+	if output.Image != nil { // A bare text makes no card, so it keeps and breaks no promise.
+		result.Offer, result.Unmet = j.judgePromises(units, output, offer.Of)
+	}
+	result.Warnings = append([]string{}, j.warnings...)
+	result.Obstacles = append([]Obstacle{}, j.obstacles...)
+	result.Assumptions = append([]string{}, j.assumptions...)
+	result.Notes = append([]string{}, j.notes...)
+	return result, nil
+}
+
+// output puts the new text and the new compiled settings together.
+func (j *job) output(config *inicfg.Document) (*firmware.Firmware, error) {
+	if j.input.Image == nil {
+		return firmware.OfText("", config), nil
+	}
+	if j.lacksText() {
+		config = nil // It lists the edits alone, and would pass for a text that leaves the other keys out.
+	}
+	config, err := stamped(j.input.Layers, config, j.view)
+	if err != nil {
+		return nil, err
+	}
+	image, err := j.input.Image.WithSettings(j.view.Tables(), config.Bytes())
+	if err != nil {
+		return nil, err
+	}
+	return firmware.OfLayers("", fieldmap.Layers{Image: image, Text: config.Bytes(), Config: config, View: j.view}), nil
 }
 
 // lacksText reports an image without an INI text.
@@ -88,19 +100,18 @@ func (j *job) checkHasText(keys []KeyResult) error {
 	if !j.lacksText() {
 		return nil
 	}
-	textOnly := slices.DeleteFunc(slices.Clone(keys), func(k KeyResult) bool { return k.Effect != TextOnly })
-	if len(textOnly) == 0 {
+	at := slices.IndexFunc(keys, func(k KeyResult) bool { return k.Effect == TextOnly })
+	if at < 0 {
 		return nil
 	}
-	isCause := func(k KeyResult) bool { return !strings.HasSuffix(k.Reason, wholeOrNothing) }
-	cause := textOnly[max(0, slices.IndexFunc(textOnly, isCause))]
+	cause := append(j.ownObstacles, Obstacle{Key: keys[at].Key, Reason: keys[at].Reason})[0]
 	return fmt.Errorf("the image has no INI text, so only keys with a known place can be set, "+
 		"and %s cannot be compiled (%s); use an image with its text", cause.Key, cause.Reason)
 }
 
 func (j *job) editText() (*inicfg.Document, error) {
 	compiled := slices.Concat(j.compiled, j.along)
-	config, err := j.input.Config.Apply(compiled)
+	config, err := j.input.Config.Apply(slices.Concat(compiled, j.otherStatements(compiled)))
 	if err != nil {
 		return nil, err
 	}
@@ -110,12 +121,33 @@ func (j *job) editText() (*inicfg.Document, error) {
 		done[e.Key] = true
 		delete(j.reasons, e.Key)
 	}
+	// A mark can record only one earlier value, so a key that an image states twice stays as it is.
+	if j.input.Image != nil {
+		for _, key := range j.input.RepeatedKeys() {
+			done[key] = true
+		}
+	}
 	textOnly := slices.DeleteFunc(j.textOnly, func(e inicfg.Edit) bool { return done[e.Key] })
 	if len(textOnly) == 0 {
 		return config, nil
 	}
 	// Marks must record what was compiled just now, so they come second.
 	return config.Apply(textOnly)
+}
+
+// otherStatements removes a compiled key from all other sections. It has one place, so they would be drift.
+func (j *job) otherStatements(compiled []inicfg.Edit) []inicfg.Edit {
+	sections := map[string]string{}
+	for _, e := range compiled {
+		sections[e.Key] = e.Section
+	}
+	var removals []inicfg.Edit
+	for _, s := range j.input.Config.Settings() {
+		if section := sections[s.Key]; section != "" && section != s.Section {
+			removals = append(removals, inicfg.Edit{Section: s.Section, Key: s.Key, Unset: true})
+		}
+	}
+	return removals
 }
 
 // keyResults judges each edited key by the outcome, not by the plan.
@@ -148,13 +180,15 @@ func (j *job) judge(e inicfg.Edit, after *inicfg.Document) KeyResult {
 	key := KeyResult{Section: e.Section, Key: e.Key, Effect: Compiled, Old: old.Value, New: now.Value}
 
 	reason := j.reasons[e.Key]
-	noText := j.lacksText()
-	sameText := noText || (wasStated == isStated && old.Value == now.Value && !j.input.Config.TextOnly(e.Key))
+	isUnknown := j.input.Image != nil && j.input.Setting(e.Key).From == firmware.Unknown
+	sameText := j.lacksText() || (wasStated == isStated && old.Value == now.Value && !j.input.Config.TextOnly(e.Key))
 	switch {
-	case after.TextOnly(e.Key), reason != "" && (noText || j.view.Contradicts(e.Key)):
+	case after.TextOnly(e.Key), reason != "" && (j.lacksText() || isUnknown || j.view.Contradicts(e.Key)):
 		key.Effect, key.Reason = TextOnly, reason
 	case reason != "" && located && !e.Unset && !j.view.Holds(e.Key, e.Value):
 		key.Effect, key.Reason = TextOnly, reason
+	case sameText && heldBefore == heldNow && isUnknown:
+		key.Effect, key.Reason = TextOnly, "the text says so already, but another tool may have edited that text alone"
 	case sameText && heldBefore == heldNow:
 		key.Effect = Unchanged
 	case located && heldBefore == heldNow:
@@ -169,8 +203,8 @@ func (j *job) warnOfDoctoring() {
 		case fieldmap.Drifted:
 			j.warn("the input's text and compiled settings disagree on %d of its keys, such as %s", len(sign.Keys), sign.Keys[0])
 		case fieldmap.StaleSize:
-			j.warn("the input's size word is stale, as a tool that edits only the text leaves it: the card may not " +
-				"act on keys that are reported as unchanged. Start from the vendor's image if you can")
+			j.warn("the input's size word is stale, as a tool that edits only the text leaves it. " +
+				"Start from the vendor's image if you can")
 		case fieldmap.TextOnlyKeys: // they stay marked, and are reported as such
 		}
 	}

@@ -53,7 +53,7 @@ func LookupPatch(name string) (Patch, bool) {
 	if err != nil {
 		return Patch{}, false
 	}
-	patch, err := ParsePatch(name, text)
+	patch, err := ParsePatch(name, text, nil)
 	if err != nil {
 		panic(fmt.Sprintf("built-in patch %s: %v", name, err))
 	}

@@ -8,7 +8,9 @@ import (
 	"strings"
 
 	"fwkit/inicfg"
+	"fwkit/internal/offer"
 	"fwkit/internal/prose"
+	"fwkit/internal/spelling"
 )
 
 const (
@@ -20,16 +22,9 @@ const (
 
 // ParsePatch reads a patch file: an INI text whose optional [PATCH] section
 // describes the settings in the other sections. docs/formats.md has its keys.
-// It can include curated patches only.
-func ParsePatch(name string, text []byte) (Patch, error) {
-	return ParsePatchWith(name, text, func(included string) (Patch, error) {
-		return Patch{}, fmt.Errorf("there is no curated patch %.30q to include", included)
-	})
-}
-
-// ParsePatchWith is ParsePatch that asks load for each included patch that is not a
-// curated one. Finding a cycle is up to load.
-func ParsePatchWith(name string, text []byte, load func(name string) (Patch, error)) (Patch, error) {
+// load is asked for each included patch that is not a curated one, and finding a cycle is up to it.
+// It may be nil.
+func ParsePatch(name string, text []byte, load func(name string) (Patch, error)) (Patch, error) {
 	document, err := inicfg.Parse(text)
 	if err != nil {
 		return Patch{}, err
@@ -61,7 +56,7 @@ func listOf(value inicfg.Value) []string {
 func keysOf(value inicfg.Value) []string {
 	keys := listOf(value)
 	for i, key := range keys {
-		keys[i] = inicfg.KeyName(key)
+		keys[i] = spelling.Key(key)
 	}
 	return keys
 }
@@ -105,8 +100,8 @@ func (p *Patch) describe(setting inicfg.Setting) error {
 func (p *Patch) readPromises(value inicfg.Value) error {
 	for _, word := range listOf(value) {
 		promise := Promise(strings.ToLower(word))
-		if !slices.Contains(allPromises(), promise) {
-			choices := strings.Join(prose.Words(allPromises()), ", ")
+		if !slices.Contains(offer.GoalsOfSettings(), promise) {
+			choices := strings.Join(prose.Words(offer.GoalsOfSettings()), ", ")
 			return fmt.Errorf("a patch cannot promise %.30q; choose from %s", word, choices)
 		}
 		p.Promises = union(p.Promises, []Promise{promise})
@@ -117,6 +112,9 @@ func (p *Patch) readPromises(value inicfg.Value) error {
 // include takes in another patch, with all that it demands of a board.
 func (p *Patch) include(name string, load func(name string) (Patch, error)) (err error) {
 	other, curated := LookupPatch(name)
+	if !curated && load == nil {
+		return fmt.Errorf("there is no curated patch %.30q to include", name)
+	}
 	if !curated {
 		other, err = load(name)
 	}

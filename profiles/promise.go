@@ -4,26 +4,13 @@ import (
 	"fmt"
 	"slices"
 
-	"fwkit/inicfg"
+	"fwkit/internal/firmware"
 	"fwkit/internal/offer"
-	"fwkit/profiles/fieldmap"
+	"fwkit/internal/stored"
 )
 
-// Promise is something that a patch says the card will offer.
-type Promise string
-
-// The promises. Each holds for every port.
-const (
-	PromiseInfiniBand Promise = "infiniband"
-	PromiseEthernet   Promise = "ethernet"
-	Promise56GbE      Promise = "56gbe"
-	PromiseOptics     Promise = "optics" // modules of up to 3.5 W
-	PromiseSRIOV      Promise = "sriov"
-)
-
-func allPromises() []Promise {
-	return []Promise{PromiseInfiniBand, PromiseEthernet, Promise56GbE, PromiseOptics, PromiseSRIOV}
-}
+// Promise is something that a patch says the card will offer: infiniband, ethernet, 56gbe, sriov or optics.
+type Promise = offer.Goal
 
 // Unmet is a promise that a patched image does not keep, or is not known to keep.
 type Unmet struct {
@@ -31,74 +18,78 @@ type Unmet struct {
 	Promise Promise `json:"promise"`
 	// Reason is a sentence without its full stop, such as "the ports stay Ethernet: ...".
 	Reason string `json:"reason"`
+	// TextOnly says that the reason is the patch's text-only keys.
+	TextOnly bool `json:"-"`
 }
 
-// unmetPromises holds each patch's promises against the firmware's rules. A bare text
-// makes no card, so there is nothing to hold them against.
-func (j *job) unmetPromises(units []unit, config *inicfg.Document) []Unmet {
-	unmet := []Unmet{}
-	if j.view == nil {
-		return unmet
-	}
-	after := offer.OfLayers(fieldmap.Layers{Image: j.input.Image, Config: config, View: j.view})
-	byText := offer.Of(config, j.view)
+// Offer says what the card offers before and after the changes, with nothing stored on it.
+type Offer struct {
+	Before offer.Offer `json:"before"`
+	After  offer.Offer `json:"after"`
+	// FromFirmware says that the protocols, InfiniBand speeds and module power are the answers of the images'
+	// own code, run in a model. Otherwise they come from our rules.
+	FromFirmware bool `json:"from_firmware"`
+	// Disagreements lists where the firmware does not do what our rules say.
+	Disagreements []string `json:"disagreements"`
+}
+
+// offerFunc is offer.Of, except in tests.
+type offerFunc func(*firmware.Firmware, stored.Records) offer.Offer
+
+// judgePromises holds each patch's promises against what the new image offers.
+func (j *job) judgePromises(units []unit, output *firmware.Firmware, ask offerFunc) (*Offer, []Unmet) {
+	offers := j.findOffers(units, output, ask)
 	textOnly := map[string]bool{}
 	for key := range j.reasons {
 		textOnly[key] = true
 	}
+	unmet := []Unmet{}
 	for _, u := range units {
 		for _, promise := range u.patch.Promises {
-			reason := whyUnmet(promise, after)
+			broken := Unmet{Patch: u.name, Promise: promise, Reason: offers.After.WhyNot(promise)}
 			switch {
-			case reason == "":
+			case offers.Before.HasStopped() && offers.After.HasStopped():
+				broken.Reason = fmt.Sprintf("the input does not start in a model of the card, and neither does the new "+
+					"image (%v). Start from the vendor's image", offers.After.Silence)
+			case offers.After.Meets(promise) == offer.Yes:
 				continue
 			case u.hasAnyOf(textOnly):
-				reason = "its keys are text-only, so the card will behave as before"
-			case whyUnmet(promise, byText) == "":
-				reason = "only the INI text shows it, and another tool may have edited that text alone"
+				broken.TextOnly = true
+				broken.Reason = "its keys are text-only, so the card will behave as before"
+			case output.WasStale() && offer.ByRules(output.AsWritten()).Meets(promise) == offer.Yes:
+				broken.Reason = "only the INI text shows it, and another tool may have edited that text alone"
 			}
-			unmet = append(unmet, Unmet{Patch: u.name, Promise: promise, Reason: reason})
+			unmet = append(unmet, broken)
 		}
 	}
-	return unmet
+	return offers, unmet
 }
 
-// whyUnmet returns "" for a promise that the card keeps.
-func whyUnmet(promise Promise, card offer.Card) string {
-	has56 := func(p offer.Port) bool { return slices.Contains(p.EthernetSpeeds, offer.Ethernet56) }
-	noEthernet := func(p offer.Port) bool { return p.Ethernet == offer.No }
-	switch {
-	case promise == PromiseInfiniBand:
-		return whyNoInfiniBand(card)
-	case promise == PromiseEthernet && !card.All(offer.Port.OffersEthernet),
-		promise == Promise56GbE && card.Any(noEthernet):
-		return "the PCI class code does not allow Ethernet, or is not known; the patch vpi sets it"
-	case promise == Promise56GbE && !card.All(has56):
-		return "56GbE needs both ability and enable for 56kr4 on each port"
-	case promise == PromiseOptics && !card.All(func(p offer.Port) bool { return p.ModuleWatts == offer.MostWatts }):
-		return fmt.Sprintf("the most that a module may draw is still %s", card.Describe(offer.Port.Power))
-	case promise == PromiseSRIOV && (card.SRIOV != offer.Yes || card.VFs == 0):
-		return "SR-IOV needs sriov_en and at least one virtual function"
+// findOffers asks the model only if that can check a promise, because asking takes time.
+func (j *job) findOffers(units []unit, output *firmware.Firmware, ask offerFunc) *Offer {
+	modelSees := func(u unit) bool { return slices.ContainsFunc(u.patch.Promises, offer.Goal.ModelSees) }
+	if !slices.ContainsFunc(units, modelSees) {
+		return &Offer{Before: offer.ByRules(j.input), After: offer.ByRules(output), Disagreements: []string{}}
 	}
-	return ""
-}
-
-func whyNoInfiniBand(card offer.Card) string {
-	why := card.WhyNoInfiniBand()
-	board := func(answer offer.Answer) bool {
-		return card.Any(func(p offer.Port) bool { return p.EthernetBoard == answer })
+	before, after := ask(j.input, stored.Records{}), ask(output, stored.Records{})
+	offers := &Offer{Before: before, After: after, FromFirmware: after.Model != nil, Disagreements: []string{}}
+	for _, text := range before.Disagreements {
+		offers.Disagreements = append(offers.Disagreements, "in the input, "+text)
+	}
+	for _, text := range after.Disagreements {
+		offers.Disagreements = append(offers.Disagreements, "in the new image, "+text)
 	}
 	switch {
-	case board(offer.Yes):
-		return "the ports stay Ethernet: " + why + ". That describes the circuit board, so no patch changes it"
-	case why != "" && card.Configurable == offer.No:
-		return "the InfiniBand keys choose speeds only, which is not enough: " + why + ". The patch vpi changes that too"
-	case why != "":
-		return why
-	case board(offer.Unknown):
-		return "the board type is not known, and one type (HAWK3) never offers InfiniBand"
+	case !after.ModelRuns(), after.HasStopped() && before.HasStopped():
+	case after.Model != nil && before.Model == nil:
+		j.warn("what the input offers is taken from our rules: %v", before.Silence)
+	case after.Model != nil:
+	case after.HasStopped() || before.Model != nil:
+		offers.Disagreements = append(offers.Disagreements, fmt.Sprintf("the new image gives no answer (%v)", after.Silence))
+	default:
+		j.warn("the firmware could not be asked, so only our rules say what the card will offer: %v", after.Silence)
 	}
-	return ""
+	return offers
 }
 
 // noteWhatWasDone says so where a patch finds its work done.
@@ -110,19 +101,11 @@ func (j *job) noteWhatWasDone(units []unit, keys []KeyResult) {
 	for _, key := range keys {
 		changing[key.Key] = key.Effect != Unchanged && !key.Held
 	}
-	// After an edit of the text alone, only the compiled settings show what was done.
-	unproven := map[string]bool{}
-	if j.input.WasStale() {
-		for _, key := range keys {
-			_, located := j.view.Read(key.Key)
-			unproven[key.Key] = !located
-		}
-	}
 	for _, u := range units {
 		switch {
-		case u.patch.Name == "" || len(u.wishes) == 0 || u.hasAnyOf(unproven):
-		case slices.Contains(u.patch.Promises, PromiseSRIOV) && whyUnmet(PromiseSRIOV, j.before) == "":
-			j.note("SR-IOV is on in this image already, with %d virtual functions.", j.before.VFs)
+		case u.patch.Name == "" || len(u.wishes) == 0:
+		case slices.Contains(u.patch.Promises, offer.SRIOV) && offer.ByRules(j.input).Meets(offer.SRIOV) == offer.Yes:
+			j.note("SR-IOV is on in this image already, with %d virtual functions.", offer.ByRules(j.input).VFs)
 		case u.hasAnyOf(changing):
 		case u.patch.IfUnchanged != "" && (u.patch.Base == "" || !j.input.Edited()): // else it says nothing of stock
 			j.note("%s", u.patch.IfUnchanged)

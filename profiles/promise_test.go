@@ -10,12 +10,14 @@ import (
 
 	"fwkit/fwimage"
 	"fwkit/inicfg"
+	"fwkit/internal/fieldmap"
+	"fwkit/internal/firmware"
 	"fwkit/internal/offer"
 	"fwkit/internal/testkit/judge"
 	"fwkit/internal/testkit/samples"
 	"fwkit/internal/testkit/testimage"
 	"fwkit/profiles"
-	"fwkit/profiles/fieldmap"
+	public "fwkit/profiles/fieldmap"
 )
 
 // edits reads assignments such as "a=1 b=-", where - removes a key.
@@ -39,7 +41,7 @@ func vendorImage(name, assignments string) testimage.Spec {
 	return testimage.OfINI(boardText(name, assignments).Bytes())
 }
 
-func offered(result *profiles.Result) offer.Card { return offer.Of(result.Config, result.View) }
+func offered(result *profiles.Result) offer.Offer { return result.Offer.After }
 
 func says(texts []string, part string) bool {
 	return slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(text, part) })
@@ -101,8 +103,8 @@ func TestInfiniBandGetsTheBoardsOwnPolarity(t *testing.T) {
 		"num_of_ports=One_Port":                                       "0xf 0xf", // the port may be on either side
 	} {
 		result := judge.Must(profiles.Apply(vendorImage("dell-mcx384a", board).Image(), patches("vpi")))
-		first, _ := result.View.Value("tx_lane_polarity_port1")
-		second, _ := result.View.Value("tx_lane_polarity_port2")
+		first := firmware.OfImage("", result.Image).Setting("tx_lane_polarity_port1").Value
+		second := firmware.OfImage("", result.Image).Setting("tx_lane_polarity_port2").Value
 		if got := string(first + " " + second); got != want {
 			t.Errorf("%s: %s, want %s", board, got, want)
 		}
@@ -123,13 +125,13 @@ func TestOneVPIReferenceIsEnoughOnAnotherBuild(t *testing.T) {
 			t.Errorf("%d: words are written that nothing confirms", deviceID)
 		}
 		references := []*fieldmap.Reference{judge.Must(fieldmap.NewReference(reference.Image()))}
-		request.Maps = []*fieldmap.Map{judge.Must(fieldmap.Learn(references, fieldmap.Builtin()...))}
+		request.Maps = []*public.Map{(*public.Map)(judge.Must(fieldmap.Learn(references, fieldmap.Builtin()...)))}
 		result := judge.Must(profiles.Apply(target.Image(), request))
 		if result.Count(profiles.TextOnly) > 0 || len(result.Unmet) > 0 || !says(result.Notes, "leaves do_sense") {
 			t.Errorf("%d: %+v, %+v, %q", deviceID, result.Keys, result.Unmet, result.Notes)
 		}
 		// The result confirms its own words, so that it needs no reference later.
-		if got := offer.OfLayers(fieldmap.Open(result.Image)).String(); got != "InfiniBand (to FDR) or Ethernet" {
+		if got := offer.ByRules(firmware.OfImage("", result.Image)).String(); got != "InfiniBand (to FDR) or Ethernet" {
 			t.Errorf("%d: it offers %s", deviceID, got)
 		}
 	}
@@ -183,7 +185,7 @@ func TestPatchDoesNotLaunderAStaleSizeWord(t *testing.T) {
 }
 
 func TestIncludeKeepsWhatThePatchDemands(t *testing.T) {
-	patch := judge.Must(profiles.ParsePatch("mine", []byte("[PATCH]\ninclude = 56gbe, dell-mcx384a-clock\n")))
+	patch := judge.Must(profiles.ParsePatch("mine", []byte("[PATCH]\ninclude = 56gbe, dell-mcx384a-clock\n"), nil))
 	if !slices.Equal(patch.Connectors, []string{"QSFP"}) || patch.Base != "mcx354a-fcc" || len(patch.Promises) != 1 {
 		t.Errorf("%+v", patch)
 	}

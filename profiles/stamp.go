@@ -9,8 +9,9 @@ import (
 
 	"fwkit/fwimage"
 	"fwkit/inicfg"
+	"fwkit/internal/fieldmap"
+	"fwkit/internal/spelling"
 	"fwkit/internal/stamp"
-	"fwkit/profiles/fieldmap"
 )
 
 // stamped returns the new text with a stamp that says whether its settings are still the
@@ -33,14 +34,14 @@ func stamped(input fieldmap.Layers, config *inicfg.Document, view *fieldmap.View
 	if next == old {
 		return config, nil
 	}
-	return inicfg.Parse(stamp.Write(config.Text(), next))
+	return stamp.Into(config, next)
 }
 
 // digestOf sums up what the settings are, whatever their order and spelling.
 func digestOf(config *inicfg.Document, tables []fwimage.Table) string {
 	var lines [][]byte
 	for _, s := range config.Compiled().Settings() {
-		lines = append(lines, []byte(s.Key+"="+string(inicfg.Normal(s.Key, s.Value))+"\n"))
+		lines = append(lines, []byte(s.Key+"="+string(spelling.Normal(s.Key, s.Value))+"\n"))
 	}
 	slices.SortFunc(lines, bytes.Compare)
 	all := slices.Concat(lines...)

@@ -16,7 +16,7 @@ func TestEditThatLeadsIntoATrapIsWarnedOf(t *testing.T) {
 	const untuned = "aba_index0=- aba_index1=- aba_index2=- aba_index3=-"
 	const hawk3 = "ext_phy_board_port1=HAWK3 ext_phy_board_port2=HAWK3"
 	for _, c := range []struct{ board, change, warning string }{
-		{board: hawk3, change: "hca_header_class_code=0x020700", warning: "will offer nothing"},
+		{board: hawk3, change: "hca_header_class_code=0x020700", warning: "would offer neither"},
 		{board: untuned, change: "spec1_3_fdr14_ib_support_port0=true", warning: "pick no tuning"},
 		{change: "hca_header_class_code=0x028000", warning: "set tx_lane_polarity_port2 to"},
 		{change: "spec1_3_fdr14_ib_support_port0=true"},
@@ -78,7 +78,7 @@ func TestMissingTextIsNotComparedAsAnEmptyOne(t *testing.T) {
 }
 
 func TestImageWithoutTextNamesTheKeyThatIsInTheWay(t *testing.T) {
-	patch := judge.Must(profiles.ParsePatch("mine", []byte("[HCA]\ndpdp_en = true\nsriov_en = false\n")))
+	patch := judge.Must(profiles.ParsePatch("mine", []byte("[HCA]\ndpdp_en = true\nsriov_en = false\n"), nil))
 	_, err := profiles.Apply(withoutText(boardSpec("dell-mcx384a")), profiles.Request{Patches: []profiles.Patch{patch}})
 	if err == nil || !strings.Contains(err.Error(), "sriov_en cannot be compiled") {
 		t.Errorf("the error is %v", err)
@@ -88,7 +88,7 @@ func TestImageWithoutTextNamesTheKeyThatIsInTheWay(t *testing.T) {
 func TestGPIOWordsDoNotChangeWithoutThePinThatWasAskedFor(t *testing.T) {
 	const change = "gpio_mode0=0x04d042fe vdd_change_to_1_offset=7"
 	optional := judge.Must(profiles.ParsePatch("mine", []byte("[PATCH]\noptional = vdd_change_to_1_offset\n"+
-		"[ADAPTER]\n"+strings.ReplaceAll(change, " ", "\n"))))
+		"[ADAPTER]\n"+strings.ReplaceAll(change, " ", "\n")), nil))
 	for name, request := range map[string]profiles.Request{
 		"edits":           {Edits: edits(change)},
 		"an edited text":  {Text: boardText("dell-mcx384a", change)},

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"fwkit/inicfg"
-	"fwkit/profiles/fieldmap"
+	"fwkit/internal/fieldmap"
 )
 
 // maxEdits is several times the keys of a whole board.
@@ -54,7 +54,7 @@ func (j *job) units() ([]unit, error) {
 	dropOverridden(units)
 	j.fitInfiniBand(units)
 	dropTextInPatches(units)
-	return units, j.checkStatedOnce(units)
+	return units, nil
 }
 
 func (j *job) requestedUnits() ([]unit, error) {
@@ -102,12 +102,12 @@ func (j *job) textUnits() []unit {
 
 // patchUnit leaves out the keys for a port that the board lacks.
 func (j *job) patchUnit(patch Patch) unit {
-	if connector := connectorOf(j.input.Config.Compiled()); !patch.suits(connector) {
+	if connector := j.input.Connector(); !patch.suits(connector) {
 		j.warn("%s suits boards with %s ports, and this one has %s; burn it only if you know that the ports can do this",
 			patch.Name, strings.Join(patch.Connectors, " or "), connector)
 	}
 	u := unit{name: patch.Name, patch: patch}
-	ports := j.before.PortCount
+	ports := j.input.PortCount()
 	for _, s := range patch.Settings {
 		if ports != 0 && inicfg.Describe(s.Section, s.Key).Port > ports {
 			continue
@@ -156,27 +156,4 @@ func dropTextInPatches(units []unit) {
 			units[i].wishes = nil
 		}
 	}
-}
-
-// checkStatedOnce refuses a key that an image states in two sections: it has one
-// place, so the other statement would be left as drift.
-func (j *job) checkStatedOnce(units []unit) error {
-	if j.view == nil {
-		return nil
-	}
-	config := j.input.Config
-	secondSection := map[string]string{}
-	for _, setting := range config.Settings() {
-		if first, _ := config.Lookup(setting.Key); setting != first {
-			secondSection[setting.Key] = setting.Section
-		}
-	}
-	for _, wish := range wishesOf(units) {
-		if second := secondSection[wish.Key]; second != "" {
-			first, _ := config.Lookup(wish.Key)
-			return fmt.Errorf("its text states %s in both [%s] and [%s]; start from the vendor's image",
-				wish.Key, first.Section, second)
-		}
-	}
-	return nil
 }

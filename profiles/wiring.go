@@ -8,13 +8,14 @@ import (
 
 	"fwkit/fwimage"
 	"fwkit/inicfg"
+	"fwkit/internal/fieldmap"
+	"fwkit/internal/firmware"
 	"fwkit/internal/offer"
-	"fwkit/profiles/fieldmap"
 )
 
 // WiringError lists the keys of Request.Wiring that cannot be compiled.
 type WiringError struct {
-	Obstacles []fieldmap.Obstacle
+	Obstacles []Obstacle
 	// Differing counts all the wiring keys that would have to change.
 	Differing int
 	// Warnings are those that the Result would have had.
@@ -33,8 +34,9 @@ const pciePolarityKey = "pcie_tx_polarity"
 // rewiring works out the edits that give an image another board's wiring.
 type rewiring struct {
 	*job
-	board fieldmap.Layers
-	edits []inicfg.Edit
+	board       *firmware.Firmware
+	differences []firmware.Difference
+	edits       []inicfg.Edit
 }
 
 // wiringUnit wishes for the other board's wiring keys, and reports the rest of
@@ -47,11 +49,14 @@ func (j *job) wiringUnit() (unit, error) {
 	if err != nil {
 		return unit{}, err
 	}
-	r := rewiring{job: j, board: board}
+	r := rewiring{job: j, board: board, differences: firmware.Diff(j.input, board)}
 	r.takeWiringKeys()
 	r.takeVoltagePin()
 	r.keepPolaritiesInStep()
 	r.warnOfTheRest()
+	if unknown := r.unknownValues(); unknown != nil {
+		return unit{}, &WiringError{Obstacles: unknown, Differing: len(r.edits), Warnings: j.warnings}
+	}
 	u := unit{name: "the wiring", wiring: true}
 	for _, e := range r.edits {
 		u.wishes = append(u.wishes, fieldmap.Wish{Edit: e})
@@ -62,88 +67,74 @@ func (j *job) wiringUnit() (unit, error) {
 	return u, nil
 }
 
-func (j *job) otherBoard() (fieldmap.Layers, error) {
-	board := fieldmap.Layers{Config: j.request.Wiring}
-	chip := chipOf(board.Config)
+func (j *job) otherBoard() (*firmware.Firmware, error) {
+	board := firmware.OfText("", j.request.Wiring)
 	if image := j.request.WiringImage; image != nil {
-		board = fieldmap.Open(image, j.request.Maps...)
-		chip = image.Info().Chip()
-		if err := checkWiringSource(board); err != nil {
-			return board, fmt.Errorf("the image that the wiring comes from cannot be relied on: %w; "+
-				"use the card's original image", err)
+		board = j.request.open("the image that the wiring comes from", image)
+		if err := checkPatchable(board); err != nil {
+			return nil, fmt.Errorf("%s cannot be relied on: %w; use the card's original image", board.Name, err)
+		}
+		if err := board.NeedTrueText(); err != nil {
+			return nil, err
 		}
 	}
-	if own := j.input.Image.Info().Chip(); chip != fwimage.UnknownChip && chip != own {
-		return board, fmt.Errorf("the image is for %s, and the board that the wiring comes from has %s; "+
+	if own, chip := j.input.Chip(), board.Chip(); chip != fwimage.UnknownChip && chip != own {
+		return nil, fmt.Errorf("the image is for %s, and the board that the wiring comes from has %s; "+
 			"use a stock image for that chip", own, chip)
 	}
 	return board, nil
 }
 
-func checkWiringSource(board fieldmap.Layers) error {
-	if err := checkPatchable(board); err != nil {
-		return err
-	}
-	if board.Config == nil {
-		return errors.New("it has no INI text")
-	}
-	// A mark says what its key was compiled from, so it hides nothing.
-	signs := slices.DeleteFunc(board.Doctored(), func(s fieldmap.Sign) bool { return s.Kind == fieldmap.TextOnlyKeys })
-	if len(signs) > 0 {
-		return &fieldmap.DoctoredError{Signs: signs}
-	}
-	return nil
-}
-
-// keysOf lists the keys of a category that either side states or locates.
-func (r *rewiring) keysOf(category inicfg.Category) []string {
+// differingKeys lists the keys of a category in which the two boards may differ.
+func (r *rewiring) differingKeys(category inicfg.Category) []string {
 	var keys []string
-	for _, side := range []fieldmap.Layers{r.input, r.board} {
-		for _, s := range side.Config.Compiled().Settings() {
-			if inicfg.Describe(s.Section, s.Key).Category == category {
-				keys = append(keys, s.Key)
-			}
-		}
-		for field := range side.View.Fields() {
-			if inicfg.Describe("", field.Key).Category == category {
-				keys = append(keys, field.Key)
-			}
+	for _, d := range r.differences {
+		if d.Category == category && d.Change != firmware.TextOnly {
+			keys = append(keys, d.Key)
 		}
 	}
-	slices.Sort(keys)
-	return slices.Compact(keys)
+	return keys
 }
 
-// editFor returns the edit that gives the image the board's value of a key, and whether
-// the image needs it. It goes by the compiled values wherever they are known.
+// editFor returns the edit that gives the image the board's value of a key, and whether the image needs it.
 func (r *rewiring) editFor(key string) (edit inicfg.Edit, needed bool) {
-	wanted, known := valueIn(r.board, key)
+	own, wanted := r.input.Setting(key), r.board.Setting(key)
 	stated, _ := r.board.Config.Lookup(key)
-	edit = inicfg.Edit{Section: stated.Section, Key: key, Value: wanted, Unset: !known}
-	own, ownStated := r.input.Config.Compiled().Lookup(key)
-	held, located := r.view.Read(key)
+	edit = inicfg.Edit{Section: stated.Section, Key: key, Value: wanted.Spelling(), Unset: !wanted.Known()}
+	held, _ := own.Number()
 	byDefault, hasDefault := r.view.Default(key)
 	switch {
-	case key == "num_of_ports" && !known:
-		return edit, offer.Of(r.board.Config, nil).PortCount != r.before.PortCount
-	case !known && hasDefault:
-		return edit, held.Value != byDefault
-	case !known:
-		return edit, ownStated
-	case located && r.view.Holds(key, wanted):
-		return edit, r.view.Contradicts(key)
+	case wanted.From != firmware.Default:
+		return edit, !own.Equals(wanted) || own.Contradicted
+	case key == firmware.PortCountKey:
+		return edit, r.board.PortCount() != r.input.PortCount()
+	case hasDefault:
+		return edit, held != uint64(byDefault)
 	}
-	return edit, !ownStated || !inicfg.Equal(key, own.Value, wanted) || r.view.Contradicts(key)
+	return edit, own.Stated
+}
+
+// unknownValues names the keys that would change to a value which the other board does not show.
+func (r *rewiring) unknownValues() []Obstacle {
+	var unknown []Obstacle
+	for _, e := range r.edits {
+		if e.Unset && r.board.Setting(e.Key).From == firmware.Unknown {
+			const reason = "the other board's value is not known: its text contradicts its bits, or states two values"
+			unknown = append(unknown, Obstacle{Key: e.Key, Reason: reason})
+		}
+	}
+	return unknown
 }
 
 func (r *rewiring) takeWiringKeys() {
-	for _, key := range r.keysOf(inicfg.Wiring) {
+	// A key that both texts leave out differs too, if the image's bits are not at their default.
+	isOtherKey := func(key string) bool { return inicfg.Describe("", key).Category != inicfg.Wiring }
+	for _, key := range union(r.differingKeys(inicfg.Wiring), slices.DeleteFunc(r.input.Keys(), isOtherKey)) {
 		edit, needed := r.editFor(key)
-		_, isPolarity := offer.EthernetTwin(key)
-		_, boardStates := r.board.Config.Compiled().Lookup(key)
+		_, isPolarity := firmware.EthernetTwin(key)
 		switch {
 		case !needed:
-		case isPolarity && !boardStates: // an Ethernet board says nothing about InfiniBand's
+		case isPolarity && !r.board.ChoosesPolarity(key): // An Ethernet board says nothing about InfiniBand's.
 		case key == pciePolarityKey:
 			r.warn("%s differs too, and is left alone: a wrong value may take the card off the PCI bus", key)
 		default:
@@ -173,18 +164,14 @@ func (r *rewiring) hasEdit(key string) bool {
 
 // keepPolaritiesInStep gives InfiniBand each Ethernet polarity that changes.
 func (r *rewiring) keepPolaritiesInStep() {
-	hasInfiniBand := r.before.Any(offer.Port.OffersInfiniBand)
-	for _, key := range r.keysOf(inicfg.Wiring) {
-		ethernetKey, isPolarity := offer.EthernetTwin(key)
-		_, boardStates := r.board.Config.Compiled().Lookup(key)
-		_, ownStated := r.input.Config.Compiled().Lookup(key)
-		if !isPolarity || boardStates || (!ownStated && !hasInfiniBand) {
+	hasInfiniBand := offer.ByRules(r.input).Any(offer.Port.OffersInfiniBand)
+	for _, key := range r.input.Keys() {
+		ethernetKey, isPolarity := firmware.EthernetTwin(key)
+		if !isPolarity || r.board.ChoosesPolarity(key) || (!r.input.ChoosesPolarity(key) && !hasInfiniBand) {
 			continue
 		}
-		wanted, known := valueIn(r.board, ethernetKey)
-		own, _ := valueIn(r.input, key)
-		if known && !inicfg.Equal(key, own, wanted) {
-			r.edits = append(r.edits, inicfg.Edit{Key: key, Value: wanted})
+		if wanted := r.board.Setting(ethernetKey); wanted.Known() && !r.input.Setting(key).Equals(wanted) {
+			r.edits = append(r.edits, inicfg.Edit{Key: key, Value: wanted.Spelling()})
 			r.note("%s follows %s, because both protocols drive the same wires.", key, ethernetKey)
 		}
 	}
@@ -210,14 +197,9 @@ func (r *rewiring) warnOfTheRest() {
 			"the boards may also differ in other wiring, clock or flash keys")
 		return
 	}
-	left := map[inicfg.Category][]string{}
-	for _, change := range inicfg.Diff(r.input.Config.Compiled(), r.board.Config.Compiled()) {
-		if change.Key != offer.VoltagePinKey {
-			left[change.Category] = append(left[change.Category], change.Key)
-		}
-	}
 	for _, category := range []inicfg.Category{inicfg.Clock, inicfg.Flash} {
-		if keys := left[category]; keys != nil {
+		keys := slices.DeleteFunc(r.differingKeys(category), func(key string) bool { return key == offer.VoltagePinKey })
+		if len(keys) > 0 {
 			r.warn("the boards differ in %s keys too, which are left alone: %s. If the stock value is wrong for the board, %s",
 				category, strings.Join(keys, ", "), category.Risk())
 		}

@@ -7,10 +7,11 @@ import (
 
 	"fwkit/fwimage"
 	"fwkit/inicfg"
+	"fwkit/internal/fieldmap"
+	"fwkit/internal/firmware"
 	"fwkit/internal/testkit/judge"
 	"fwkit/internal/testkit/testimage"
 	"fwkit/profiles"
-	"fwkit/profiles/fieldmap"
 )
 
 func wantValues(t *testing.T, result *profiles.Result, assignments string) {
@@ -18,7 +19,7 @@ func wantValues(t *testing.T, result *profiles.Result, assignments string) {
 	layers := fieldmap.Open(result.Image)
 	for _, e := range edits(assignments) {
 		if !layers.View.Holds(e.Key, e.Value) {
-			held, _ := layers.View.Value(e.Key)
+			held := firmware.OfLayers("", layers).Setting(e.Key).Value
 			t.Errorf("%s is %s, want %s", e.Key, held, e.Value)
 		}
 	}
@@ -99,7 +100,7 @@ func TestDellTrials(t *testing.T) {
 	}
 	stock := boardSpec("mcx354a-fcc")
 	first := judge.Must(trial("dell-mcx384a-clock", stock))
-	changed := fieldmap.Differences(fieldmap.Open(stock.Image()).View, first.View)
+	changed := firmware.Diff(firmware.OfImage("", stock.Image()), firmware.OfImage("", first.Image))
 	if len(changed) != 1 || len(first.Notes) > 0 {
 		t.Errorf("trial 1 changes %+v, and notes %q", changed, first.Notes)
 	}

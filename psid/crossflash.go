@@ -1,9 +1,7 @@
 package psid
 
 import (
-	_ "embed"
 	"slices"
-	"sync"
 )
 
 // Outcome sums up a report.
@@ -25,17 +23,6 @@ type CrossFlash struct {
 	Report  string  `json:"report"`
 }
 
-//go:embed crossflashes.csv
-var crossFlashesCSV string
-
-var crossFlashes = sync.OnceValue(func() []CrossFlash {
-	var all []CrossFlash
-	for _, row := range records(crossFlashesCSV) {
-		all = append(all, CrossFlash{From: row[0], To: row[1], Outcome: Outcome(row[2]), Report: row[3]})
-	}
-	return all
-})
-
 // CrossFlashes returns the reports from or to the boards that Search or Find give for
 // query, and those that name a part number like it.
 func CrossFlashes(query string) []CrossFlash {
@@ -45,7 +32,7 @@ func CrossFlashes(query string) []CrossFlash {
 		return contains(side, query) || slices.ContainsFunc(Find(side), isWanted)
 	}
 	reports := []CrossFlash{}
-	for _, report := range crossFlashes() {
+	for _, report := range crossFlashes {
 		if matches(report.From) || matches(report.To) {
 			reports = append(reports, report)
 		}
@@ -55,7 +42,7 @@ func CrossFlashes(query string) []CrossFlash {
 
 // Reported returns the report on burning one PSID's firmware onto another's board.
 func Reported(from, to string) (CrossFlash, bool) {
-	for _, report := range crossFlashes() {
+	for _, report := range crossFlashes {
 		if standsFor(report.From, from) && standsFor(report.To, to) {
 			return report, true
 		}

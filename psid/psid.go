@@ -6,11 +6,7 @@
 package psid
 
 import (
-	_ "embed"
-	"encoding/csv"
-	"strconv"
 	"strings"
-	"sync"
 )
 
 // Chip is spelled as fwimage.Chip is.
@@ -56,53 +52,12 @@ type board struct {
 	otherNames []string
 }
 
-//go:embed boards.csv
-var boardsCSV string
-
-var boards = sync.OnceValue(func() []board {
-	rows := records(boardsCSV)
-	all := make([]board, len(rows))
-	for i, row := range rows {
-		all[i] = boardOf(row)
-	}
-	return all
-})
-
-func boardOf(row []string) board {
-	ports, _ := strconv.Atoi(row[5]) // An empty cell gives 0, which means unknown.
-	entry := Entry{
-		PSID:           row[0],
-		Chip:           Chip(row[1]),
-		Vendor:         row[2],
-		Part:           row[3],
-		Protocol:       Protocol(row[4]),
-		Ports:          ports,
-		Connector:      row[6],
-		Speed:          row[7],
-		FormFactor:     row[8],
-		LatestFirmware: row[9],
-		Twin:           row[10],
-	}
-	if row[11] == "" {
-		return board{Entry: entry}
-	}
-	return board{Entry: entry, otherNames: strings.Split(row[11], "|")}
-}
-
-func records(text string) [][]string {
-	reader := csv.NewReader(strings.NewReader(text))
-	reader.Comment = '#'
-	all, err := reader.ReadAll()
-	if err != nil {
-		panic("built-in catalog: " + err.Error())
-	}
-	return all
-}
+//go:generate go test -run TestTablesAreCurrent -generate
 
 // entriesWhere returns the boards that pass a test, in the catalog's order.
 func entriesWhere(test func(board) bool) []Entry {
 	entries := []Entry{}
-	for _, b := range boards() {
+	for _, b := range boards {
 		if test(b) {
 			entries = append(entries, b.Entry)
 		}
@@ -117,7 +72,7 @@ func All() []Entry {
 
 // Lookup finds a PSID in any letter case.
 func Lookup(psid string) (Entry, bool) {
-	for _, b := range boards() {
+	for _, b := range boards {
 		if b.PSID != "" && strings.EqualFold(b.PSID, psid) {
 			return b.Entry, true
 		}

@@ -53,7 +53,7 @@ type spelling struct {
 
 var spellings = sync.OnceValue(func() []spelling {
 	var all []spelling
-	for _, b := range boards() {
+	for _, b := range boards {
 		all = append(all, spellingOf(b))
 	}
 	return all

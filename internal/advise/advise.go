@@ -1,7 +1,7 @@
 // Package advise finds the safest route from a board to a goal: a setting before a reported
 // cross-flash, and that before a patch. It changes nothing and never downloads.
 //
-// OfBoard, OfFirmware, OfAdapter and OfCard describe a card. Overview and For make its plan.
+// OfName, OfDevice and OfState describe a card. Overview and For make its plan.
 // Hint, Steps, Update, Trials and TextOnly give other commands their advice.
 package advise
 
@@ -10,27 +10,9 @@ import (
 
 	"fwkit/fwimage"
 	"fwkit/internal/finding"
+	"fwkit/internal/offer"
 	"fwkit/psid"
 )
-
-// Goal is something that people want from a card.
-type Goal string
-
-// The goals.
-const (
-	InfiniBand Goal = "infiniband"
-	Ethernet   Goal = "ethernet"
-	Ethernet56 Goal = "56gbe"
-	SRIOV      Goal = "sriov"
-	Optics     Goal = "optics" // modules that draw up to 3.5 W
-	Latest     Goal = "latest"
-	NoROM      Goal = "no-rom"
-)
-
-// Goals lists all goals, in the order in which to show them.
-func Goals() []Goal { return []Goal{InfiniBand, Ethernet, Ethernet56, SRIOV, Optics, Latest, NoROM} }
-
-func (g Goal) isProtocol() bool { return g == InfiniBand || g == Ethernet }
 
 // Status says how a card stands to a goal.
 type Status string
@@ -46,8 +28,8 @@ const (
 
 // Assessment is the answer for one goal.
 type Assessment struct {
-	Goal   Goal   `json:"goal"`
-	Status Status `json:"status"`
+	Goal   offer.Goal `json:"goal"`
+	Status Status     `json:"status"`
 	// Reason says how the goal is reached, or why it is not.
 	Reason string `json:"reason"`
 }
@@ -89,18 +71,18 @@ func (p Plan) Reached() bool {
 }
 
 // Overview assesses each goal by itself.
-func Overview(card Card) Plan {
+func Overview(card Subject) Plan {
 	plan := card.emptyPlan()
 	choices := card.firmwareChoices()
-	for _, goal := range Goals() {
-		plan.Goals = append(plan.Goals, card.safestRoute(choices, []Goal{goal}).assessments()...)
+	for _, goal := range offer.Goals() {
+		plan.Goals = append(plan.Goals, card.safestRoute(choices, []offer.Goal{goal}).assessments()...)
 	}
 	return plan
 }
 
 // For returns the steps that lead to the goals, with one burn at most.
-func For(card Card, goals ...Goal) Plan {
-	wanted := slices.DeleteFunc(Goals(), func(goal Goal) bool { return !slices.Contains(goals, goal) })
+func For(card Subject, goals ...offer.Goal) Plan {
+	wanted := slices.DeleteFunc(offer.Goals(), func(goal offer.Goal) bool { return !slices.Contains(goals, goal) })
 	route := card.safestRoute(card.firmwareChoices(), wanted)
 	plan := card.emptyPlan()
 	plan.Goals = route.assessments()
@@ -110,7 +92,7 @@ func For(card Card, goals ...Goal) Plan {
 	return plan
 }
 
-func (c Card) emptyPlan() Plan {
+func (c Subject) emptyPlan() Plan {
 	plan := Plan{
 		Board:        c.Board,
 		PSID:         c.PSID,
@@ -121,7 +103,7 @@ func (c Card) emptyPlan() Plan {
 		Notes:        append([]string{}, c.Notes...),
 	}
 	if c.knowsVersion() {
-		plan.Firmware = c.Firmware.String()
+		plan.Firmware = c.Version.String()
 	}
 	if latest := c.latestOfBoard(); c.isSupported() && latest != (fwimage.Version{}) {
 		plan.LatestFirmware = latest.String()

@@ -3,30 +3,39 @@ package advise_test
 import (
 	"errors"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
 	"fwkit/fwimage"
+	"fwkit/inicfg"
 	"fwkit/internal/advise"
+	"fwkit/internal/build"
 	"fwkit/internal/card"
 	"fwkit/internal/card/mstflint"
+	"fwkit/internal/finding"
+	"fwkit/internal/firmware"
 	"fwkit/internal/library"
+	"fwkit/internal/offer"
 	"fwkit/internal/source"
+	"fwkit/internal/stored"
 	"fwkit/internal/testkit/judge"
 	"fwkit/internal/testkit/mirror"
 	"fwkit/internal/testkit/testimage"
 	"fwkit/psid"
 )
 
-func sticker(name string) advise.Card { return advise.OfBoard(judge.Must(psid.Resolve(name))) }
+func sticker(name string) advise.Subject { return advise.OfBoard(judge.Must(psid.Resolve(name))) }
 
-func imageOf(spec testimage.Spec) *source.Source { return source.OfImage("card.bin", spec.Image()) }
+func imageOf(spec testimage.Spec) *firmware.Firmware {
+	return firmware.OfImage("card.bin", spec.Image())
+}
 
 // holding returns a card at 04:00.0 whose image was read. The library has every stock image.
-func holding(spec testimage.Spec, oldest *source.Source) advise.Card {
-	c := advise.OfFirmware(imageOf(spec), oldest)
+func holding(spec testimage.Spec, oldest *firmware.Firmware) advise.Subject {
+	c := advise.OfState(card.State{Firmware: imageOf(spec), Oldest: oldest})
 	c.Device = "04:00.0"
-	c.Stock = func(board string) ([]byte, error) { return mirror.Spec(board).Build(), nil }
+	c.Stock.Stock = func(board string) ([]byte, error) { return mirror.Spec(board).Build(), nil }
 	return c
 }
 
@@ -45,22 +54,22 @@ func linkTypes(value string) mstflint.Settings {
 func commands(steps []advise.Step) string {
 	var lines []string
 	for _, step := range steps {
-		if step.Command != "" {
-			lines = append(lines, step.Command)
+		if !step.Command.IsZero() {
+			lines = append(lines, step.Command.String())
 		}
 	}
 	return strings.Join(lines, "; ")
 }
 
-func goals(list string) []advise.Goal {
-	var all []advise.Goal
+func goals(list string) []offer.Goal {
+	var all []offer.Goal
 	for name := range strings.SplitSeq(list, ",") {
-		all = append(all, advise.Goal(name))
+		all = append(all, offer.Goal(name))
 	}
 	return all
 }
 
-func mustRun(t *testing.T, c advise.Card, wanted, want string) {
+func mustRun(t *testing.T, c advise.Subject, wanted, want string) {
 	t.Helper()
 	plan := advise.For(c, goals(wanted)...)
 	if got := commands(plan.Steps); got != want || !plan.Reached() {
@@ -102,7 +111,7 @@ func TestItIsFrankWhereThereIsNoRoute(t *testing.T) {
 		{"544FLR", "infiniband", "unknown", "chip"},
 		{"SM_2221000001000", "infiniband", "unknown", "does not say"},
 	} {
-		plan := advise.For(sticker(answer[0]), advise.Goal(answer[1]))
+		plan := advise.For(sticker(answer[0]), offer.Goal(answer[1]))
 		got := plan.Goals[0]
 		if string(got.Status) != answer[2] || !strings.Contains(got.Reason, answer[3]) || len(plan.Steps) > 0 {
 			t.Errorf("%v: got %+v, and %d steps", answer, got, len(plan.Steps))
@@ -112,18 +121,18 @@ func TestItIsFrankWhereThereIsNoRoute(t *testing.T) {
 
 func TestPortTypesFollowWhatIsStoredAndWhatRuns(t *testing.T) {
 	c := holding(mirror.Spec("MCX354A-FCCT"), nil)
-	c.Ports = ports("InfiniBand", "InfiniBand")
+	c.Adapter.Ports = ports("InfiniBand", "InfiniBand")
 	c.Settings = linkTypes("VPI(3)")
 	mustRun(t, c, "infiniband", "")
 	mustRun(t, c, "ethernet", "fwkit config -d 04:00.0 --port-type eth")
 	mustRun(t, c, "56gbe", "fwkit flash -d 04:00.0 --profile 56gbe; fwkit config -d 04:00.0 --port-type eth")
 
-	c.Settings = linkTypes("ETH(2)")
+	c.Stored = stored.OfPortTypes(stored.Ethernet)
 	mustRun(t, c, "ethernet", "")
-	if got := advise.Assess(c, advise.Ethernet); got.Status != advise.CanGet || !strings.Contains(got.Reason, "reboot") {
+	if got := advise.Assess(c, offer.Ethernet); got.Status != advise.CanGet || !strings.Contains(got.Reason, "reboot") {
 		t.Errorf("stored, and not yet running: %+v", got)
 	}
-	c.Flags = []string{"--backup-dir", "my backups", "--mstflint", "flint"}
+	c.BackupDir, c.Mstflint = "my backups", "flint"
 	mustRun(t, c, "infiniband", "fwkit config -d 04:00.0 --port-type ib --mstflint flint")
 }
 
@@ -132,7 +141,7 @@ func TestRoutesWithoutMstconfig(t *testing.T) {
 	tooNew.Release = mstflint.Release{Major: 4, Minor: 26}
 	failing := holding(mirror.Spec("MCX354A-FCCT"), nil)
 	failing.SettingsErr = errors.New("Failed to query")
-	for _, c := range []advise.Card{tooNew, failing} {
+	for _, c := range []advise.Subject{tooNew, failing} {
 		c.Host = card.Host{Sysfs: "/sys"}
 		mustRun(t, c, "ethernet", "sh -c 'echo options mlx4_core port_type_array=2,2 > /etc/modprobe.d/fwkit-mlx4.conf'")
 		mustRun(t, c, "no-rom", "fwkit flash -d 04:00.0 --remove-rom --allow rom-loss")
@@ -143,26 +152,26 @@ func TestAPatchIsOnlyAdvisedWhereItCompiles(t *testing.T) {
 	unmapped := mirror.Spec("544+FLR")
 	unmapped.Tables = []fwimage.Table{{{Address: 4, Mask: 1}}, {{Address: 8, Mask: 1}}}
 	unmapped.Code = [][]byte{[]byte("another build...")}
-	got := advise.Assess(holding(unmapped, nil), advise.Ethernet56)
+	got := advise.Assess(holding(unmapped, nil), offer.Ethernet56)
 	if got.Status != advise.Cannot || !strings.Contains(got.Reason, "does not know where") {
 		t.Errorf("got %+v", got)
 	}
 	plain := mirror.Spec("MCX314A-BCBT")
 	plain.Tables = unmapped.Tables
-	got = advise.Assess(advise.OfFirmware(imageOf(plain), nil), advise.InfiniBand)
+	got = advise.Assess(advise.OfState(card.State{Firmware: imageOf(plain), Oldest: nil}), offer.InfiniBand)
 	if got.Status != advise.Unknown || !strings.Contains(got.Reason, "--reference stock:MCX354A-FCB") {
 		t.Errorf("a plain chip at the last release: got %+v", got)
 	}
 }
 
 func TestAllowNamesAreCertainOnlyWithBothImages(t *testing.T) {
-	doubtOf := func(c advise.Card) string {
-		steps := advise.For(c, advise.InfiniBand).Steps
+	doubtOf := func(c advise.Subject) string {
+		steps := advise.For(c, offer.InfiniBand).Steps
 		return steps[slices.IndexFunc(steps, func(s advise.Step) bool { return s.Allow != nil })].AllowDoubt
 	}
 	read := holding(mirror.Spec("MCX314A-BCCT"), nil)
 	notFetched := read
-	notFetched.Stock = nil
+	notFetched.Stock.Stock = nil
 	if doubtOf(read) != "" || doubtOf(notFetched) == "" || doubtOf(sticker("MCX314A-BCCT")) == "" {
 		t.Errorf("got %q, %q and %q", doubtOf(read), doubtOf(notFetched), doubtOf(sticker("MCX314A-BCCT")))
 	}
@@ -170,24 +179,24 @@ func TestAllowNamesAreCertainOnlyWithBothImages(t *testing.T) {
 
 func TestTheDellGetsTheTrialsThatAreLeft(t *testing.T) {
 	dell := imageOf(mirror.Spec("03CYRK"))
-	onStock := func(fields map[string]uint32) advise.Card {
+	onStock := func(fields map[string]uint32) advise.Subject {
 		spec := mirror.Spec("MCX354A-FCCT")
 		for key, value := range fields {
 			testimage.SetField(spec.Tables, testimage.PlaceOf(key), value)
 		}
 		c := holding(spec, dell)
-		c.Ports = ports("InfiniBand", "InfiniBand")
+		c.Adapter.Ports = ports("InfiniBand", "InfiniBand")
 		return c
 	}
 	stockHasTheClock := sticker("03CYRK")
-	stockHasTheClock.Stock = func(string) ([]byte, error) {
-		return onStock(map[string]uint32{"ref_clk_to_use": 1}).Image.Image.Bytes(), nil
+	stockHasTheClock.Stock.Stock = func(string) ([]byte, error) {
+		return onStock(map[string]uint32{"ref_clk_to_use": 1}).Firmware.Image.Bytes(), nil
 	}
 	fetched := sticker("03CYRK")
 	fetched.Stock = onStock(nil).Stock
 	for _, test := range []struct {
 		want string
-		card advise.Card
+		card advise.Subject
 	}{
 		{"clock wiring", sticker("03CYRK")},
 		{"clock wiring", fetched},
@@ -200,7 +209,7 @@ func TestTheDellGetsTheTrialsThatAreLeft(t *testing.T) {
 		for _, step := range advise.Trials(test.card) {
 			if strings.HasPrefix(step.Text, "Trial 0") {
 				got = append(got, "0")
-			} else if _, rest, isTrial := strings.Cut(step.Command, "dell-mcx384a-"); isTrial {
+			} else if _, rest, isTrial := strings.Cut(step.Command.String(), "dell-mcx384a-"); isTrial {
 				got = append(got, strings.Fields(rest)[0])
 			}
 		}
@@ -208,7 +217,7 @@ func TestTheDellGetsTheTrialsThatAreLeft(t *testing.T) {
 			t.Errorf("got %q, want %q", got, test.want)
 		}
 	}
-	if got := advise.Assess(onStock(nil), advise.InfiniBand); got.Status != advise.CanTry {
+	if got := advise.Assess(onStock(nil), offer.InfiniBand); got.Status != advise.CanTry {
 		t.Errorf("the firmware offers InfiniBand, and the card does not link: %+v", got)
 	}
 }
@@ -233,19 +242,22 @@ func TestUpdate(t *testing.T) {
 }
 
 func TestTextOnlyAdviceIsAboutTheGoal(t *testing.T) {
-	oldBuild := func(board string) advise.Card {
+	afterSetting := func(board, key string) []finding.Step {
 		spec := testimage.OfOtherBuild(mirror.Spec(board).INI)
 		spec.Version = fwimage.Version{Major: 2, Minor: 30, Subminor: 4212}
 		spec.Tables = []fwimage.Table{{{Address: 4, Mask: 1}}, {{Address: 8, Mask: 1}}}
-		return advise.OfFile(imageOf(spec))
+		base := build.Base{Firmware: imageOf(spec)}
+		value := inicfg.Value(strconv.FormatBool(!base.Setting(key).IsOn()))
+		result := judge.Must(build.Apply(base, build.Spec{Edits: []inicfg.Edit{{Key: key, Value: value}}}))
+		return advise.AfterShortfall(advise.OfFile(base.Firmware), result)
 	}
-	mustSay(t, advise.TextOnly(oldBuild("03CYRK"), []string{"dpdp_en"}),
+	mustSay(t, afterSetting("03CYRK", "dpdp_en"),
 		"MCX354A-FCC", "dell-mcx384a-clock", "dell-mcx384a-wiring", "!--reference", "plan card.bin --want infiniband")
 	for _, board := range []string{"03CYRK", "544+FLR"} {
-		mustSay(t, advise.TextOnly(oldBuild(board), []string{"port1_802_3ap_56kr4_enable"}),
+		mustSay(t, afterSetting(board, "port1_802_3ap_56kr4_enable"),
 			"56GbE", "!InfiniBand", "!wiring")
 	}
-	mustSay(t, advise.TextOnly(oldBuild("544+FLR"), []string{"eth_xfi_en"}), "those keys", "--reference")
+	mustSay(t, afterSetting("544+FLR", "eth_xfi_en"), "those keys", "--reference")
 }
 
 func TestNoPlanBurnsAnotherChipOrNeedsAMissingDownload(t *testing.T) {
@@ -254,7 +266,7 @@ func TestNoPlanBurnsAnotherChipOrNeedsAMissingDownload(t *testing.T) {
 		boards = append(boards, stock.Board)
 	}
 	for _, board := range boards {
-		for _, goal := range advise.Goals() {
+		for _, goal := range offer.Goals() {
 			plan := advise.For(advise.OfBoard(board), goal)
 			if plan.Goals[0].Reason == "" {
 				t.Errorf("%s to %s has no reason", board, goal)

@@ -9,8 +9,9 @@ import (
 	"fwkit/inicfg"
 	"fwkit/internal/card/gate"
 	"fwkit/internal/finding"
+	"fwkit/internal/firmware"
 	"fwkit/internal/prose"
-	"fwkit/internal/source"
+	"fwkit/internal/quirks"
 )
 
 func (r route) burnStep() Step {
@@ -31,7 +32,7 @@ func (r route) burnStep() Step {
 		args = append(args, "--allow", strings.Join(prose.Words(allow), ","))
 	}
 	return Step{
-		Step:       finding.Run(r.describeBurn(), r.card.command("flash", args...)...),
+		Step:       r.card.onCard().Suggest(r.describeBurn(), "flash", args...),
 		Risk:       r.burnRisk(allow),
 		Evidence:   r.burnEvidence(),
 		Allow:      allow,
@@ -54,7 +55,7 @@ func (r route) describeBurn() string {
 }
 
 func (r route) burnRisk(allow []finding.Check) string {
-	undo := fmt.Sprintf(" If the card still starts, `fwkit restore -d %s --last` undoes it.", r.card.device())
+	undo := fmt.Sprintf(" If the card still starts, `%s` undoes it.", r.card.onCard().Command("restore", "--last"))
 	var risk string
 	switch {
 	case r.firmware.origin == trial:
@@ -115,7 +116,7 @@ func (r route) checksToAllow() []finding.Check {
 		gate.PSIDChange:  after.origin >= crossFlash && after.board.PSID != r.card.PSID,
 		gate.Wiring:      after.origin == trial, // The patch needs it too.
 		gate.Downgrade:   after.version.Compare(before.version) < 0,
-		gate.NonFailsafe: !isExact && after.board.Part == mcx311a,
+		gate.NonFailsafe: !isExact && quirks.Of(after.board).NotFailsafe,
 		gate.ROMLoss:     !isExact && r.removesROM(),
 	}
 	return slices.DeleteFunc(gate.Overridable(), func(check finding.Check) bool {
@@ -124,7 +125,7 @@ func (r route) checksToAllow() []finding.Check {
 }
 
 // contentToBurn returns the patched image. If that cannot be made here, it returns what it is made from.
-func (r route) contentToBurn() *source.Source {
+func (r route) contentToBurn() *firmware.Firmware {
 	content := r.firmware.content
 	if !r.firmware.hasImage() {
 		return content
@@ -135,7 +136,7 @@ func (r route) contentToBurn() *source.Source {
 	}
 	if r.removesROM() {
 		if image, err := content.Image.WithROM(nil); err == nil {
-			content = source.OfImage(content.Name, image)
+			content = content.WithImage(content.Name, image)
 		}
 	}
 	return content
@@ -144,8 +145,8 @@ func (r route) contentToBurn() *source.Source {
 // allowDoubt says what is missing to know all the checks that the gate will raise.
 func (r route) allowDoubt() string {
 	const stops = " If the gate asks for another name, it says why and leaves the card untouched."
-	readCard := "`fwkit plan -d " + r.card.device() + "`"
-	hasCard := r.card.hasImage() && r.card.File == ""
+	readCard := "`" + r.card.onCard().Command("plan").String() + "`"
+	hasCard := r.card.HasImage() && r.card.File == ""
 	switch {
 	case hasCard && r.firmware.isExact:
 		return ""

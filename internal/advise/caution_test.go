@@ -8,6 +8,7 @@ import (
 	"fwkit/fwimage"
 	"fwkit/internal/advise"
 	"fwkit/internal/card/mstflint"
+	"fwkit/internal/offer"
 	"fwkit/internal/testkit/mirror"
 )
 
@@ -34,28 +35,28 @@ func TestTheLatestFirmwareIsThatOfTheBoard(t *testing.T) {
 	onBoard := advise.OfPSID("SM_2221000001000", fwimage.ConnectX3, fwimage.Version{Major: 2, Minor: 35, Subminor: 5100})
 	_, hasUpdate := advise.Update(onBoard)
 	_, isOld := advise.LastRelease(onBoard)
-	if got := advise.Assess(onBoard, advise.Latest); hasUpdate || !isOld || got.Status != advise.Unknown {
+	if got := advise.Assess(onBoard, offer.Latest); hasUpdate || !isOld || got.Status != advise.Unknown {
 		t.Errorf("got %t, %t and %+v", hasUpdate, isOld, got)
 	}
 }
 
 func TestNoCrossFlashForAProtocolThatTheCardMayHave(t *testing.T) {
 	for _, board := range []string{"649281-B21", "ORC1090120019", "ISL1090110018"} {
-		plan := advise.For(sticker(board), advise.Ethernet)
+		plan := advise.For(sticker(board), offer.Ethernet)
 		mustSay(t, plan, "unknown", "plan -d DEV", "there is a cross-flash", "!fwkit flash")
 	}
 	const toFCB = "fwkit fetch MCX354A-FCB; fwkit flash -d DEV stock:MCX354A-FCB --allow psid-change"
 	mustRun(t, sticker("649281-B21"), "ethernet,latest", toFCB+"; fwkit config -d DEV --port-type eth")
 
 	running := sticker("ORC1090120019")
-	running.Ports = ports("Ethernet", "Ethernet")
+	running.Adapter.Ports = ports("Ethernet", "Ethernet")
 	mustRun(t, running, "ethernet", "")
 
 	silent := mirror.Spec("ORC1090120019")
 	silent.INI = nil
 	silent.Tables = []fwimage.Table{{{Address: 4, Mask: 1}}, {{Address: 8, Mask: 1}}}
 	read := holding(silent, nil)
-	read.Ports = ports("InfiniBand", "InfiniBand")
+	read.Adapter.Ports = ports("InfiniBand", "InfiniBand")
 	read.Settings = linkTypes("VPI(3)")
 	mustRun(t, read, "ethernet", "fwkit config -d 04:00.0 --port-type eth")
 }
@@ -69,18 +70,18 @@ func TestNo10GbEBoardIsOfferedAQSFPFeature(t *testing.T) {
 }
 
 func Test56GbEIsFirstTriedWithNoBurn(t *testing.T) {
-	mustSay(t, advise.For(sticker("MCX354A-FCCT"), advise.Ethernet56).Steps[0], "no burn", "ethtool")
-	mustSay(t, advise.Assess(sticker("MCX354A-FCBT"), advise.Ethernet56), "no burn", "ethtool")
-	mustSay(t, advise.For(sticker("544+FLR"), advise.Ethernet56), "!no burn")
+	mustSay(t, advise.For(sticker("MCX354A-FCCT"), offer.Ethernet56).Steps[0], "no burn", "ethtool")
+	mustSay(t, advise.Assess(sticker("MCX354A-FCBT"), offer.Ethernet56), "no burn", "ethtool")
+	mustSay(t, advise.For(sticker("544+FLR"), offer.Ethernet56), "!no burn")
 }
 
 func TestAnUnreadCardKeepsItsFirmware(t *testing.T) {
 	c := advise.OfPSID("MT_1090111019", fwimage.ConnectX3Pro, fwimage.Version{Major: 2, Minor: 42, Subminor: 5000})
 	mustRun(t, c, "56gbe", "fwkit flash -d DEV --profile 56gbe")
-	mustSay(t, advise.Assess(c, advise.SRIOV), "!SR-IOV is turned on")
+	mustSay(t, advise.Assess(c, offer.SRIOV), "!SR-IOV is turned on")
 	c.Release = mstflint.Release{Major: 4, Minor: 31}
-	mustSay(t, advise.For(c, advise.NoROM).Steps[0], "--remove-rom")
-	mustSay(t, advise.For(c, advise.Ethernet), "port_type_array", "another type may be stored")
+	mustSay(t, advise.For(c, offer.NoROM).Steps[0], "--remove-rom")
+	mustSay(t, advise.For(c, offer.Ethernet), "port_type_array", "another type may be stored")
 }
 
 func TestSRIOVNeedsAVirtualFunction(t *testing.T) {
@@ -93,8 +94,8 @@ func TestACrossFlashedDellIsStillADell(t *testing.T) {
 	older := mirror.Spec("MCX354A-FCCT")
 	older.Version.Minor = 36
 	c := holding(older, imageOf(mirror.Spec("03CYRK")))
-	mustSay(t, advise.For(c, advise.Latest), "made for another board", "!Low.")
-	mustSay(t, advise.For(c, advise.Ethernet), "receive polarity", "MCX314A-BCC")
-	mustSay(t, advise.Assess(c, advise.InfiniBand), "the untried patch", "!cross-flash")
+	mustSay(t, advise.For(c, offer.Latest), "made for another board", "!Low.")
+	mustSay(t, advise.For(c, offer.Ethernet), "receive polarity", "MCX314A-BCC")
+	mustSay(t, advise.Assess(c, offer.InfiniBand), "the untried patch", "!cross-flash")
 	mustSay(t, advise.Trials(c), "only if the ports still stay Polling")
 }

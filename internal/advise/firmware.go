@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"fwkit/fwimage"
-	"fwkit/internal/card/config"
+	"fwkit/internal/firmware"
 	"fwkit/internal/library"
 	"fwkit/internal/offer"
 	"fwkit/internal/source"
@@ -22,13 +22,13 @@ const (
 	trial                    // another board's image with an untried patch
 )
 
-// firmware is one that the card holds or could be given.
-type firmware struct {
+// choice is a firmware that the card holds or could be given.
+type choice struct {
 	origin  origin
 	board   psid.Entry
 	version fwimage.Version
 	// content is the image, or only its settings. It is nil if neither is at hand.
-	content *source.Source
+	content *firmware.Firmware
 	// isExact says that content is the very image, and not one that stands in for it.
 	isExact bool
 	stock   library.Stock
@@ -41,8 +41,8 @@ type firmware struct {
 
 // firmwareChoices lists the card's firmware, and then the stock images that it could be given,
 // from the safest on.
-func (c Card) firmwareChoices() []firmware {
-	choices := []firmware{c.currentFirmware()}
+func (c Subject) firmwareChoices() []choice {
+	choices := []choice{c.currentFirmware()}
 	if !c.isSupported() {
 		return choices
 	}
@@ -59,29 +59,29 @@ func (c Card) firmwareChoices() []firmware {
 	return choices
 }
 
-func (c Card) currentFirmware() firmware {
-	current := firmware{board: c.runningBoard(), version: c.Firmware, content: c.Image, isExact: c.hasImage()}
-	_, current.hasPortTypes = config.StoredPortTypes(c.Settings)
-	if c.Image == nil {
+func (c Subject) currentFirmware() choice {
+	current := choice{board: c.runningBoard(), version: c.Version, content: c.Firmware, isExact: c.HasImage()}
+	_, current.hasPortTypes = c.Settings["LINK_TYPE_P1"]
+	if c.Firmware == nil {
 		current.content, _ = c.stockContent(current.board)
 	}
 	return current
 }
 
-func (c Card) stockFirmware(board psid.Entry, from origin) (firmware, bool) {
+func (c Subject) stockFirmware(board psid.Entry, from origin) (choice, bool) {
 	stock, ok := library.StockOf(board)
 	if !ok || stock.Board.Chip != c.Board.Chip {
-		return firmware{}, false
+		return choice{}, false
 	}
-	f := firmware{origin: from, board: stock.Board, version: stockVersion(), stock: stock}
+	f := choice{origin: from, board: stock.Board, version: stockVersion(), stock: stock}
 	f.content, f.isExact = c.stockContent(stock.Board)
 	return f, true
 }
 
 // stockContent returns a board's image if the library has it, or else its built-in settings, or nil.
-func (c Card) stockContent(board psid.Entry) (content *source.Source, isImage bool) {
-	if stock, ok := library.StockOf(board); ok && c.Stock != nil {
-		image, err := source.Loader{Stock: c.Stock}.LoadImage(source.StockPrefix+stock.Board.Part, source.Pick{})
+func (c Subject) stockContent(board psid.Entry) (content *firmware.Firmware, isImage bool) {
+	if stock, ok := library.StockOf(board); ok {
+		image, err := c.Stock.LoadImage(source.StockPrefix+stock.Board.Part, source.Pick{})
 		if err == nil {
 			return image, true
 		}
@@ -93,12 +93,12 @@ func (c Card) stockContent(board psid.Entry) (content *source.Source, isImage bo
 }
 
 // crossFlashes returns the stock images that people have reported to burn onto this board.
-func (c Card) crossFlashes(outcome psid.Outcome) []firmware {
+func (c Subject) crossFlashes(outcome psid.Outcome) []choice {
 	board, err := psid.Resolve(c.boardName())
 	if err != nil {
 		return nil
 	}
-	var found []firmware
+	var found []choice
 	for _, report := range psid.CrossFlashes(board.Name()) {
 		if report.Outcome != outcome || !slices.Contains(psid.Find(report.From), board) {
 			continue
@@ -115,7 +115,7 @@ func (c Card) crossFlashes(outcome psid.Outcome) []firmware {
 }
 
 // boardName returns what the catalog knows the card's board by.
-func (c Card) boardName() string {
+func (c Subject) boardName() string {
 	if c.Board.PSID != "" {
 		return c.Board.PSID
 	}
@@ -123,35 +123,35 @@ func (c Card) boardName() string {
 }
 
 // operand returns the firmware's name on a command line.
-func (f firmware) operand() string { return source.StockPrefix + f.board.Name() }
+func (f choice) operand() string { return source.StockPrefix + f.board.Name() }
 
-func (f firmware) hasImage() bool { return f.content != nil && f.content.Image != nil }
+func (f choice) hasImage() bool { return f.content != nil && f.content.Image != nil }
 
 // offers says whether the firmware gives a goal with nothing stored by mstconfig. Its
 // settings count first, and the catalog where they do not tell.
-func (f firmware) offers(goal Goal) offer.Answer {
-	if goal == NoROM {
+func (f choice) offers(goal offer.Goal) offer.Answer {
+	if goal == offer.NoROM {
 		return f.lacksROM()
 	}
 	if f.content != nil {
-		if answer := offeredBy(f.content, goal); answer != offer.Unknown {
+		if answer := offer.ByRules(f.content).Meets(goal); answer != offer.Unknown {
 			return answer
 		}
 	}
 	switch {
-	case f.hasPortTypes && goal.isProtocol():
+	case f.hasPortTypes && goal.IsProtocol():
 		return offer.Yes
 	case f.board.Protocol == "":
 		return offer.Unknown
-	case goal == InfiniBand:
+	case goal == offer.InfiniBand:
 		return offer.AnswerOf(f.board.Protocol == psid.VPI)
-	case goal == Ethernet:
+	case goal == offer.Ethernet:
 		return offer.Yes
 	}
 	return offer.Unknown
 }
 
-func (f firmware) lacksROM() offer.Answer {
+func (f choice) lacksROM() offer.Answer {
 	if f.isExact {
 		return offer.AnswerOf(f.content.Image.ROM() == nil)
 	}
@@ -160,38 +160,3 @@ func (f firmware) lacksROM() offer.Answer {
 	}
 	return offer.Unknown
 }
-
-func offeredBy(content *source.Source, goal Goal) offer.Answer {
-	card := content.Offer()
-	if goal == SRIOV {
-		return card.SRIOV
-	}
-	answers := map[offer.Answer]bool{}
-	for _, port := range card.Ports {
-		answers[offeredOnPort(port, goal)] = true
-	}
-	switch {
-	case answers[offer.No]:
-		return offer.No
-	case answers[offer.Unknown]:
-		return offer.Unknown
-	}
-	return offer.Yes
-}
-
-func offeredOnPort(port offer.Port, goal Goal) offer.Answer {
-	switch {
-	case goal == InfiniBand:
-		return port.InfiniBand
-	case goal == Ethernet:
-		return port.Ethernet
-	case goal == Ethernet56 && len(port.EthernetSpeeds) > 0:
-		return offer.AnswerOf(slices.Contains(port.EthernetSpeeds, offer.Ethernet56))
-	case goal == Optics && port.ModuleWatts > 0:
-		return offer.AnswerOf(port.ModuleWatts >= offer.MostWatts)
-	}
-	return offer.Unknown
-}
-
-// mcx311a is the board whose stock images are reported not to be failsafe, and on which mstconfig fails.
-const mcx311a = "MCX311A-XCA_Ax"

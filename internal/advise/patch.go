@@ -6,6 +6,8 @@ import (
 
 	"fwkit/fwimage"
 	"fwkit/inicfg"
+	"fwkit/internal/build"
+	"fwkit/internal/firmware"
 	"fwkit/internal/library"
 	"fwkit/internal/offer"
 	"fwkit/internal/source"
@@ -14,15 +16,15 @@ import (
 )
 
 // patchFor returns the name of the curated patch that promises a goal, or "".
-func patchFor(goal Goal) string {
+func patchFor(goal offer.Goal) string {
 	switch goal {
-	case InfiniBand, Ethernet:
+	case offer.InfiniBand, offer.Ethernet:
 		return "vpi"
-	case Ethernet56:
+	case offer.Ethernet56:
 		return "56gbe"
-	case Optics:
+	case offer.Optics:
 		return "high-power-optics"
-	case SRIOV:
+	case offer.SRIOV:
 		return "sriov"
 	default:
 		return ""
@@ -39,31 +41,29 @@ func curated(name string) profiles.Patch {
 
 var errNotMapped = errors.New("fwkit does not know where this firmware keeps those settings")
 
-// applyPatches makes the image that a burn with these patches would write. It is an
-// error if the card would not get what they promise.
-func applyPatches(image *source.Source, names []string, allow ...inicfg.Category) (*source.Source, error) {
-	request := profiles.Request{Allow: allow}
+// applyPatches makes the image that a burn with these patches would write, just as `fwkit patch` does.
+// It is an error if the card would not get what they promise.
+func applyPatches(image *firmware.Firmware, names []string, allow ...inicfg.Category) (*firmware.Firmware, error) {
+	spec := build.Spec{Allow: allow, Maps: image.Maps}
 	for _, name := range names {
-		request.Patches = append(request.Patches, curated(name))
+		spec.Patches = append(spec.Patches, curated(name))
 	}
-	result, err := profiles.ApplyToLayers(image.Layers(), request)
+	result, err := build.Apply(build.Base{Firmware: image}, spec)
 	switch {
 	case err != nil:
-		return nil, err
+		return nil, errors.Unwrap(err) // It starts with the image's name.
+	case image.WasStale():
+		return nil, errors.New("the firmware's INI text was edited, and does not describe its compiled settings")
 	case result.Count(profiles.TextOnly) > 0:
 		return nil, errNotMapped
 	case len(result.Unmet) > 0:
 		return nil, errors.New(result.Unmet[0].Reason)
 	}
-	patched := source.OfImage(image.Name, result.Image)
-	if len(patched.Doctored()) > 0 {
-		return nil, errors.New("the firmware's INI text was edited, and does not describe its compiled settings")
-	}
-	return patched, nil
+	return result.Firmware(image.Name), result.Shortfall()
 }
 
 // canPatch says whether the goal's patch would work on the firmware. If not, it gives the reason.
-func (f firmware) canPatch(goal Goal) (offer.Answer, string) {
+func (f choice) canPatch(goal offer.Goal) (offer.Answer, string) {
 	name := patchFor(goal)
 	if f.isExact {
 		return f.tryPatch(goal)
@@ -73,7 +73,7 @@ func (f firmware) canPatch(goal Goal) (offer.Answer, string) {
 	switch {
 	case isPro && hasStock && f.version == stockVersion():
 		return offer.Yes, "" // The built-in map is of this very build.
-	case isPro && goal == Ethernet56 && !hasStock && f.is56GbEPlaced():
+	case isPro && goal == offer.Ethernet56 && !hasStock && f.is56GbEPlaced():
 		return offer.Yes, ""
 	case !isPro && hasStock:
 		return offer.Unknown, fmt.Sprintf("The patch %s is mapped for the Pro chip only. "+
@@ -84,7 +84,7 @@ func (f firmware) canPatch(goal Goal) (offer.Answer, string) {
 }
 
 // tryPatch applies the goal's patch to the firmware's image.
-func (f firmware) tryPatch(goal Goal) (offer.Answer, string) {
+func (f choice) tryPatch(goal offer.Goal) (offer.Answer, string) {
 	name := patchFor(goal)
 	_, err := applyPatches(f.content, []string{name})
 	if err == nil {
@@ -92,7 +92,7 @@ func (f firmware) tryPatch(goal Goal) (offer.Answer, string) {
 	}
 	obstacle := fmt.Sprintf("The patch %s would not work: %v.", name, err)
 	reference, hasReference := vpiReference(f.board.Chip, f.version)
-	if goal == InfiniBand && errors.Is(err, errNotMapped) && hasReference {
+	if goal == offer.InfiniBand && errors.Is(err, errNotMapped) && hasReference {
 		return offer.Unknown, obstacle + " It may learn that if you give `fwkit patch` --reference " + reference + "."
 	}
 	return offer.No, obstacle
@@ -111,7 +111,7 @@ func vpiReference(chip psid.Chip, version fwimage.Version) (operand string, ok b
 
 // is56GbEPlaced reports a Pro's firmware from the releases in which the 56GbE bits were seen in one place.
 // If its version is not known, the last one that was seen on this board counts.
-func (f firmware) is56GbEPlaced() bool {
+func (f choice) is56GbEPlaced() bool {
 	version := f.version
 	if version == (fwimage.Version{}) {
 		version, _ = fwimage.ParseVersion(f.board.LatestFirmware)

@@ -1,11 +1,12 @@
 package advise
 
 import (
+	"cmp"
 	"slices"
 
 	"fwkit/internal/card"
-	"fwkit/internal/card/config"
 	"fwkit/internal/offer"
+	"fwkit/internal/stored"
 )
 
 // portChange says how the ports will stand to the wanted types, once the route's firmware runs.
@@ -19,20 +20,20 @@ const (
 )
 
 // portTypes returns the type that each port should have, or nil if the goals do not care.
-func (r route) portTypes() []offer.PortType {
+func (r route) portTypes() []stored.PortType {
 	c := r.card
 	switch {
-	case r.reaches(InfiniBand) && (r.reaches(Ethernet) || r.reaches(Ethernet56)):
+	case r.reaches(offer.InfiniBand) && (r.reaches(offer.Ethernet) || r.reaches(offer.Ethernet56)):
 		if c.portCount() == 1 {
-			return []offer.PortType{offer.Auto}
+			return []stored.PortType{stored.Auto}
 		}
-		return []offer.PortType{offer.InfiniBand, offer.Ethernet}
-	case r.reaches(InfiniBand):
-		return c.sameType(offer.InfiniBand)
-	case r.reaches(Ethernet), r.addsInfiniBand():
-		return c.sameType(offer.Ethernet)
-	case r.reaches(Ethernet56) && slices.ContainsFunc(c.Ports, card.Port.IsInfiniBand):
-		return c.sameType(offer.Ethernet)
+		return []stored.PortType{stored.InfiniBand, stored.Ethernet}
+	case r.reaches(offer.InfiniBand):
+		return c.sameType(stored.InfiniBand)
+	case r.reaches(offer.Ethernet), r.addsInfiniBand():
+		return c.sameType(stored.Ethernet)
+	case r.reaches(offer.Ethernet56) && slices.ContainsFunc(c.Adapter.Ports, card.Port.IsInfiniBand):
+		return c.sameType(stored.Ethernet)
 	}
 	return nil
 }
@@ -40,13 +41,13 @@ func (r route) portTypes() []offer.PortType {
 // addsInfiniBand reports a burn that gives an Ethernet card both protocols. Its ports may then
 // start as InfiniBand.
 func (r route) addsInfiniBand() bool {
-	return r.burns() && r.offersBothProtocols() && r.card.currentFirmware().offers(InfiniBand) == offer.No
+	return r.burns() && r.offersBothProtocols() && r.card.currentFirmware().offers(offer.InfiniBand) == offer.No
 }
 
 func (r route) offersBothProtocols() bool {
 	f := r.firmware
-	isPatchedToVPI := slices.Contains(r.patches(), patchFor(InfiniBand))
-	return isPatchedToVPI || (f.offers(InfiniBand) == offer.Yes && f.offers(Ethernet) == offer.Yes)
+	isPatchedToVPI := slices.Contains(r.patches(), patchFor(offer.InfiniBand))
+	return isPatchedToVPI || (f.offers(offer.InfiniBand) == offer.Yes && f.offers(offer.Ethernet) == offer.Yes)
 }
 
 func (r route) portChange() portChange {
@@ -55,22 +56,22 @@ func (r route) portChange() portChange {
 		return portsAreRight
 	}
 	c := r.card
-	stored, isStored := config.StoredPortTypes(c.Settings)
-	runsOtherType := len(c.Ports) > 0 && !c.portsRunAs(wanted)
+	types := c.storedTypes()
+	runsOtherType := len(c.Adapter.Ports) > 0 && !c.portsRunAs(wanted)
 	switch {
 	case !r.offersBothProtocols():
 		if runsOtherType && !r.burns() {
 			return portsDiffer
 		}
 		return portsAreRight
-	case isStored && slices.Equal(stored, wanted):
+	case slices.Equal(types, wanted):
 		if runsOtherType && !r.burns() {
 			return portsAwaitReboot
 		}
 		return portsAreRight
-	case isStored && contradicts(stored, wanted):
+	case contradicts(types, wanted):
 		return portsDiffer
-	case r.addsInfiniBand() && slices.Equal(wanted, c.sameType(offer.InfiniBand)):
+	case r.addsInfiniBand() && slices.Equal(wanted, c.sameType(stored.InfiniBand)):
 		return portsAreRight // With nothing stored, a port of VPI firmware takes the protocol that it hears.
 	case r.addsInfiniBand(), runsOtherType:
 		return portsDiffer
@@ -80,10 +81,22 @@ func (r route) portChange() portChange {
 	return portsUnknown
 }
 
+// storedTypes returns the type that is stored for each port, or nil if that is not known.
+func (c Subject) storedTypes() []stored.PortType {
+	if !c.HasImage() || c.File != "" || c.StoredErr != nil {
+		return nil
+	}
+	var types []stored.PortType
+	for _, portType := range c.Stored.PortTypes() {
+		types = append(types, cmp.Or(portType, stored.Auto))
+	}
+	return types[:min(c.portCount(), len(types))]
+}
+
 // contradicts reports a stored type that keeps a port from having the wanted one.
-func contradicts(stored, wanted []offer.PortType) bool {
-	for i := range min(len(stored), len(wanted)) {
-		if stored[i] != offer.Auto && stored[i] != wanted[i] {
+func contradicts(types, wanted []stored.PortType) bool {
+	for i := range min(len(types), len(wanted)) {
+		if types[i].IsFixed() && types[i] != wanted[i] {
 			return true
 		}
 	}
@@ -91,12 +104,12 @@ func contradicts(stored, wanted []offer.PortType) bool {
 }
 
 // portsRunAs reports whether sysfs shows each port with its type. Auto fits both protocols.
-func (c Card) portsRunAs(types []offer.PortType) bool {
-	return slices.EqualFunc(c.Ports, types, func(port card.Port, portType offer.PortType) bool {
+func (c Subject) portsRunAs(types []stored.PortType) bool {
+	return slices.EqualFunc(c.Adapter.Ports, types, func(port card.Port, portType stored.PortType) bool {
 		switch portType {
-		case offer.InfiniBand:
+		case stored.InfiniBand:
 			return port.IsInfiniBand()
-		case offer.Ethernet:
+		case stored.Ethernet:
 			return port.IsEthernet()
 		default:
 			return true

@@ -11,17 +11,17 @@ import (
 
 // route is one firmware, and the way to each goal on it.
 type route struct {
-	card     Card
-	firmware firmware
+	card     Subject
+	firmware choice
 	ways     []way
 }
 
 // safestRoute takes the firmware that reaches the most goals. Among those, the one with the fewest
 // patches wins, and then the earlier choice.
-func (c Card) safestRoute(choices []firmware, goals []Goal) route {
+func (c Subject) safestRoute(choices []choice, goals []offer.Goal) route {
 	var routes []route
 	for _, f := range choices {
-		if f.origin == trial && !slices.Contains(goals, InfiniBand) {
+		if f.origin == trial && !slices.Contains(goals, offer.InfiniBand) {
 			continue
 		}
 		r := route{card: c, firmware: f}
@@ -41,11 +41,11 @@ func (c Card) safestRoute(choices []firmware, goals []Goal) route {
 // mayBeNeedless reports a cross-flash that gains only protocols which the card may have already.
 // Reading the card settles that with no risk. stay is the route that keeps the card's firmware.
 func (r route) mayBeNeedless(stay route) bool {
-	if r.firmware.origin != crossFlash || r.card.hasImage() {
+	if r.firmware.origin != crossFlash || r.card.HasImage() {
 		return false
 	}
 	gains := slices.DeleteFunc(r.needed(), func(w way) bool { return stay.reaches(w.goal) })
-	isSureGain := func(w way) bool { return !w.goal.isProtocol() || stay.firmware.offers(w.goal) != offer.Unknown }
+	isSureGain := func(w way) bool { return !w.goal.IsProtocol() || stay.firmware.offers(w.goal) != offer.Unknown }
 	return len(gains) > 0 && !slices.ContainsFunc(gains, isSureGain)
 }
 
@@ -83,7 +83,7 @@ func (r route) withOpenQuestions(others []route) route {
 	return r
 }
 
-func (r route) reaches(goal Goal) bool {
+func (r route) reaches(goal offer.Goal) bool {
 	return slices.ContainsFunc(r.ways, func(w way) bool { return w.goal == goal && w.possible == offer.Yes })
 }
 
@@ -134,10 +134,10 @@ func (r route) assess(w way) Assessment {
 		return Assessment{Goal: w.goal, Status: Has, Reason: r.whyItHas(w.goal)}
 	}
 	assessment := Assessment{Goal: w.goal, Status: CanGet, Reason: "By " + strings.Join(means, ", and ") + "."}
-	if r.firmware.origin == trial && w.goal == InfiniBand {
+	if r.firmware.origin == trial && w.goal == offer.InfiniBand {
 		assessment.Status = CanTry
 	}
-	if w.goal == Latest && r.firmware.origin >= crossFlash {
+	if w.goal == offer.Latest && r.firmware.origin >= crossFlash {
 		assessment.Reason += fmt.Sprintf(" That gives it %s.", r.firmware.version)
 	}
 	if r.burns() && r.card.mayHave(w.goal) {
@@ -147,11 +147,11 @@ func (r route) assess(w way) Assessment {
 }
 
 // mayHave reports a goal of which a card's name does not tell whether its firmware has it.
-func (c Card) mayHave(goal Goal) bool {
-	if goal == Latest {
+func (c Subject) mayHave(goal offer.Goal) bool {
+	if goal == offer.Latest {
 		return !c.knowsVersion()
 	}
-	return goal != NoROM && c.Image == nil && c.currentFirmware().offers(goal) == offer.Unknown
+	return goal != offer.NoROM && c.Firmware == nil && c.currentFirmware().offers(goal) == offer.Unknown
 }
 
 // means names what has to be done for a goal.
@@ -160,7 +160,7 @@ func (r route) means(w way) []string {
 	if r.firmware.origin != onCard {
 		means = append(means, r.firmware.describeChange(r.card))
 	}
-	isProtocol := w.goal.isProtocol()
+	isProtocol := w.goal.IsProtocol()
 	switch {
 	case w.patch != "":
 		means = append(means, "the patch "+w.patch)
@@ -171,16 +171,16 @@ func (r route) means(w way) []string {
 	case isProtocol && r.portChange() == portsAwaitReboot:
 		means = append(means, "a reboot, because the setting is stored already")
 	}
-	if len(means) == 0 && r.card.AwaitsPowerCycle {
+	if len(means) == 0 && r.card.AwaitsPowerCycle() {
 		means = append(means, "a power cycle, which starts the firmware that was burnt")
 	}
 	return means
 }
 
-func (f firmware) describeChange(c Card) string {
+func (f choice) describeChange(c Subject) string {
 	switch f.origin {
 	case ownStock:
-		if c.Firmware == f.version {
+		if c.Version == f.version {
 			return "burning the stock firmware again"
 		}
 		return "an update to stock " + f.version.String()
@@ -197,25 +197,25 @@ func (f firmware) describeChange(c Card) string {
 	}
 }
 
-func (r route) whyItHas(goal Goal) string {
+func (r route) whyItHas(goal offer.Goal) string {
 	switch {
-	case goal == Latest:
+	case goal == offer.Latest:
 		return "No later firmware is known."
-	case goal == NoROM && r.firmware.offers(NoROM) == offer.Yes:
+	case goal == offer.NoROM && r.firmware.offers(offer.NoROM) == offer.Yes:
 		return "The firmware has no boot ROM."
-	case goal == NoROM:
+	case goal == offer.NoROM:
 		return "A stored setting turns the boot ROM off."
-	case goal == SRIOV && r.card.Settings == nil:
+	case goal == offer.SRIOV && r.card.Settings == nil:
 		return "The firmware has it on, unless a stored setting turns it off."
-	case goal == SRIOV:
+	case goal == offer.SRIOV:
 		return "SR-IOV is turned on."
-	case goal.isProtocol() && r.portChange() == portsUnknown:
+	case goal.IsProtocol() && r.portChange() == portsUnknown:
 		return "The firmware offers both protocols, and a setting chooses."
-	case goal == Ethernet && r.firmware.offers(InfiniBand) == offer.No:
+	case goal == offer.Ethernet && r.firmware.offers(offer.InfiniBand) == offer.No:
 		return "It is the firmware's only protocol."
-	case goal.isProtocol():
+	case goal.IsProtocol():
 		return "The ports are set to it."
-	case r.card.Image == nil:
+	case r.card.Firmware == nil:
 		return "The board's stock firmware offers it."
 	}
 	return "The firmware offers it."

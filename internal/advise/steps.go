@@ -10,6 +10,8 @@ import (
 	"fwkit/internal/card/config"
 	"fwkit/internal/card/mstflint"
 	"fwkit/internal/finding"
+	"fwkit/internal/offer"
+	"fwkit/internal/prose"
 )
 
 // usualVFs is the number of virtual functions that fits at the usual BAR size. The patch sriov has it too.
@@ -36,7 +38,7 @@ func (r route) steps() []Step {
 	if r.burns() {
 		steps = append(steps, r.burnStep())
 	}
-	if r.burns() || r.card.AwaitsPowerCycle {
+	if r.burns() || r.card.AwaitsPowerCycle() {
 		steps = append(steps, powerCycleStep())
 	}
 	settings := r.settingSteps()
@@ -48,9 +50,9 @@ func (r route) steps() []Step {
 }
 
 func (r route) burnsOnlyFor56GbE() bool {
-	updates := r.firmware.origin != onCard && r.reaches(Latest)
+	updates := r.firmware.origin != onCard && r.reaches(offer.Latest)
 	needsOtherBurn := r.removesROM() || r.firmware.origin >= crossFlash || updates
-	return slices.Equal(r.patches(), []string{patchFor(Ethernet56)}) && !needsOtherBurn
+	return slices.Equal(r.patches(), []string{patchFor(offer.Ethernet56)}) && !needsOtherBurn
 }
 
 func powerCycleStep() Step {
@@ -59,7 +61,7 @@ func powerCycleStep() Step {
 
 func (r route) fetchStep() Step {
 	step := Step{
-		Step:     finding.Run("Download the vendor's image:", "fwkit", "fetch", r.firmware.board.Name()),
+		Step:     finding.Target{}.Suggest("Download the vendor's image:", "fetch", r.firmware.board.Name()),
 		Risk:     "None. The card is not touched.",
 		Evidence: "The URL comes from public reports, and we have never tried it.",
 	}
@@ -81,13 +83,13 @@ func (r route) settingSteps() []Step {
 	case !r.offersBothProtocols():
 		steps = append(steps, r.resetStep())
 	default:
-		flags = append(flags, "--port-type", r.portTypeWords())
+		flags = append(flags, "--port-type", strings.Join(slices.Compact(prose.Words(r.portTypes())), ","))
 	}
 	for _, w := range r.needed() {
 		switch {
-		case w.setting && w.goal == SRIOV:
+		case w.setting && w.goal == offer.SRIOV:
 			flags = append(flags, "--vfs", usualVFs)
-		case w.setting && w.goal == NoROM:
+		case w.setting && w.goal == offer.NoROM:
 			flags = append(flags, "--boot-rom", "off")
 		}
 	}
@@ -95,7 +97,7 @@ func (r route) settingSteps() []Step {
 		return steps
 	}
 	store := Step{
-		Step:     finding.Run("Store the setting on the card:", r.card.command("config", flags...)...),
+		Step:     r.card.onCard().Suggest("Store the setting on the card:", "config", flags...),
 		Risk:     "Low. The firmware stays as it is, and `fwkit config` can change the setting back.",
 		Evidence: "It is an ordinary setting of mstconfig. fwkit's use of it was tested only on an emulated chip.",
 	}
@@ -114,24 +116,16 @@ func (r route) choosesByDriver() bool {
 	return r.setsPortTypes() && r.offersBothProtocols() && r.card.mstconfigProblem(r.firmware) != ""
 }
 
-func (r route) portTypeWords() string {
-	var words []string
-	for _, portType := range r.portTypes() {
-		words = append(words, config.TypeWord(portType))
-	}
-	return strings.Join(slices.Compact(words), ",")
-}
-
 func (r route) resetStep() Step {
 	return Step{
-		Step:     finding.Run("Forget all settings that are stored on the card:", r.card.command("config", "--reset")...),
+		Step:     r.card.onCard().Suggest("Forget all settings that are stored on the card:", "config", "--reset"),
 		Risk:     "Low. Other stored settings, such as SR-IOV, are lost too.",
 		Evidence: "This firmware has one protocol, and the ports run the other. Earlier firmware may have stored that.",
 	}
 }
 
 func (r route) driverStep() Step {
-	choice := config.PortChoice{Host: r.card.Host, Device: r.card.device(), Types: r.portTypes()}
+	choice := config.PortChoice{Host: r.card.Host, Target: r.card.onCard(), Types: r.portTypes()}
 	return Step{
 		Step:     choice.DriverOptionStep(),
 		Risk:     "Low. The card is not changed, and deleting the file undoes this.",
@@ -146,20 +140,20 @@ func (r route) lastSteps() []Step {
 		steps = append(steps, Step{Step: config.DriverLimitStep()})
 	}
 	if r.runsEthernetOnOtherWiring() {
-		steps = append(steps, say(dellEthernetDoubt))
+		steps = append(steps, say(r.card.quirks().EthernetDoubt))
 	}
-	if r.reaches(Ethernet56) {
+	if r.reaches(offer.Ethernet56) {
 		steps = append(steps, Step{
 			Step: finding.Say("Run " + force56GbE + " at both ends of the cable, because " +
 				"autonegotiation stops at 40GbE. IF is the port's network interface, so the port must be set to Ethernet."),
 			Evidence: "Owners report this. The cable and the other end must support 56GbE too.",
 		})
 	}
-	if r.reaches(SRIOV) {
+	if r.reaches(offer.SRIOV) {
 		steps = append(steps, say(fmt.Sprintf("Turn on SR-IOV and the IOMMU in the machine's BIOS, "+
 			"and give the Linux driver the option `num_vfs=%s`.", usualVFs)))
 	}
-	if r.reaches(InfiniBand) && r.burns() {
+	if r.reaches(offer.InfiniBand) && r.burns() {
 		steps = append(steps, say("Check the card with `fwkit doctor`. An InfiniBand network also needs a subnet manager."))
 	}
 	return steps
@@ -168,11 +162,11 @@ func (r route) lastSteps() []Step {
 func (r route) notes(steps []Step) []string {
 	c := r.card
 	var notes []string
-	needsCard := slices.ContainsFunc(steps, func(step Step) bool { return strings.Contains(step.Command, " -d ") })
+	needsCard := slices.ContainsFunc(steps, func(step Step) bool { return step.Command.On.Device != "" })
 	if needsCard && c.Device == "" {
-		notes = append(notes, "In place of "+AnyDevice+", give the card's address, which `fwkit devices` shows.")
+		notes = append(notes, "In place of "+finding.AnyDevice+", give the card's address, which `fwkit devices` shows.")
 	}
-	if r.firmware.origin != onCard && c.hasImage() && c.Image.Layers().Edited() {
+	if r.firmware.origin != onCard && c.HasImage() && c.Firmware.Edited() {
 		notes = append(notes, "The card's firmware has patches. The burn starts from the stock image, so they are lost.")
 	}
 	return notes

@@ -8,12 +8,14 @@ import (
 	"fwkit/internal/card/mstflint"
 	"fwkit/internal/library"
 	"fwkit/internal/offer"
+	"fwkit/internal/quirks"
+	"fwkit/internal/stored"
 	"fwkit/psid"
 )
 
 // way is how one goal is reached on one firmware.
 type way struct {
-	goal Goal
+	goal offer.Goal
 	// possible is Yes if the goal is reached. Otherwise obstacle says why not.
 	possible offer.Answer
 	obstacle string
@@ -24,19 +26,19 @@ type way struct {
 	setting bool
 }
 
-func reached(goal Goal) way { return way{goal: goal, possible: offer.Yes} }
+func reached(goal offer.Goal) way { return way{goal: goal, possible: offer.Yes} }
 
-func impossible(goal Goal, obstacle string) way {
+func impossible(goal offer.Goal, obstacle string) way {
 	return way{goal: goal, possible: offer.No, obstacle: obstacle}
 }
 
-func unsure(goal Goal, obstacle string) way {
+func unsure(goal offer.Goal, obstacle string) way {
 	return way{goal: goal, possible: offer.Unknown, obstacle: obstacle}
 }
 
 const askTheCard = "The catalog does not say. Run `fwkit plan -d DEV` on the machine that has the card."
 
-func (c Card) wayTo(goal Goal, f firmware) way {
+func (c Subject) wayTo(goal offer.Goal, f choice) way {
 	switch {
 	case c.Board.Chip == "":
 		return unsure(goal, "The catalog does not know this board's chip. "+
@@ -45,15 +47,15 @@ func (c Card) wayTo(goal Goal, f firmware) way {
 		return impossible(goal, fmt.Sprintf("fwkit does not change the firmware of a %s.", c.Board.Chip))
 	}
 	switch goal {
-	case Latest:
+	case offer.Latest:
 		return c.wayToLatest(f)
-	case SRIOV:
+	case offer.SRIOV:
 		return c.wayToSRIOV(f)
-	case NoROM:
+	case offer.NoROM:
 		return c.wayToNoROM(f)
-	case InfiniBand:
+	case offer.InfiniBand:
 		return c.wayToInfiniBand(f)
-	case Ethernet:
+	case offer.Ethernet:
 		return c.wayToEthernet(f)
 	default:
 		return c.wayToQSFPFeature(goal, f)
@@ -61,32 +63,32 @@ func (c Card) wayTo(goal Goal, f firmware) way {
 }
 
 // hasSFPPorts also counts a 10GbE board whose connector the catalog does not give.
-func (c Card) hasSFPPorts() bool {
+func (c Subject) hasSFPPorts() bool {
 	return c.Board.Connector == "SFP+" || (c.Board.Protocol == psid.Ethernet && c.Board.Speed == "10GbE")
 }
 
-func (c Card) wayToInfiniBand(f firmware) way {
+func (c Subject) wayToInfiniBand(f choice) way {
 	switch {
-	case c.isDell():
-		return c.dellWayToInfiniBand(f)
-	case f.origin == onCard && c.portsRunAs(c.sameType(offer.InfiniBand)) && f.offers(InfiniBand) != offer.Yes:
-		return reached(InfiniBand) // A type that an earlier firmware stored can do that.
-	case f.offers(InfiniBand) == offer.Yes:
-		return reached(InfiniBand)
+	case c.hasTrials():
+		return c.wayByTrial(f)
+	case f.origin == onCard && c.portsRunAs(c.sameType(stored.InfiniBand)) && f.offers(offer.InfiniBand) != offer.Yes:
+		return reached(offer.InfiniBand) // A type that an earlier firmware stored can do that.
+	case f.offers(offer.InfiniBand) == offer.Yes:
+		return reached(offer.InfiniBand)
 	case c.hasSFPPorts():
-		return impossible(InfiniBand, "The board has SFP+ ports, and InfiniBand needs QSFP.")
+		return impossible(offer.InfiniBand, "The board has SFP+ ports, and InfiniBand needs QSFP.")
 	}
-	return c.wayToProtocol(InfiniBand, f)
+	return c.wayToProtocol(offer.InfiniBand, f)
 }
 
-func (c Card) wayToEthernet(f firmware) way {
-	if f.origin == onCard && c.portsRunAs(c.sameType(offer.Ethernet)) {
-		return reached(Ethernet)
+func (c Subject) wayToEthernet(f choice) way {
+	if f.origin == onCard && c.portsRunAs(c.sameType(stored.Ethernet)) {
+		return reached(offer.Ethernet)
 	}
-	return c.wayToProtocol(Ethernet, f)
+	return c.wayToProtocol(offer.Ethernet, f)
 }
 
-func (c Card) wayToProtocol(goal Goal, f firmware) way {
+func (c Subject) wayToProtocol(goal offer.Goal, f choice) way {
 	switch {
 	case f.offers(goal) == offer.Yes:
 		return reached(goal)
@@ -96,9 +98,9 @@ func (c Card) wayToProtocol(goal Goal, f firmware) way {
 	return f.wayByPatch(goal)
 }
 
-func (c Card) wayToQSFPFeature(goal Goal, f firmware) way {
+func (c Subject) wayToQSFPFeature(goal offer.Goal, f choice) way {
 	switch {
-	case c.hasSFPPorts() && goal == Optics:
+	case c.hasSFPPorts() && goal == offer.Optics:
 		return impossible(goal, "The board has SFP+ ports, and the power limit is for QSFP modules.")
 	case c.hasSFPPorts():
 		return impossible(goal, "The board has SFP+ ports, and 56GbE needs the four lanes of QSFP.")
@@ -108,7 +110,7 @@ func (c Card) wayToQSFPFeature(goal Goal, f firmware) way {
 		return unsure(goal, askTheCard)
 	}
 	byPatch := f.wayByPatch(goal)
-	if goal == Ethernet56 && byPatch.possible != offer.Yes && c.mayRun56GbEUnpatched() {
+	if goal == offer.Ethernet56 && byPatch.possible != offer.Yes && c.mayRun56GbEUnpatched() {
 		return unsure(goal, try56GbEUnpatched+" "+byPatch.obstacle)
 	}
 	return byPatch
@@ -122,63 +124,63 @@ const try56GbEUnpatched = "Owners report 56GbE on stock firmware too. " +
 	"set the ports to Ethernet, and run " + force56GbE + " at both ends."
 
 // mayRun56GbEUnpatched reports the firmware of a retail board for 40GbE.
-func (c Card) mayRun56GbEUnpatched() bool {
+func (c Subject) mayRun56GbEUnpatched() bool {
 	board := c.runningBoard()
 	return board.Vendor == "Mellanox" && strings.Contains(board.Speed, "40GbE")
 }
 
-func (f firmware) wayByPatch(goal Goal) way {
+func (f choice) wayByPatch(goal offer.Goal) way {
 	possible, obstacle := f.canPatch(goal)
 	return way{goal: goal, possible: possible, obstacle: obstacle, patch: patchFor(goal)}
 }
 
-func (c Card) wayToLatest(f firmware) way {
+func (c Subject) wayToLatest(f choice) way {
 	if f.version.Compare(c.latestVersion()) >= 0 {
-		return reached(Latest)
+		return reached(offer.Latest)
 	}
 	page := library.Page(c.runningBoard())
 	if _, isBehind := Update(c); isBehind {
-		return impossible(Latest, fmt.Sprintf("fwkit knows no download for this board. "+
+		return impossible(offer.Latest, fmt.Sprintf("fwkit knows no download for this board. "+
 			"Look on %s, and burn the file with `fwkit flash`.", page))
 	}
-	return unsure(Latest, fmt.Sprintf("fwkit knows no download for this board. "+
+	return unsure(offer.Latest, fmt.Sprintf("fwkit knows no download for this board. "+
 		"If you find later firmware for it on %s, burn that with `fwkit flash`.", page))
 }
 
-func (c Card) wayToSRIOV(f firmware) way {
+func (c Subject) wayToSRIOV(f choice) way {
 	const name = "SRIOV_EN"
 	stored, isStored := c.storedNumber(f, name)
 	vfs, showsVFs := c.storedNumber(f, "NUM_OF_VFS")
 	isStoredOn := stored == 1 && (vfs > 0 || !showsVFs)
-	if isStoredOn || (!isStored && f.offers(SRIOV) == offer.Yes) {
-		return reached(SRIOV)
+	if isStoredOn || (!isStored && f.offers(offer.SRIOV) == offer.Yes) {
+		return reached(offer.SRIOV)
 	}
 	if c.canStore(f, name) {
-		return way{goal: SRIOV, possible: offer.Yes, setting: true}
+		return way{goal: offer.SRIOV, possible: offer.Yes, setting: true}
 	}
-	byPatch := f.wayByPatch(SRIOV)
+	byPatch := f.wayByPatch(offer.SRIOV)
 	if problem := c.mstconfigProblem(f); byPatch.possible != offer.Yes && problem != "" {
 		byPatch.obstacle = problem + " " + byPatch.obstacle
 	}
 	return byPatch
 }
 
-func (c Card) wayToNoROM(f firmware) way {
+func (c Subject) wayToNoROM(f choice) way {
 	const name = "BOOT_OPTION_ROM_EN_P1"
 	first, isStored := c.storedNumber(f, name)
 	second, _ := c.storedNumber(f, "BOOT_OPTION_ROM_EN_P2")
 	switch {
-	case f.offers(NoROM) == offer.Yes, isStored && first == 0 && second == 0:
-		return reached(NoROM)
+	case f.offers(offer.NoROM) == offer.Yes, isStored && first == 0 && second == 0:
+		return reached(offer.NoROM)
 	case c.canStore(f, name):
-		return way{goal: NoROM, possible: offer.Yes, setting: true}
+		return way{goal: offer.NoROM, possible: offer.Yes, setting: true}
 	}
-	return way{goal: NoROM, possible: offer.Yes, removeROM: true}
+	return way{goal: offer.NoROM, possible: offer.Yes, removeROM: true}
 }
 
 // storedNumber returns one of mstconfig's values. They include the firmware's defaults, so they
 // say nothing of other firmware.
-func (c Card) storedNumber(f firmware, name string) (int, bool) {
+func (c Subject) storedNumber(f choice, name string) (int, bool) {
 	if f.origin != onCard {
 		return 0, false
 	}
@@ -186,14 +188,14 @@ func (c Card) storedNumber(f firmware, name string) (int, bool) {
 }
 
 // canStore reports whether mstconfig is expected to take a setting on this firmware.
-func (c Card) canStore(f firmware, name string) bool {
+func (c Subject) canStore(f choice, name string) bool {
 	_, isShown := c.Settings[name]
 	isLacking := f.origin == onCard && c.Settings != nil && !isShown
 	return c.mstconfigProblem(f) == "" && !isLacking
 }
 
 // mstconfigProblem says why mstconfig would not work on this firmware, or returns "".
-func (c Card) mstconfigProblem(f firmware) string {
+func (c Subject) mstconfigProblem(f choice) string {
 	switch {
 	case c.Release != mstflint.Release{} && !c.Release.CanConfigure():
 		return fmt.Sprintf("The mstconfig of release %s no longer knows ConnectX-3; 4.25 is the last that does.", c.Release)
@@ -201,17 +203,17 @@ func (c Card) mstconfigProblem(f firmware) string {
 		return fmt.Sprintf("mstconfig needs firmware %s or later.", mstflint.MinConfigurable)
 	case f.origin == onCard && c.Settings != nil:
 		return "" // It has just worked.
-	case f.board.Part == mcx311a:
+	case quirks.Of(f.board).MstconfigFails:
 		return "mstconfig is reported to fail on this board."
-	case f.content != nil && f.content.Offer().UsesStored() == offer.No:
+	case f.content != nil && offer.ByRules(f.content).UsesStored() == offer.No:
 		return "This firmware ignores the settings that mstconfig stores."
-	case c.SettingsErr != nil && !mstflint.TooOldToConfigure(c.Firmware):
+	case c.SettingsErr != nil && !mstflint.TooOldToConfigure(c.Version):
 		return fmt.Sprintf("mstconfig fails on this card: %v.", c.SettingsErr)
 	}
 	return ""
 }
 
 // sameType returns one type for each of the card's ports.
-func (c Card) sameType(portType offer.PortType) []offer.PortType {
-	return slices.Repeat([]offer.PortType{portType}, c.portCount())
+func (c Subject) sameType(portType stored.PortType) []stored.PortType {
+	return slices.Repeat([]stored.PortType{portType}, c.portCount())
 }

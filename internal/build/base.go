@@ -6,15 +6,16 @@ import (
 	"slices"
 
 	"fwkit/fwimage"
+	"fwkit/internal/firmware"
 	"fwkit/internal/safefile"
 	"fwkit/internal/source"
 	"fwkit/internal/source/archive"
 	"fwkit/internal/stamp"
 )
 
-// Base is the image or INI text that a build starts from. Base{Source: s} is a source as it stands.
+// Base is the image or INI text that a build starts from. Base{Firmware: f} is a firmware as it stands.
 type Base struct {
-	*source.Source
+	*firmware.Firmware
 	// unrepaired and repairs are set only by LoadRepaired.
 	unrepaired []byte
 	repairs    []fwimage.Problem
@@ -23,7 +24,7 @@ type Base struct {
 // LoadBase loads an image, or an INI text.
 func LoadBase(loader source.Loader, name string, pick source.Pick) (Base, error) {
 	loaded, err := loader.LoadConfig(name, pick)
-	return Base{Source: loaded}, err
+	return Base{Firmware: loaded}, err
 }
 
 // LoadRepaired loads an image that was edited by hand, with its CRCs and pointers put right.
@@ -41,7 +42,7 @@ func LoadRepaired(loader source.Loader, name string, pick source.Pick) (Base, er
 	if err != nil {
 		return Base{}, fmt.Errorf("%s: %w", name, err)
 	}
-	base.Source = source.OfImage(name, image, loader.Maps...)
+	base.Firmware = loader.OfImage(name, image)
 	base.Notes = append(notes, base.Notes...)
 	return base, base.NeedReadableConfig()
 }

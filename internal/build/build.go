@@ -12,12 +12,12 @@ import (
 	"fwkit/inicfg"
 	"fwkit/internal/build/references"
 	"fwkit/internal/compare"
+	"fwkit/internal/fieldmap"
+	"fwkit/internal/firmware"
 	"fwkit/internal/identity"
 	"fwkit/internal/safefile"
-	"fwkit/internal/simulate"
-	"fwkit/internal/source"
 	"fwkit/profiles"
-	"fwkit/profiles/fieldmap"
+	public "fwkit/profiles/fieldmap"
 )
 
 // Spec says what is to change. A field that is zero changes nothing.
@@ -27,7 +27,7 @@ type Spec struct {
 	// Text is an edited copy of the base's INI text.
 	Text *inicfg.Document
 	// Wiring is the board whose wiring the image is to take.
-	Wiring *source.Source
+	Wiring *firmware.Firmware
 	// Allow lists the guarded categories whose keys may change.
 	Allow []inicfg.Category
 	// Maps and References tell where more keys are, beyond the built-in maps.
@@ -48,8 +48,8 @@ type Result struct {
 	Spec Spec
 	// Edits lists the changes to the PSID, VSD, GUIDs, MACs and ROM.
 	Edits []compare.Fact
-	// Offer is nil for an INI text.
-	Offer *Offer
+	// maps are all that were used beside the built-in ones.
+	maps []*fieldmap.Map
 }
 
 // Apply makes the changes in memory. Its error starts with the base's name.
@@ -65,20 +65,21 @@ func apply(base Base, spec Spec) (*Result, error) {
 	if err := spec.checkAgainst(base); err != nil {
 		return nil, err
 	}
-	patched, err := spec.patchSettings(base)
+	maps, err := spec.mapsFor(base)
 	if err != nil {
 		return nil, err
 	}
-	result := &Result{Result: patched, Base: base, Spec: spec, Edits: []compare.Fact{}}
+	patched, err := spec.patchSettings(base, maps)
+	if err != nil {
+		return nil, err
+	}
+	result := &Result{Result: patched, Base: base, Spec: spec, Edits: []compare.Fact{}, maps: maps}
 	if spec.ChangesParts() {
 		if err := result.editParts(); err != nil {
 			return nil, err
 		}
 	}
 	result.Warnings = append(result.Warnings, base.repairWarnings()...)
-	if result.Image != nil {
-		result.findOffer(simulate.Ask)
-	}
 	return result, nil
 }
 
@@ -98,12 +99,11 @@ func (s Spec) checkAgainst(base Base) error {
 	return nil
 }
 
-func (s Spec) patchSettings(base Base) (*profiles.Result, error) {
-	maps, err := s.mapsFor(base)
-	if err != nil {
-		return nil, err
+func (s Spec) patchSettings(base Base, maps []*fieldmap.Map) (*profiles.Result, error) {
+	request := profiles.Request{Patches: s.Patches, Edits: s.Edits, Text: s.Text, Allow: s.Allow}
+	for _, m := range maps {
+		request.Maps = append(request.Maps, (*public.Map)(m))
 	}
-	request := profiles.Request{Patches: s.Patches, Edits: s.Edits, Text: s.Text, Allow: s.Allow, Maps: maps}
 	switch {
 	case s.Wiring == nil:
 	case s.Wiring.Image != nil:
@@ -114,7 +114,7 @@ func (s Spec) patchSettings(base Base) (*profiles.Result, error) {
 	if base.Image == nil {
 		return profiles.ApplyToText(base.Config, request)
 	}
-	return profiles.ApplyToLayers(base.Layers(), request)
+	return profiles.Apply(base.Image, request)
 }
 
 // mapsFor returns the given maps, and after them the one that is learnt from the references.
@@ -152,10 +152,13 @@ func (r *Result) Bytes() []byte {
 // SHA256 returns the digest of the new file.
 func (r *Result) SHA256() string { return safefile.SHA256(r.Bytes()) }
 
-// Source returns the new image as if it were loaded from a file of that name. The base must be an image.
-func (r *Result) Source(name string) *source.Source {
-	return source.OfImage(name, r.Image, r.Spec.Maps...)
+// Firmware returns the new image as if it were loaded from a file of that name. The base must be an image.
+func (r *Result) Firmware(name string) *firmware.Firmware {
+	return firmware.OfImage(name, r.Image, r.Spec.Maps...)
 }
+
+// Maps returns all maps that the build has used beside the built-in ones, the learnt one too.
+func (r *Result) Maps() []*fieldmap.Map { return r.maps }
 
 // Repairs lists what was put right in the base. It is never nil.
 func (r *Result) Repairs() []fwimage.Problem { return append([]fwimage.Problem{}, r.Base.repairs...) }

@@ -10,6 +10,8 @@ import (
 
 	"fwkit/fwimage"
 	"fwkit/inicfg"
+	"fwkit/internal/fieldmap"
+	"fwkit/internal/firmware"
 	"fwkit/internal/identity"
 	"fwkit/internal/safefile"
 	"fwkit/internal/source"
@@ -17,12 +19,11 @@ import (
 	"fwkit/internal/testkit/samples"
 	"fwkit/internal/testkit/testimage"
 	"fwkit/profiles"
-	"fwkit/profiles/fieldmap"
 )
 
 func ethernetBoard() testimage.Spec { return testimage.OfINI(samples.EthernetINI()) }
 
-func baseOf(image *fwimage.Image) Base { return Base{Source: source.OfImage("base.bin", image)} }
+func baseOf(image *fwimage.Image) Base { return Base{Firmware: firmware.OfImage("base.bin", image)} }
 
 func loaderOf(files map[string][]byte) source.Loader {
 	tree := fstest.MapFS{}
@@ -60,7 +61,7 @@ func TestApplyLeavesItsInputsAlone(t *testing.T) {
 
 func TestErrorsAreTypedAndNameNoFlag(t *testing.T) {
 	image := baseOf(ethernetBoard().Image())
-	text := Base{Source: judge.Must(source.Loader{}.Load("dell-mcx384a", source.Pick{}))}
+	text := Base{Firmware: judge.Must(source.Loader{}.Load("dell-mcx384a", source.Pick{}))}
 	flipped := ethernetBoard().Build()
 	flipped[0x100] ^= 1
 	blank := ethernetBoard().Image().Identity()
@@ -109,11 +110,11 @@ func TestHandEditsAndNewPSIDsAreNotTheVendors(t *testing.T) {
 	edited := ethernetBoard().Build()
 	edited[headerWordAt] ^= 1
 	repaired := judge.Must(LoadRepaired(loaderOf(map[string][]byte{"a.bin": edited}), "a.bin", source.Pick{}))
-	if !repaired.Layers().Edited() {
+	if !repaired.Edited() {
 		t.Error("a repaired image does not say that it was edited")
 	}
-	relabelled := judge.Must(Apply(baseOf(ethernetBoard().Image()), Spec{PSID: new("OTHER")})).Source("new.bin")
-	if !relabelled.Layers().Edited() || relabelled.PSID() != "OTHER" || len(relabelled.Doctored()) > 0 {
+	relabelled := judge.Must(Apply(baseOf(ethernetBoard().Image()), Spec{PSID: new("OTHER")})).Firmware("new.bin")
+	if !relabelled.Edited() || relabelled.PSID() != "OTHER" || len(relabelled.Doctored()) > 0 {
 		t.Error("an image with a new PSID must be sound, and say that it was edited")
 	}
 }
@@ -129,7 +130,7 @@ func TestWiringComesFromAnImagesBits(t *testing.T) {
 		t.Fatal(inputs, err)
 	}
 	result := judge.Must(Apply(baseOf(testimage.OfINI(silent.Bytes()).Image()), spec))
-	if held, _ := result.View.Read(key); held.Value != 1 {
+	if held, _ := result.Firmware("").View.Read(key); held.Value != 1 {
 		t.Errorf("%s is %d, and the other board has 1", key, held.Value)
 	}
 }

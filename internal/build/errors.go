@@ -64,7 +64,7 @@ func (e *ShortfallError) Error() string {
 	}
 	for _, unmet := range e.Unmet {
 		cause := fmt.Sprintf("the patch %s does not keep its promise, because %s", unmet.Patch, unmet.Reason)
-		saidAlready := slices.Contains(causes, cause) || (e.TextOnly > 0 && strings.Contains(cause, "are text-only"))
+		saidAlready := slices.Contains(causes, cause) || (e.TextOnly > 0 && unmet.TextOnly)
 		if !saidAlready {
 			causes = append(causes, cause)
 		}

@@ -7,8 +7,8 @@ import (
 	"fwkit/inicfg"
 	"fwkit/internal/compare"
 	"fwkit/internal/identity"
+	"fwkit/internal/keys"
 	"fwkit/internal/stamp"
-	"fwkit/profiles"
 )
 
 // ChangesParts reports a change beside the settings: of the PSID, VSD, GUIDs, MACs or ROM.
@@ -37,7 +37,7 @@ func (r *Result) editParts() error {
 }
 
 func (r *Result) setPSIDInText(psid string) (err error) {
-	if err := profiles.CheckValue("PSID", inicfg.Value(psid)); err != nil {
+	if err := keys.CheckValue("PSID", inicfg.Value(psid)); err != nil {
 		return err
 	}
 	stated, _ := r.Config.Lookup("PSID")
@@ -65,7 +65,7 @@ func (r *Result) setPSID() (err error) {
 	// Under another PSID, the image would pass for the vendor's image of that board.
 	if marks := stamp.Read(r.Config.Text()); psid != r.Base.PSID() && !marks.Edited {
 		marks.Edited = true
-		r.Config, err = inicfg.Parse(stamp.Write(r.Config.Text(), marks))
+		r.Config, err = stamp.Into(r.Config, marks)
 		if err != nil {
 			return err
 		}

@@ -75,7 +75,7 @@ func (r *patchReader) readFile(loader source.Loader, name string, includers []st
 	chain := append(slices.Clone(includers), filepath.Clean(name))
 	include := func(included string) (profiles.Patch, error) { return r.include(included, chain) }
 	title := strings.TrimSuffix(filepath.Base(name), filepath.Ext(name))
-	patch, err := profiles.ParsePatchWith(title, text, include)
+	patch, err := profiles.ParsePatch(title, text, include)
 	if err != nil {
 		return profiles.Patch{}, fmt.Errorf("%s: %w", name, err)
 	}

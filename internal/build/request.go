@@ -8,9 +8,10 @@ import (
 	"fwkit/fwimage"
 	"fwkit/inicfg"
 	"fwkit/internal/build/references"
+	"fwkit/internal/firmware"
 	"fwkit/internal/identity"
 	"fwkit/internal/source"
-	"fwkit/profiles/fieldmap"
+	"fwkit/internal/spelling"
 )
 
 // Request is a Spec as a user writes it, with names in place of what they stand for.
@@ -44,12 +45,12 @@ func (r Request) Empty() bool {
 	return !changesSettings && !changesIdentity && !r.RemoveROM && r.ROMFrom == ""
 }
 
-// Resolve loads all that the request names. The Spec gets the loader's maps.
+// Resolve loads all that the request names. The Spec gets the loader's maps, and what its library overrules.
 // It also returns the names that were read, so that none of them is overwritten.
 func (r Request) Resolve(loader source.Loader) (spec Spec, inputs []string, err error) {
 	spec = Spec{
-		Allow: r.Allow, Maps: loader.Maps,
-		PSID: r.PSID, VSD: r.VSD, Identity: r.Identity, RemoveROM: r.RemoveROM,
+		Allow: r.Allow,
+		PSID:  r.PSID, VSD: r.VSD, Identity: r.Identity, RemoveROM: r.RemoveROM,
 	}
 	patches := patchReader{loader: loader}
 	spec.Patches, err = patches.loadAll(r.Patches)
@@ -63,6 +64,7 @@ func (r Request) Resolve(loader source.Loader) (spec Spec, inputs []string, err 
 	if err := r.resolveSources(loader, &spec); err != nil {
 		return Spec{}, nil, err
 	}
+	spec.Maps = slices.Concat(loader.Overrulings(), loader.Maps) // By now the library has what was named.
 	inputs = slices.Concat(patches.files, []string{r.INI, r.WiringFrom, r.IdentityFrom, r.ROMFrom})
 	if spec.References != nil {
 		inputs = append(inputs, spec.References.Files...)
@@ -104,22 +106,12 @@ func (r Request) resolveSources(loader source.Loader, spec *Spec) (err error) {
 }
 
 // loadReliable loads a source whose text is there, and says what its settings are.
-func loadReliable(loader source.Loader, name string) (*source.Source, error) {
+func loadReliable(loader source.Loader, name string) (*firmware.Firmware, error) {
 	loaded, err := loader.LoadConfig(name, source.Pick{})
 	if err != nil {
 		return nil, err
 	}
-	if err := loaded.NeedConfig(); err != nil {
-		return nil, err
-	}
-	// A text-only mark says what its key was compiled from, so it hides nothing.
-	isMark := func(sign fieldmap.Sign) bool { return sign.Kind == fieldmap.TextOnlyKeys }
-	signs := slices.DeleteFunc(loaded.Doctored(), isMark)
-	if len(signs) > 0 {
-		return nil, fmt.Errorf("%s cannot be relied on, because %w; use the card's original image",
-			name, &fieldmap.DoctoredError{Signs: signs})
-	}
-	return loaded, nil
+	return loaded, loaded.NeedTrueText()
 }
 
 // LoadIdentity returns the GUIDs and MACs in a backup of a card.
@@ -163,7 +155,7 @@ func (r Request) edits() ([]inicfg.Edit, error) {
 func editOf(name string) inicfg.Edit {
 	section, key, hasSection := strings.Cut(name, ".")
 	if !hasSection {
-		return inicfg.Edit{Key: inicfg.KeyName(strings.TrimSpace(name))}
+		return inicfg.Edit{Key: spelling.Key(strings.TrimSpace(name))}
 	}
-	return inicfg.Edit{Section: strings.Trim(section, " []"), Key: inicfg.KeyName(strings.TrimSpace(key))}
+	return inicfg.Edit{Section: strings.Trim(section, " []"), Key: spelling.Key(strings.TrimSpace(key))}
 }

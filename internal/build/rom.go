@@ -102,7 +102,7 @@ func (r *Result) flashSize() (size int, origin string) {
 		usualSize   = 2 << 20
 		largestLog2 = 30
 	)
-	log2, isStated := r.Config.Compiled().Value("log_flashdev_size").Number()
+	log2, isStated := r.Firmware("").Setting("log_flashdev_size").Number()
 	if !isStated || log2 > largestLog2 {
 		return usualSize, "the usual size, because the text gives none"
 	}

@@ -168,3 +168,11 @@ func readState(dir, name string) string {
 	_, word, _ := strings.Cut(readSysfs(dir, name), ": ")
 	return word
 }
+
+// CheckOurs reports a device that sysfs shows to be something else than our cards.
+func (a Adapter) CheckOurs(name string) error {
+	if a.Kind == "" || a.Ours {
+		return nil
+	}
+	return fmt.Errorf("%s: it is %s, and fwkit works only on ConnectX-3 and ConnectX-3 Pro cards", name, a.Kind)
+}

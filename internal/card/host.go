@@ -1,7 +1,7 @@
 // Package card reaches a card and the machine that it is in.
 //
-// Host lists the adapters and resolves their names. Access.Open claims a card, and Card.Read
-// reads it. The packages below this one change cards.
+// Host lists the adapters and resolves their names. Access.Open claims a card for a Session, which
+// reads its State. The packages below this one change cards.
 package card
 
 import (

@@ -19,7 +19,7 @@ func KeepRunning() finding.Step {
 }
 
 // withWayToReach adds the next steps to a failure of mstflint.
-func (c *Card) withWayToReach(err error) error {
+func (c *Session) withWayToReach(err error) error {
 	failure, failed := errors.AsType[*mstflint.Failure](err)
 	if !failed {
 		return err
@@ -27,7 +27,7 @@ func (c *Card) withWayToReach(err error) error {
 	return finding.WithSteps(err, c.stepsToReach(failure.Cause)...)
 }
 
-func (c *Card) stepsToReach(cause mstflint.Cause) []finding.Step {
+func (c *Session) stepsToReach(cause mstflint.Cause) []finding.Step {
 	switch cause {
 	case mstflint.Locked:
 		return []finding.Step{c.UnlockStep(), KeepRunning()}
@@ -40,10 +40,10 @@ func (c *Card) stepsToReach(cause mstflint.Cause) []finding.Step {
 	case mstflint.Hung:
 		return say("Try again. If the machine is only slow, set FWKIT_TIMEOUT to a longer time, such as 90s.")
 	}
-	adapter, listed := c.Host.Find(c.Device)
+	adapter, listed := c.Adapter, c.Adapter.Ours
 	switch {
 	case !listed && c.Host.ShowsPCI():
-		return []finding.Step{finding.Run("Check the card's name:", "fwkit", "devices")}
+		return []finding.Step{{Text: "Check the card's name:", Command: finding.Fwkit("devices")}}
 	case !c.Host.IsRoot && cause != mstflint.NoFilter:
 		return say("mstflint needs root. Run the command again with sudo.")
 	case c.Host.Lockdown() != "":
@@ -60,8 +60,8 @@ func (c *Card) stepsToReach(cause mstflint.Cause) []finding.Step {
 func say(text string) []finding.Step { return []finding.Step{finding.Say(text)} }
 
 // UnlockStep frees the flash's lock. mstflint's own command for that crashes from release 4.30 on.
-func (c *Card) UnlockStep() finding.Step {
-	return c.Suggest("If no mstflint, flint or mstconfig is running any more, free the flash's lock:", "unlock", c.Device)
+func (c *Session) UnlockStep() finding.Step {
+	return c.Suggest("If no mstflint, flint or mstconfig is running any more, free the flash's lock:", "unlock")
 }
 
 // StepsToOtherRelease says how to get an mstflint that reaches these cards by itself.
@@ -70,13 +70,12 @@ func StepsToOtherRelease() []finding.Step {
 		return say("Use mstflint 4.25 or older. Debian 12 has one, so a live USB stick with it will do.")
 	}
 	const folder = "/opt/mstflint-4.21"
-	command := []string{"sh", "-c", "apt-get install -y mmdebstrap debian-archive-keyring && " +
-		"mmdebstrap --variant=extract --include=mstflint bookworm " + folder}
-	if os.Getenv("SUDO_USER") != "" || os.Geteuid() != 0 {
-		command = append([]string{"sudo"}, command...)
-	}
+	unpack := finding.Run("Unpack Debian 12's mstflint, which needs no help. The installed one stays as it is:",
+		"sh", "-c", "apt-get install -y mmdebstrap debian-archive-keyring && "+
+			"mmdebstrap --variant=extract --include=mstflint bookworm "+folder)
+	unpack.Command.AsRoot = os.Getenv("SUDO_USER") != "" || os.Geteuid() != 0
 	return []finding.Step{
-		finding.Run("Unpack Debian 12's mstflint, which needs no help. The installed one stays as it is:", command...),
+		unpack,
 		finding.Say("Then run your command again with --mstflint " + folder + "/usr/bin/mstflint"),
 	}
 }

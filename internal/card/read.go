@@ -9,7 +9,6 @@ import (
 
 	"fwkit/fwimage"
 	"fwkit/internal/card/mstflint"
-	"fwkit/internal/source"
 	"fwkit/internal/stored"
 )
 
@@ -25,31 +24,38 @@ const (
 	ToBackUp Purpose = 2
 )
 
-// Read reads the chip's id and the flash. It returns ReadErr.
-func (c *Card) Read(ctx context.Context, purpose Purpose) error {
+// Read reads the chip's id, the flash, and what the backups show of the card. It returns ReadErr.
+func (c *Session) Read(ctx context.Context, purpose Purpose) error {
+	err := c.readFlash(ctx, purpose)
+	c.History = c.Store.HistoryOf(c.Record())
+	c.Oldest = c.History.Oldest(c.Loader)
+	return err
+}
+
+func (c *Session) readFlash(ctx context.Context, purpose Purpose) error {
 	c.Serial = c.Host.Serial(c.Address())
 	c.Hardware, c.HardwareErr = c.Tool.Hardware(ctx, c.ToolName)
 	c.Content, c.ReadErr = c.readUntilSure(ctx, purpose)
-	c.Image = nil
+	c.Firmware = nil
 	image, err := fwimage.Parse(c.Content)
 	if err != nil || c.isWholeFlash(c.Content) {
 		return c.ReadErr
 	}
-	c.Image = source.OfImage("card "+c.Device, image, c.Maps...)
+	c.Firmware = c.Loader.OfImage("card "+c.Device, image)
 	// The quick query may have had a bad read, or may have passed over damage that stops a failsafe burn.
 	if c.QueryErr != nil || image.Damage() != nil {
 		c.Query, c.QueryErr = c.Tool.QueryAsBeforeBurn(ctx, c.ToolName)
 	}
 	c.TwoImages, c.ReadErr = c.HasTwoImages(ctx, image)
 	if c.ReadErr != nil {
-		c.Content, c.Image = nil, nil
+		c.Content, c.Firmware = nil, nil
 	}
 	return c.ReadErr
 }
 
 // readUntilSure returns an image whose CRCs hold as soon as enough reads agree on it. It believes in
 // damage only if no read of either kind shows a sound image.
-func (c *Card) readUntilSure(ctx context.Context, purpose Purpose) ([]byte, error) {
+func (c *Session) readUntilSure(ctx context.Context, purpose Purpose) ([]byte, error) {
 	const enoughToBelieveDamage = 4
 	seen := map[string]int{}
 	var damaged []byte
@@ -97,7 +103,7 @@ func isSound(content []byte) bool {
 
 // Reads reads the card's image again and again, a few times at most. mstflint's own way comes first.
 // It looks at some bytes twice, and so may repeat a mistake. The later reads take the raw flash.
-func (c *Card) Reads(ctx context.Context) iter.Seq2[[]byte, error] {
+func (c *Session) Reads(ctx context.Context) iter.Seq2[[]byte, error] {
 	const usualReads, rawReads = 2, 4
 	return func(yield func([]byte, error) bool) {
 		for i := 0; i < usualReads && !c.Hangs(); i++ {
@@ -114,7 +120,7 @@ func (c *Card) Reads(ctx context.Context) iter.Seq2[[]byte, error] {
 }
 
 // readRawImage takes the image from the whole flash. If its structure cannot be followed, it returns the flash.
-func (c *Card) readRawImage(ctx context.Context) ([]byte, error) {
+func (c *Session) readRawImage(ctx context.Context) ([]byte, error) {
 	if c.HardwareErr != nil {
 		return nil, c.HardwareErr
 	}
@@ -128,14 +134,14 @@ func (c *Card) readRawImage(ctx context.Context) ([]byte, error) {
 	return flash, nil
 }
 
-func (c *Card) isWholeFlash(content []byte) bool { return len(content) == c.Hardware.FlashSize }
+func (c *Session) isWholeFlash(content []byte) bool { return len(content) == c.Hardware.FlashSize }
 
-func (c *Card) readRaw(ctx context.Context, address, size int) ([]byte, error) {
+func (c *Session) readRaw(ctx context.Context, address, size int) ([]byte, error) {
 	return c.Tool.ReadRaw(ctx, c.ToolName, c.Dir, address, size)
 }
 
 // HasTwoImages looks at the start of both slots. live is the image that mstflint reads.
-func (c *Card) HasTwoImages(ctx context.Context, live *fwimage.Image) (bool, error) {
+func (c *Session) HasTwoImages(ctx context.Context, live *fwimage.Image) (bool, error) {
 	if !live.Failsafe() {
 		return false, nil
 	}
@@ -149,7 +155,7 @@ func (c *Card) HasTwoImages(ctx context.Context, live *fwimage.Image) (bool, err
 }
 
 // RetireImages makes the flash look erased to mstflint, which then no longer hangs on it.
-func (c *Card) RetireImages() error {
+func (c *Session) RetireImages() error {
 	ctx := context.Background()
 	flash, err := c.readRaw(ctx, 0, c.Hardware.FlashSize)
 	if err != nil {
@@ -168,7 +174,7 @@ func (c *Card) RetireImages() error {
 
 // ReadSettings reads the settings that are stored on the card. A failure of mstconfig is usual, as on
 // old firmware.
-func (c *Card) ReadSettings(ctx context.Context) {
+func (c *Session) ReadSettings(ctx context.Context) {
 	c.Stored, c.StoredErr = c.ReadStored(ctx)
 	if !c.Release.CanConfigure() {
 		c.Settings = nil
@@ -179,11 +185,11 @@ func (c *Card) ReadSettings(ctx context.Context) {
 }
 
 // ReadStored reads the stored settings from the flash, where the card's image looks for them.
-func (c *Card) ReadStored(ctx context.Context) (stored.Records, error) {
-	if c.Image == nil || c.HardwareErr != nil {
+func (c *Session) ReadStored(ctx context.Context) (stored.Records, error) {
+	if c.Firmware == nil || c.HardwareErr != nil {
 		return stored.Records{}, errors.New("without the card's image, their place is not known")
 	}
-	area, exists := stored.AreaOf(c.Image.Image, c.Hardware.FlashSize)
+	area, exists := stored.AreaOf(c.Firmware.Image, c.Hardware.FlashSize)
 	if !exists {
 		return stored.Records{}, nil
 	}
@@ -199,7 +205,7 @@ func (c *Card) ReadStored(ctx context.Context) (stored.Records, error) {
 }
 
 // readRawTwice is for bytes in which a bad read would not show: a record with a wrong CRC counts as not stored.
-func (c *Card) readRawTwice(ctx context.Context, address, size int) ([]byte, error) {
+func (c *Session) readRawTwice(ctx context.Context, address, size int) ([]byte, error) {
 	first, err := c.readRaw(ctx, address, size)
 	if err != nil {
 		return nil, err

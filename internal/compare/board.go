@@ -4,84 +4,108 @@ import (
 	"slices"
 
 	"fwkit/inicfg"
+	"fwkit/internal/fieldmap"
+	"fwkit/internal/firmware"
 	"fwkit/internal/offer"
-	"fwkit/internal/source"
-	"fwkit/profiles"
-	"fwkit/profiles/fieldmap"
 )
 
-// This file judges whether two sources are for the same circuit board.
+// Board says in what two firmwares differ that describes a circuit board. It is the one answer to
+// "same board?": diff shows it, and the gate refuses by it.
+type Board struct {
+	// Keys has the clock, flash and wiring keys that may differ on a card.
+	Keys []firmware.Difference
+	// Ports has each side's number of ports, or 0 where that is unknown.
+	Ports [2]int
+	// HeaderDiffers is about the header words, which are reported to set the clocks.
+	HeaderDiffers bool
+	// Incomplete is set if settings may differ unseen, in a way that no vendor's update explains.
+	Incomplete string
+}
 
-// judgeBoard says no only on a value that is known on both sides, or on the port count:
-// a key that one side leaves out may have the other's value by default.
-func (r *Report) judgeBoard(a, b *source.Source, compiled []inicfg.Change) {
-	r.Circuit = circuitChanges(a, b, compiled, r.Unstated)
-	bothKnown := func(c inicfg.Change) bool { return c.Kind == inicfg.Changed }
-	portsDiffer := r.A.Ports != 0 && r.B.Ports != 0 && r.A.Ports != r.B.Ports
+// Boards compares the circuit boards of two firmwares.
+func Boards(a, b *firmware.Firmware) Board { return boardOf(a, b, firmware.Diff(a, b)) }
+
+func boardOf(a, b *firmware.Firmware, differences []firmware.Difference) Board {
+	board := Board{
+		Ports:         [2]int{a.PortCount(), b.PortCount()},
+		HeaderDiffers: firmware.BothAreImages(a, b) && a.Image.HeaderWords() != b.Image.HeaderWords(),
+		Incomplete:    whyIncomplete(a, b),
+	}
+	for _, d := range differences {
+		if d.Category.Guarded() && d.Change != firmware.TextOnly && d.Change != firmware.CopiedPolarity {
+			board.Keys = append(board.Keys, d)
+		}
+	}
+	return board
+}
+
+func whyIncomplete(a, b *firmware.Firmware) string {
+	if firmware.BothAreImages(a, b) && len(b.Image.Tables()) < len(a.Image.Tables()) {
+		return "a table of compiled settings is missing"
+	}
+	if a.Config != nil && b.Config != nil {
+		return ""
+	}
+	// No vendor ships a broken text, or two sets of tables for one board and release.
+	looksEdited := b.ConfigErr != nil || (b.Config == nil && firmware.SameLabel(a, b))
+	if a.PSID() == b.PSID() && (!looksEdited || firmware.SameTables(a, b)) {
+		return ""
+	}
+	return "one side has no readable INI text"
+}
+
+// PortsDiffer reports two numbers of ports that are both known, and differ.
+func (b Board) PortsDiffer() bool {
+	return b.Ports[0] != 0 && b.Ports[1] != 0 && b.Ports[0] != b.Ports[1]
+}
+
+// KeysOf names the keys of a category that have one of these changes.
+func (b Board) KeysOf(category inicfg.Category, changes ...firmware.Change) []string {
+	var keys []string
+	for _, d := range b.Keys {
+		if d.Category == category && slices.Contains(changes, d.Change) {
+			keys = append(keys, d.Key)
+		}
+	}
+	return keys
+}
+
+// CircuitKeys is KeysOf for the wiring and the clock.
+func (b Board) CircuitKeys(changes ...firmware.Change) []string {
+	return append(b.KeysOf(inicfg.Wiring, changes...), b.KeysOf(inicfg.Clock, changes...)...)
+}
+
+// JudgeBoard sets SameBoard. It says no only on a value that is known on both sides, or on the port
+// count: a key that one side leaves out may have the other's value by default.
+func (r *Report) JudgeBoard(board Board) {
+	r.Board = board
+	unsure := board.CircuitKeys(firmware.OneSided, firmware.Doubtful, firmware.LostPolarity)
 	switch {
-	case slices.ContainsFunc(r.Circuit, bothKnown) || portsDiffer || r.SameChip == offer.No:
+	case board.CircuitKeys(firmware.Changed) != nil || board.PortsDiffer() || r.SameChip == offer.No:
 		r.SameBoard = offer.No
-	case len(r.Circuit) == 0 && r.showsWiring(a, b) && !r.hasDoubts():
-		r.SameBoard = offer.Yes
-	default:
+	case unsure != nil || board.HeaderDiffers || board.Incomplete != "" || !r.showsWiring || r.hasDoubts():
 		r.SameBoard = offer.Unknown
+	default:
+		r.SameBoard = offer.Yes
 	}
 }
 
-// circuitChanges lists the wiring and clock keys that differ. Where a text leaves a key
-// out, the compiled value stands in for it.
-func circuitChanges(a, b *source.Source, compiled []inicfg.Change, unstated []fieldmap.Difference) []inicfg.Change {
-	var circuit []inicfg.Change
-	for _, change := range compiled {
-		if !isCircuit(change.Category) || profiles.IsInfiniBandWiring(change) {
-			continue
-		}
-		change = withCompiledValue(change, a.View, b.View)
-		if change.Kind != inicfg.Changed || !inicfg.Equal(change.Key, change.Old, change.New) {
-			circuit = append(circuit, change)
-		}
+// showsWiring reports whether there is anything to compare.
+func showsWiring(a, b *firmware.Firmware) bool {
+	if a.Config == nil || b.Config == nil {
+		// Without a text, only equal bits show that the keys with no known place are equal too.
+		return firmware.SameCode(a, b) && firmware.SameTables(a, b)
 	}
-	for _, difference := range unstated {
-		info := inicfg.Describe("", difference.Key)
-		_, isPolarity := offer.EthernetTwin(difference.Key)
-		if isCircuit(info.Category) && !isPolarity {
-			circuit = append(circuit, inicfg.Change{
-				Section: info.Section, Key: difference.Key, Kind: inicfg.Changed, Category: info.Category,
-				Old: difference.Old, New: difference.New,
-			})
-		}
-	}
-	return circuit
-}
-
-func withCompiledValue(change inicfg.Change, before, after *fieldmap.View) inicfg.Change {
-	if held, located := before.Value(change.Key); located && change.Kind == inicfg.Added {
-		change.Kind = inicfg.Changed
-		change.Old = held
-	}
-	if held, located := after.Value(change.Key); located && change.Kind == inicfg.Removed {
-		change.Kind = inicfg.Changed
-		change.New = held
-	}
-	return change
-}
-
-// showsWiring reports whether there was anything to compare.
-func (r *Report) showsWiring(a, b *source.Source) bool {
-	if r.A.HasText && r.B.HasText {
-		return slices.ContainsFunc(a.Config.Settings(), func(s inicfg.Setting) bool {
-			return inicfg.Describe(s.Section, s.Key).Category == inicfg.Wiring
-		})
-	}
-	// Without a text, only equal bits show that the unlocated keys are equal too.
-	return r.Images != nil && r.Images.SameCode && len(r.Images.Words) == 0 &&
-		a.Image.HeaderWords() == b.Image.HeaderWords()
+	return slices.ContainsFunc(a.Config.Settings(), func(s inicfg.Setting) bool {
+		return inicfg.Describe(s.Section, s.Key).Category == inicfg.Wiring
+	})
 }
 
 // hasDoubts reports bits that may be wiring, whatever the keys say.
 func (r *Report) hasDoubts() bool {
-	inCircuit := func(d fieldmap.Drift) bool { return isCircuit(inicfg.Describe("", d.Key).Category) }
+	inCircuit := func(d fieldmap.Drift) bool {
+		category := inicfg.Describe("", d.Key).Category
+		return category == inicfg.Wiring || category == inicfg.Clock
+	}
 	return slices.ContainsFunc(slices.Concat(r.A.Drift, r.B.Drift), inCircuit) || (r.Images != nil && r.Images.Unprompted)
 }
-
-func isCircuit(c inicfg.Category) bool { return c == inicfg.Wiring || c == inicfg.Clock }

@@ -4,13 +4,13 @@ package compare
 
 import (
 	"slices"
-	"sync"
 
 	"fwkit/fwimage"
 	"fwkit/inicfg"
+	"fwkit/internal/fieldmap"
+	"fwkit/internal/firmware"
 	"fwkit/internal/offer"
 	"fwkit/internal/source"
-	"fwkit/profiles/fieldmap"
 )
 
 // Report holds all that differs from A to B. It keeps neither of the two sources.
@@ -24,7 +24,7 @@ type Report struct {
 	// Changes is empty unless both sides have a text.
 	Changes []inicfg.Change `json:"changes"`
 	// Unstated lists the compiled values that differ where the texts show no change.
-	Unstated []fieldmap.Difference `json:"unstated_changes"`
+	Unstated []Unstated `json:"unstated_changes"`
 	// Marked lists keys that read the same but are text-only on one side.
 	Marked []string `json:"marked"`
 	// Cosmetic says that the texts differ in nothing but their form.
@@ -32,38 +32,46 @@ type Report struct {
 	// Images is nil unless both sides are images.
 	Images *Images `json:"images,omitempty"`
 
-	// Circuit holds the changes on which SameBoard rests.
-	Circuit []inicfg.Change `json:"-"`
-	// CopiedPolarities lists the InfiniBand polarities that one side states, as a copy of
-	// the Ethernet ones. They are no change of the wiring.
-	CopiedPolarities []string `json:"-"`
-	lines            map[keyID]int
+	// Board is what SameBoard rests on.
+	Board Board `json:"-"`
+
+	showsWiring bool
+	// protocolKeys are the InfiniBand lane polarities whose change is none of the wiring.
+	protocolKeys []string
+	lines        map[keyID]int
 }
 
-// Sources compares two sources.
-func Sources(a, b *source.Source) *Report {
+// Unstated is a compiled value that differs where the texts show no change. A side that lacks the word is empty.
+type Unstated struct {
+	fieldmap.Field
+	Old inicfg.Value `json:"old"`
+	New inicfg.Value `json:"new"`
+}
+
+// Sources compares two firmwares.
+func Sources(a, b *firmware.Firmware) *Report {
 	r := &Report{
-		SameChip: offer.Unknown, Changes: []inicfg.Change{}, Unstated: []fieldmap.Difference{}, Marked: []string{},
+		A: source.Summarize(a), B: source.Summarize(b), SameChip: offer.Unknown, showsWiring: showsWiring(a, b),
+		Changes: []inicfg.Change{}, Unstated: []Unstated{}, Marked: []string{},
 	}
-	// Another core sums the sources up while this one compares them.
-	var summaries sync.WaitGroup
-	summaries.Go(func() {
-		r.A = a.Summary()
-		r.B = b.Summary()
-	})
-	compiled := r.compareTexts(a, b)
-	if a.Image != nil && b.Image != nil {
-		r.Images = compareImages(a, b, r.Changes, compiled)
-		r.findUnstated(a, b, compiled)
-	}
-	summaries.Wait()
 	if r.A.Chip != fwimage.UnknownChip && r.B.Chip != fwimage.UnknownChip {
 		r.SameChip = offer.AnswerOf(r.A.Chip == r.B.Chip)
 	}
-	r.findCopiedPolarities(a, b)
-	r.judgeBoard(a, b, compiled)
-
-	if b.Kind == source.INI {
+	differences := firmware.Diff(a, b)
+	r.compareTexts(a, b, differences)
+	for _, d := range differences {
+		if d.Place != nil && !d.InText {
+			r.Unstated = append(r.Unstated, Unstated{Field: *d.Place, Old: d.Old.Value, New: d.New.Value})
+		}
+		if d.Change == firmware.CopiedPolarity || (d.Change == firmware.LostPolarity && !r.B.InfiniBand) {
+			r.protocolKeys = append(r.protocolKeys, d.Key)
+		}
+	}
+	if firmware.BothAreImages(a, b) {
+		r.Images = r.compareImages(a, b, differences)
+	}
+	r.JudgeBoard(boardOf(a, b, differences))
+	if b.Kind == firmware.FromINI {
 		r.lines = linesOfChanges(a.Config, b.Config, r.Changes)
 	}
 
@@ -74,56 +82,29 @@ func Sources(a, b *source.Source) *Report {
 	return r
 }
 
-// compareTexts returns the changes between the texts that the settings were compiled from.
-func (r *Report) compareTexts(a, b *source.Source) []inicfg.Change {
+func (r *Report) compareTexts(a, b *firmware.Firmware, differences []firmware.Difference) {
 	if a.Config == nil || b.Config == nil {
-		return nil
+		return
 	}
 	r.Changes = inicfg.Diff(a.Config, b.Config)
-	compiled := r.Changes
-	if len(a.Config.Marks())+len(b.Config.Marks()) > 0 {
-		compiled = inicfg.Diff(a.Config.Compiled(), b.Config.Compiled())
-		shown := keySet(r.Changes)
-		for _, change := range compiled {
-			if !shown[change.Key] {
-				r.Marked = append(r.Marked, change.Key)
-			}
+	shown := map[string]bool{}
+	for _, change := range r.Changes {
+		shown[change.Key] = true
+	}
+	for _, d := range differences {
+		switch {
+		case !d.InText || shown[d.Key]:
+		case d.Old.TextOnly || d.New.TextOnly:
+			r.Marked = append(r.Marked, d.Key)
+		default: // The first values agree, and one text has a second.
+			stated, _ := b.Config.Lookup(d.Key)
+			r.Changes = append(r.Changes, inicfg.Change{
+				Section: stated.Section, Key: d.Key, Kind: inicfg.Changed, Category: d.Category,
+				Old: d.Old.Recorded, New: d.New.Recorded,
+			})
 		}
 	}
 	r.Cosmetic = len(r.Changes)+len(r.Marked) == 0 && string(a.Text) != string(b.Text)
-	return compiled
-}
-
-func (r *Report) findUnstated(a, b *source.Source, compiled []inicfg.Change) {
-	if len(r.Images.UnexplainedWords()) == 0 {
-		return
-	}
-	listed := keySet(compiled)
-	for _, difference := range fieldmap.Differences(a.View, b.View) {
-		if !listed[difference.Key] {
-			listed[difference.Key] = true
-			r.Unstated = append(r.Unstated, difference)
-		}
-	}
-}
-
-func (r *Report) findCopiedPolarities(a, b *source.Source) {
-	for _, change := range r.Changes {
-		added := change.Kind == inicfg.Added && offer.FollowsEthernet(change.Key, b.Config, b.View)
-		// Where InfiniBand stays, removing the key inverts its lanes.
-		removed := change.Kind == inicfg.Removed && offer.FollowsEthernet(change.Key, a.Config, a.View) && !r.B.InfiniBand
-		if added || removed {
-			r.CopiedPolarities = append(r.CopiedPolarities, change.Key)
-		}
-	}
-}
-
-func keySet(changes []inicfg.Change) map[string]bool {
-	keys := make(map[string]bool, len(changes))
-	for _, change := range changes {
-		keys[change.Key] = true
-	}
-	return keys
 }
 
 // Count returns how many of the changes are of each kind.

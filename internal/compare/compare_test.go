@@ -10,7 +10,7 @@ import (
 	"fwkit/fwimage"
 	"fwkit/internal/compare"
 	"fwkit/internal/compare/canonical"
-	"fwkit/internal/source"
+	"fwkit/internal/firmware"
 	"fwkit/internal/testkit/judge"
 	"fwkit/internal/testkit/testimage"
 )
@@ -102,7 +102,7 @@ func TestEveryDifferingByteIsAccountedFor(t *testing.T) {
 		{Type: 13, Payload: []byte("new!")},
 	}
 	original := append(spec.Build(), "tail"...)
-	before := source.OfImage("a", judge.Must(fwimage.Parse(original)))
+	before := firmware.OfImage("a", judge.Must(fwimage.Parse(original)))
 	judge.Property(t, 5000, func(t *rapid.T) {
 		data := bytes.Clone(original)
 		offsets := changeBytes(t, data)
@@ -113,7 +113,7 @@ func TestEveryDifferingByteIsAccountedFor(t *testing.T) {
 		if err != nil || bytes.Equal(data, original) {
 			return
 		}
-		after := source.OfImage("b", image)
+		after := firmware.OfImage("b", image)
 		r := compare.Sources(before, after)
 		if haveSameSections(image, before.Image) {
 			for _, offset := range offsets {
@@ -133,10 +133,10 @@ func TestEveryDifferingByteIsAccountedFor(t *testing.T) {
 }
 
 func TestAChangedCommentShowsBesideAChangedKey(t *testing.T) {
-	withText := func(text string) *source.Source {
+	withText := func(text string) *firmware.Firmware {
 		spec := testimage.Default()
 		spec.INI = []byte(text)
-		return source.OfImage("", spec.Image())
+		return firmware.OfImage("", spec.Image())
 	}
 	before := withText("[IB]\n; one\ndo_sense = 0\n")
 

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"fwkit/fwimage"
-	"fwkit/inicfg"
-	"fwkit/internal/source"
+	"fwkit/internal/firmware"
+	"fwkit/internal/spelling"
 )
 
 // Fact is an inventory item that differs. An empty value means none.
@@ -37,36 +37,41 @@ type Images struct {
 	Model *Model `json:"model,omitempty"`
 }
 
-func compareImages(a, b *source.Source, changes, compiled []inicfg.Change) *Images {
+func (r *Report) compareImages(a, b *firmware.Firmware, differences []firmware.Difference) *Images {
+	inText := slices.DeleteFunc(slices.Clone(differences), func(d firmware.Difference) bool { return !d.InText })
 	images := &Images{Identical: bytes.Equal(a.Image.Bytes(), b.Image.Bytes()), Facts: []Fact{}, Words: []WordChange{}}
 	if !images.Identical {
 		images.Facts = Facts(a.Image, b.Image)
-		images.Words = compareWords(a, b, compiled)
+		images.Words = compareWords(a, b, inText)
 		images.Recompressed = bytes.Equal(a.Text, b.Text) && !bytes.Equal(INISection(a.Image), INISection(b.Image))
-		images.Reformatted = len(changes) > 0 && reformatted(a.Config, b.Config, changes)
+		images.Reformatted = len(r.Changes) > 0 && reformatted(a.Config, b.Config, r.Changes)
 	}
 	images.SameCode = !images.has(CodeItem)
 	images.SameBoot = !images.has(BootItem)
 	images.SameROM = !images.has(ROMItem)
-	images.Model = images.askModel(a.Image, b.Image)
-	images.Inert = images.inertKeys(b, compiled)
+	// For all other bits, the changes in the text say what the card does.
+	if images.SameCode && len(images.UnexplainedWords())+len(r.Unstated) > 0 {
+		images.Model = askModel(a, b)
+	}
+	images.Inert = images.inertKeys(inText)
 	if images.SameCode && a.Config != nil && b.Config != nil {
-		hasSuspect := slices.ContainsFunc(compiled, func(c inicfg.Change) bool { return mayOwnUnknownBits(c, b) })
+		hasSuspect := slices.ContainsFunc(inText, mayOwnUnknownBits)
 		images.Unprompted = len(images.UnexplainedWords()) > 0 && !hasSuspect
 	}
 	return images
 }
 
 // mayOwnUnknownBits reports a changed key whose place is not known.
-func mayOwnUnknownBits(change inicfg.Change, b *source.Source) bool {
-	_, located := b.View.Read(change.Key)
-	return !located && inicfg.Describe(change.Section, change.Key).Type != inicfg.Text
+func mayOwnUnknownBits(d firmware.Difference) bool {
+	return d.New.From != firmware.Bits && !spelling.IsFreeText(d.Key)
 }
 
 // INISection returns an image's text as it is stored, or nil.
-func INISection(image *fwimage.Image) []byte {
+func INISection(image *fwimage.Image) []byte { return payloadOf(image, fwimage.SectionFWConfiguration) }
+
+func payloadOf(image *fwimage.Image, kind fwimage.SectionType) []byte {
 	for _, section := range image.Sections() {
-		if section.Type == fwimage.SectionFWConfiguration {
+		if section.Type == kind {
 			return section.Payload
 		}
 	}
@@ -91,8 +96,8 @@ func (i *Images) has(name string) bool {
 
 func (i *Images) differ() bool { return i != nil && len(i.Facts)+len(i.Words) > 0 }
 
-// UnexplainedWords returns the words with bits that no change in the text is
-// known to cause, and those that only one image has.
+// UnexplainedWords returns the words with bits that no key is known
+// to own, and those that only one image has.
 func (i *Images) UnexplainedWords() []WordChange {
 	return slices.DeleteFunc(slices.Clone(i.Words), WordChange.Explained)
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"fwkit/fwimage"
+	"fwkit/internal/fs2"
 	"fwkit/internal/prose"
 )
 
@@ -70,7 +71,7 @@ func inventory(image, other *fwimage.Image) []Item {
 		{ROM, ROMItem, ifOwn(isROM, func() string { return describeROM(image) })},
 		{Header, HeaderItem, strings.Trim(fmt.Sprintf("%08x", image.HeaderWords()), "[]")},
 		{Header, "failsafe", describeFailsafe(image)},
-		{Header, "header flags", image.HeaderResidue()},
+		{Header, "header flags", describeHeaderFlags(image)},
 		{Identity, "GUIDs", prose.Join(identity.GUIDs[:], " ")},
 		{Identity, "MACs", macs},
 	}
@@ -93,6 +94,15 @@ func describeROM(image *fwimage.Image) string {
 	return digest
 }
 
+// describeHeaderFlags gives the header's bytes whose meaning is unknown.
+func describeHeaderFlags(image *fwimage.Image) string {
+	header := image.Bytes()
+	revision := header[fs2.RevisionAt:fs2.ImageCRCAt]
+	format := header[fs2.FormatAt:fs2.FailsafeAt]
+	failsafe := header[fs2.FailsafeAt+1 : fs2.InfoPointerAt] // Its first byte is a checksum.
+	return fmt.Sprintf("%x %x %x", revision, format, failsafe)
+}
+
 func describeFailsafe(image *fwimage.Image) string {
 	if !image.Failsafe() {
 		return "no"
@@ -104,7 +114,7 @@ func describeFailsafe(image *fwimage.Image) string {
 func contentOf(image *fwimage.Image, chosen func(fwimage.SectionType) bool) (pieces [][]byte) {
 	for _, s := range image.Sections() {
 		if chosen(s.Type) {
-			head, _ := image.SectionResidue(s)
+			head := image.Bytes()[s.Offset : s.Offset+fs2.NextAt]
 			pieces = append(pieces, head, s.Payload)
 		}
 	}
@@ -131,7 +141,9 @@ func Digest(data []byte) string {
 	return describeDigest(len(data), sum[:])
 }
 
-// describeDigest keeps 160 bits: a stranger must not be able to match it.
 func describeDigest(size int, sum []byte) string {
-	return fmt.Sprintf("%d bytes, sha256 %x", size, sum[:20])
+	return fmt.Sprintf("%d bytes, %s", size, describeSum(sum))
 }
+
+// describeSum keeps 160 bits: a stranger must not be able to match it.
+func describeSum(sum []byte) string { return fmt.Sprintf("sha256 %x", sum[:20]) }

@@ -1,10 +1,12 @@
 package compare
 
 import (
+	"encoding/binary"
 	"fmt"
 	"strings"
 
 	"fwkit/fwimage"
+	"fwkit/internal/fs2"
 )
 
 // This file lists how an image is laid out, and the bytes that belong to no section.
@@ -16,11 +18,12 @@ func layoutItems(image *fwimage.Image) []Item {
 			problems = append(problems, problem.Message)
 		}
 	}
+	_, afterText, _ := fs2.Inflate(INISection(image)) // A text that cannot be read is reported elsewhere.
 	order, unused := walkSections(image)
 	return []Item{
 		{Layout, sectionsItem, countRuns(order)},
 		{Layout, "order of compiled words", describeWordOrder(image)},
-		{Layout, "bytes after the INI text", Digest(image.AfterINI())},
+		{Layout, "bytes after the INI text", Digest(afterText)},
 		{Layout, "unused bytes", Digest(unused)},
 		{Layout, "trailing bytes", Digest(image.Bytes()[image.Size():])},
 		{Layout, problemsItem, strings.Join(problems, "; ")},
@@ -45,7 +48,7 @@ func walkSections(image *fwimage.Image) (order []string, unused []byte) {
 		if s.Type == fwimage.SectionGUID && len(s.Payload) != guidAndMACBytes {
 			unused = append(unused, s.Payload[min(len(s.Payload), guidBytes):]...)
 		}
-		if _, endsWithZero := image.SectionResidue(s); endsWithZero {
+		if s.Type != fwimage.SectionBoot && binary.BigEndian.Uint32(image.Bytes()[s.Offset+fs2.NextAt:]) == 0 {
 			order = append(order, "end mark 0")
 		}
 	}

@@ -4,8 +4,10 @@ import (
 	"fmt"
 	"slices"
 
-	"fwkit/fwimage"
+	"fwkit/internal/firmware"
+	"fwkit/internal/offer"
 	"fwkit/internal/simulate"
+	"fwkit/internal/stored"
 )
 
 // Model says how the answers of two images' own code differ, with nothing stored by mstconfig.
@@ -36,23 +38,21 @@ func (c AnswerChange) Label() string {
 	return fmt.Sprintf("%s (port %d)", c.Name, c.Port)
 }
 
-// askModel returns nil unless the model can run both images and they differ in
-// bits that no key explains. For all other bits the keys say what changes.
-func (i *Images) askModel(a, b *fwimage.Image) *Model {
-	if !i.SameCode || len(i.UnexplainedWords()) == 0 || !simulate.Knows(a) || !simulate.Knows(b) {
+// askModel returns nil unless the model runs both images.
+func askModel(a, b *firmware.Firmware) *Model {
+	before, after := offer.Of(a, stored.Records{}), offer.Of(b, stored.Records{})
+	if !before.ModelRuns() || !after.ModelRuns() {
 		return nil
 	}
 	model := &Model{Changes: []AnswerChange{}}
-	before, errA := simulate.Ask(a)
-	if errA != nil {
-		model.NoAnswerA = errA.Error()
+	if before.Silence != nil {
+		model.NoAnswerA = before.Silence.Error()
 	}
-	after, errB := simulate.Ask(b)
-	if errB != nil {
-		model.NoAnswerB = errB.Error()
+	if after.Silence != nil {
+		model.NoAnswerB = after.Silence.Error()
 	}
-	if errA == nil && errB == nil {
-		model.Changes = answerChanges(before, after)
+	if !model.LacksAnswer() {
+		model.Changes = answerChanges(before.Model, after.Model)
 	}
 	return model
 }

@@ -7,11 +7,11 @@ import (
 
 	"fwkit/fwimage"
 	"fwkit/internal/compare"
+	"fwkit/internal/fieldmap"
+	"fwkit/internal/firmware"
 	"fwkit/internal/render"
-	"fwkit/internal/source"
 	"fwkit/internal/testkit/judge"
 	"fwkit/internal/testkit/testimage"
-	"fwkit/profiles/fieldmap"
 )
 
 func realWithBits(t *testing.T, place fieldmap.Place, value uint32) *compare.Report {
@@ -19,7 +19,7 @@ func realWithBits(t *testing.T, place fieldmap.Place, value uint32) *compare.Rep
 	tables := image.Tables()
 	testimage.SetField(tables, place, value)
 	edited := judge.Must(image.WithSettings(tables, nil))
-	return compare.Sources(source.OfImage("a", image), source.OfImage("b", edited))
+	return compare.Sources(firmware.OfImage("a", image), firmware.OfImage("b", edited))
 }
 
 func TestModelShowsWhatABitWithoutAKeyDoes(t *testing.T) {
@@ -62,7 +62,7 @@ func TestModelDoesNotRunWhenTheKeysExplainEveryBit(t *testing.T) {
 	image := judge.Must(fwimage.Parse(judge.RealImage(t)))
 	text := strings.Replace(string(judge.Must(image.INI())), "dpdp_en = false", "dpdp_en = true", 1)
 	recompiled := judge.Must(testimage.Recompiled(image, []byte(text)))
-	images := compare.Sources(source.OfImage("a", image), source.OfImage("b", recompiled)).Images
+	images := compare.Sources(firmware.OfImage("a", image), firmware.OfImage("b", recompiled)).Images
 	if len(images.Words) != 1 || images.Model != nil {
 		t.Errorf("the words are %v, and the model says %v", images.Words, images.Model)
 	}

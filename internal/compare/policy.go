@@ -36,6 +36,8 @@ func (r *Report) Concerns() []Concern {
 	if i := r.Images; i != nil {
 		found[UnexplainedBits] = found[UnexplainedBits] || len(i.UnexplainedWords()) > 0
 		found[Drift] = found[Drift] || len(i.Inert) > 0 || (r.B.StaleSize && len(r.Changes) > 0)
+		// With one code, the vendor's compiler gives the same bits for the same text.
+		found[Drift] = found[Drift] || (i.SameCode && r.A.HasText && r.B.HasText && len(r.Unstated) > 0)
 		for _, fact := range i.Facts {
 			found[i.concernOf(fact)] = true
 		}
@@ -85,7 +87,7 @@ func (r *Report) Categories() []inicfg.Category {
 // riskOf counts an InfiniBand polarity that is a copy of the Ethernet one with the protocol
 // keys: it changes no wiring.
 func (r *Report) riskOf(change inicfg.Change) inicfg.Category {
-	if slices.Contains(r.CopiedPolarities, change.Key) {
+	if slices.Contains(r.protocolKeys, change.Key) {
 		return inicfg.Protocol
 	}
 	return change.Category

@@ -1,10 +1,11 @@
 package compare
 
 import (
+	"crypto/sha256"
 	"fmt"
-	"strings"
 
 	"fwkit/fwimage"
+	"fwkit/internal/fs2"
 	"fwkit/internal/prose"
 )
 
@@ -15,8 +16,7 @@ func tagItems(image *fwimage.Image) []Item {
 	info := image.Info()
 	settingsArea := fmt.Sprintf("%d sectors of %d bytes, pad %d",
 		info.ConfigSectors, info.ConfigSectorSize, info.ConfigPad)
-	// Digest starts with a size, which would mean nothing to a reader here.
-	_, restDigest, _ := strings.Cut(Digest(image.InfoResidue()), ", ")
+	rest := sha256.Sum256(fs2.Residue(payloadOf(image, fwimage.SectionImageInfo)))
 	return []Item{
 		{Part: Identity, Name: "VSD", Value: info.VSD},
 		{Part: Labels, Name: "release date", Value: info.ReleaseDate},
@@ -25,6 +25,6 @@ func tagItems(image *fwimage.Image) []Item {
 		{Part: Labels, Name: "MIC version", Value: info.MICVersion},
 		{Part: Header, Name: "silicon", Value: prose.Join(info.Hardware, ", ")},
 		{Part: Header, Name: "settings area", Value: settingsArea},
-		{Part: Header, Name: "rest of Image Info", Value: restDigest},
+		{Part: Header, Name: "rest of Image Info", Value: describeSum(rest[:])},
 	}
 }

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"fwkit/inicfg"
-	"fwkit/internal/source"
+	"fwkit/internal/firmware"
 	"fwkit/internal/stamp"
 )
 
@@ -17,12 +17,11 @@ func (r *Report) LineOf(change inicfg.Change) int {
 
 type keyID struct{ section, key string }
 
-// linesOfChanges copies the names of the keys, so that a report does not keep the texts in memory.
 func linesOfChanges(from, to *inicfg.Document, changes []inicfg.Change) map[keyID]int {
 	all := linesOf(from, to)
 	lines := make(map[keyID]int, len(changes))
 	for _, change := range changes {
-		id := keyID{strings.Clone(change.Section), strings.Clone(change.Key)}
+		id := keyID{change.Section, change.Key}
 		lines[id] = all[id]
 	}
 	return lines
@@ -65,7 +64,7 @@ func otherLines(d *inicfg.Document, changes []inicfg.Change) []string {
 
 // inertKeys lists keys that change in the text, unmarked, where every changed bit
 // is another key's. A tool that edits only the text leaves such an image.
-func (i *Images) inertKeys(b *source.Source, compiled []inicfg.Change) []string {
+func (i *Images) inertKeys(inText []firmware.Difference) []string {
 	keys := []string{}
 	if !i.SameCode || i.has(HeaderItem) || len(i.UnexplainedWords()) > 0 {
 		return keys
@@ -76,10 +75,9 @@ func (i *Images) inertKeys(b *source.Source, compiled []inicfg.Change) []string 
 			moved[key] = true
 		}
 	}
-	for _, change := range compiled {
-		_, located := b.View.Read(change.Key)
-		if !located && !moved[change.Key] && change.Category != inicfg.Identity {
-			keys = append(keys, change.Key)
+	for _, d := range inText {
+		if d.New.From != firmware.Bits && !moved[d.Key] && d.Category != inicfg.Identity {
+			keys = append(keys, d.Key)
 		}
 	}
 	return keys

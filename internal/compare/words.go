@@ -6,8 +6,8 @@ import (
 
 	"fwkit/fwimage"
 	"fwkit/inicfg"
-	"fwkit/internal/source"
-	"fwkit/profiles/fieldmap"
+	"fwkit/internal/fieldmap"
+	"fwkit/internal/firmware"
 )
 
 // WordChange is one word of the compiled settings that differs. A word that one
@@ -22,11 +22,11 @@ type WordChange struct {
 	NewMask uint32            `json:"new_mask"`
 	// Keys names the changed fields that a map knows.
 	Keys []string `json:"keys"`
-	// Unexplained holds the changed bits that no change in the text is known to cause.
+	// Unexplained holds the changed bits that no key is known to own.
 	Unexplained uint32 `json:"unexplained_bits"`
 }
 
-// Explained reports a word whose every changed bit follows from the text.
+// Explained reports a word whose every changed bit belongs to a known key.
 func (w WordChange) Explained() bool { return w.Unexplained == 0 && w.Kind == inicfg.Changed }
 
 func (w *WordChange) addKey(key string) {
@@ -48,11 +48,12 @@ func (words changedWords) at(place fieldmap.Place) *WordChange {
 }
 
 // compareWords takes the changes between the texts that the images were compiled from.
-func compareWords(a, b *source.Source, compiled []inicfg.Change) []WordChange {
+func compareWords(a, b *firmware.Firmware, inText []firmware.Difference) []WordChange {
 	words := differingWords(a.Image.Tables(), b.Image.Tables())
 	if len(words) > 0 {
-		words.explainByFields(a, b, compiled)
-		words.explainByVariation(a, b, compiled)
+		words.explainByFields(a.View)
+		words.explainByFields(b.View)
+		words.explainByVariation(a, b, inText)
 	}
 	changes := make([]WordChange, 0, len(words))
 	for _, w := range words {
@@ -114,23 +115,13 @@ func eachWord(tables []fwimage.Table, visit func(wordID, fwimage.Word)) {
 	}
 }
 
-// explainByFields names changed bits, and strikes out those that follow from the text.
-// A map that one image confirms names a word that the other has with the same mask.
-func (words changedWords) explainByFields(a, b *source.Source, compiled []inicfg.Change) {
-	changes := map[string]inicfg.Change{}
-	for _, change := range compiled {
-		changes[change.Key] = change
-	}
-	for _, view := range []*fieldmap.View{a.View, b.View} {
-		for _, field := range words.changedFields(view) {
-			w := words.at(field.Place)
-			w.addKey(field.Key)
-			change, changed := changes[field.Key]
-			held := (w.New & field.Bits()) >> field.Bit
-			if changed && follows(change, held, b.View) {
-				w.Unexplained &^= field.Bits()
-			}
-		}
+// explainByFields gives changed bits to their keys. A map that one image confirms names a word that the
+// other has with the same mask.
+func (words changedWords) explainByFields(view *fieldmap.View) {
+	for _, field := range words.changedFields(view) {
+		w := words.at(field.Place)
+		w.addKey(field.Key)
+		w.Unexplained &^= field.Bits()
 	}
 }
 
@@ -146,22 +137,9 @@ func (words changedWords) changedFields(view *fieldmap.View) []fieldmap.Field {
 	return changed
 }
 
-// follows reports whether a change in the text gives what a field now holds. A key that
-// is removed explains its own bits, unless they are known not to be the default.
-func follows(change inicfg.Change, held uint32, view *fieldmap.View) bool {
-	if change.Kind == inicfg.Removed {
-		byDefault, known := view.Default(change.Key)
-		return !known || byDefault == held
-	}
-	if stated, isNumber := change.New.Number(); isNumber {
-		return stated == uint64(held)
-	}
-	return !view.Contradicts(change.Key) // a name such as FALCON
-}
-
 // explainByVariation strikes out the bits that change as they do among a map's references.
-func (words changedWords) explainByVariation(a, b *source.Source, compiled []inicfg.Change) {
-	for _, change := range compiled {
+func (words changedWords) explainByVariation(a, b *firmware.Firmware, inText []firmware.Difference) {
+	for _, change := range inText {
 		before, after := a.View.Expected(change.Key), b.View.Expected(change.Key)
 		if len(before) != len(after) {
 			continue

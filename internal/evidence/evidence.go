@@ -6,16 +6,19 @@
 package evidence
 
 import (
-	"errors"
+	"cmp"
 	"reflect"
 	"runtime"
 	"slices"
 
 	"fwkit/fwimage"
 	"fwkit/internal/card"
+	"fwkit/internal/card/mstflint"
+	"fwkit/internal/fieldmap"
+	"fwkit/internal/firmware"
+	"fwkit/internal/offer"
 	"fwkit/internal/simulate"
-	"fwkit/internal/source"
-	"fwkit/profiles/fieldmap"
+	"fwkit/internal/stored"
 )
 
 // MaxImages is the most that one report should hold. It is several times the boards of one release.
@@ -26,7 +29,7 @@ type Report struct {
 	Version string `json:"fwkit_version"`
 	System  string `json:"system"`
 	// Card is nil unless the one image was read from a card.
-	Card    *Card     `json:"card,omitempty"`
+	Card    *Running  `json:"card,omitempty"`
 	Images  []Image   `json:"images"`
 	Maps    []*Map    `json:"maps"`
 	Answers []*Answer `json:"model"`
@@ -46,11 +49,11 @@ type Image struct {
 	Flaws []string `json:"flaws"`
 }
 
-// Card is what a card really does.
-type Card struct {
+// Running is what a card really does.
+type Running struct {
 	Mstflint string `json:"mstflint_version"`
-	// Stored is nil if mstconfig does not show the port types.
-	Stored []simulate.PortType `json:"stored_port_types"`
+	// Stored is nil if the port types cannot be read.
+	Stored []stored.PortType `json:"stored_port_types"`
 	// The rest comes from the driver, and is empty without one.
 	RunningFirmware string      `json:"running_firmware_version"`
 	RunningPSID     string      `json:"running_psid"`
@@ -76,22 +79,30 @@ func New(version string) *Report {
 }
 
 // AddImage adds an image, and keeps no reference to it.
-func (r *Report) AddImage(image *source.Source) { r.add(image, nil) }
+func (r *Report) AddImage(image *firmware.Firmware) { r.add(image, stored.Records{}) }
 
 // AddCard adds the image that a card holds. The model runs it with the card's stored port types.
-func (r *Report) AddCard(image *source.Source, state Card) {
-	r.Card = &state
-	r.add(image, state.Stored)
+func (r *Report) AddCard(state card.State) {
+	r.Card = &Running{RunningFirmware: state.Adapter.Firmware, RunningPSID: state.Adapter.PSID, Ports: state.Adapter.Ports}
+	if state.Release != (mstflint.Release{}) {
+		r.Card.Mstflint = state.Release.String()
+	}
+	if state.StoredErr == nil {
+		for _, portType := range state.Stored.PortTypes() {
+			r.Card.Stored = append(r.Card.Stored, cmp.Or(portType, stored.Auto))
+		}
+	}
+	r.add(state.Firmware, state.Stored)
 }
 
-func (r *Report) add(image *source.Source, stored []simulate.PortType) {
+func (r *Report) add(image *firmware.Firmware, records stored.Records) {
 	number := len(r.Images) + 1
 	r.Images = append(r.Images, Image{
 		Number:   number,
 		Board:    publicBoardName(image),
 		PSID:     image.PSID(),
 		Chip:     image.Image.Info().Chip(),
-		Firmware: image.Firmware(),
+		Firmware: image.Version().String(),
 		Code:     image.Image.CodeDigest(),
 		Build:    fieldmap.BuildOf(image.Image),
 		Flaws:    flawsOf(image),
@@ -99,10 +110,10 @@ func (r *Report) add(image *source.Source, stored []simulate.PortType) {
 	for _, m := range r.Maps {
 		m.add(number, image)
 	}
-	r.addAnswer(number, askModel(image.Image, stored))
+	r.addAnswer(number, answerOf(offer.Of(image, records)))
 }
 
-func flawsOf(image *source.Source) []string {
+func flawsOf(image *firmware.Firmware) []string {
 	flaws := []string{}
 	add := func(applies bool, flaw string) {
 		if applies {
@@ -113,21 +124,22 @@ func flawsOf(image *source.Source) []string {
 	add(image.Image.Damage() != nil, "damaged")
 	add(image.Text == nil && image.ConfigErr == nil, "no-text")
 	add(image.ConfigErr != nil, "unreadable-text")
-	add(image.Layers().Edited(), "patched")
+	add(len(image.RepeatedKeys()) > 0, "repeated-key")
+	add(image.Edited(), "patched")
 	for _, sign := range image.Doctored() {
 		flaws = append(flaws, string(sign.Kind))
 	}
 	return flaws
 }
 
-func askModel(image *fwimage.Image, stored []simulate.PortType) Answer {
-	answer, err := simulate.Ask(image, stored...)
-	if errors.Is(err, simulate.ErrUnknownBuild) {
+func answerOf(offered offer.Offer) Answer {
+	if !offered.ModelRuns() {
 		return Answer{NoAnswer: simulate.ErrUnknownBuild.Error()}
 	}
-	if err != nil {
-		return Answer{NoAnswer: err.Error()}
+	if offered.Silence != nil {
+		return Answer{NoAnswer: offered.Silence.Error()}
 	}
+	answer := offered.Model
 	facts := Answer{Card: answer.Facts()}
 	for _, port := range answer.Ports {
 		facts.Ports = append(facts.Ports, port.Facts())

@@ -8,11 +8,11 @@ import (
 	"testing"
 
 	"fwkit/internal/evidence"
-	"fwkit/internal/source"
+	"fwkit/internal/fieldmap"
+	"fwkit/internal/firmware"
 	"fwkit/internal/stamp"
 	"fwkit/internal/testkit/judge"
 	"fwkit/internal/testkit/testimage"
-	"fwkit/profiles/fieldmap"
 )
 
 const text = `[HCA]
@@ -26,7 +26,7 @@ ext_phy_board_port1 = EAGLE
 func reportOf(specs ...testimage.Spec) *evidence.Report {
 	report := evidence.New("v1")
 	for _, spec := range specs {
-		report.AddImage(source.OfImage("name", spec.Image()))
+		report.AddImage(firmware.OfImage("name", spec.Image()))
 	}
 	return report
 }
@@ -121,7 +121,7 @@ func reportOfText(name, value string) *evidence.Report {
 	image := spec.Image()
 	edited := fmt.Sprintf("[PS_INFO]\nName = %s\n[IB]\next_phy_board_port1 = %s\nport_swap_en = %[2]s\n", name, value)
 	report := evidence.New("v1")
-	report.AddImage(source.OfImage("name", judge.Must(image.WithSettings(nil, []byte(edited)))))
+	report.AddImage(firmware.OfImage("name", judge.Must(image.WithSettings(nil, []byte(edited)))))
 	return report
 }
 

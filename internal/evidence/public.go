@@ -5,8 +5,8 @@ import (
 	"regexp"
 
 	"fwkit/inicfg"
-	"fwkit/internal/source"
-	"fwkit/profiles/fieldmap"
+	"fwkit/internal/fieldmap"
+	"fwkit/internal/firmware"
 	"fwkit/psid"
 )
 
@@ -23,7 +23,7 @@ const (
 	valueName = `^[A-Z][A-Za-z]{0,9}\d?(_[A-Za-z]{1,10}\d?){0,2}$`
 )
 
-func publicBoardName(image *source.Source) string {
+func publicBoardName(image *firmware.Firmware) string {
 	name := image.BoardName()
 	entry, _ := psid.Lookup(image.PSID())
 	isFromCatalog := entry.Part != ""

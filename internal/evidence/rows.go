@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"fwkit/inicfg"
-	"fwkit/internal/source"
-	"fwkit/profiles/fieldmap"
+	"fwkit/internal/fieldmap"
+	"fwkit/internal/firmware"
 )
 
 // Outcome says what an image shows about a row of a map.
@@ -70,8 +70,8 @@ func newMap(fieldMap *fieldmap.Map) *Map {
 	}
 }
 
-func (m *Map) add(number int, image *source.Source) {
-	isPatched := image.Layers().Edited()
+func (m *Map) add(number int, image *firmware.Firmware) {
+	isPatched := image.Edited()
 	isUsed := slices.Contains(image.View.Maps(), m.fieldMap)
 	if isUsed {
 		m.UsedOn = append(m.UsedOn, number)

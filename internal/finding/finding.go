@@ -6,10 +6,6 @@
 package finding
 
 import (
-	"errors"
-
-	"al.essio.dev/pkg/shellescape"
-
 	"fwkit/inicfg"
 )
 
@@ -55,38 +51,4 @@ type Where struct {
 	Section  string
 	Key      string
 	Category inicfg.Category
-}
-
-// Step is something for the user to do, with the command for it if there is one.
-type Step struct {
-	Text    string `json:"text"`
-	Command string `json:"command,omitempty"`
-}
-
-// Say returns a step that has no command.
-func Say(text string) Step { return Step{Text: text} }
-
-// Run returns a step with a command, whose words are quoted for a shell.
-func Run(text string, command ...string) Step {
-	return Step{Text: text, Command: shellescape.QuoteCommand(command)}
-}
-
-// StepsError is a failure with what the user can do about it.
-type StepsError struct {
-	Cause error
-	Next  []Step
-}
-
-func (e *StepsError) Error() string { return e.Cause.Error() }
-func (e *StepsError) Unwrap() error { return e.Cause }
-
-// WithSteps adds the next steps to an error.
-func WithSteps(cause error, next ...Step) error { return &StepsError{Cause: cause, Next: next} }
-
-// StepsOf returns the steps that an error carries, if any.
-func StepsOf(err error) []Step {
-	if withSteps, ok := errors.AsType[*StepsError](err); ok {
-		return withSteps.Next
-	}
-	return nil
 }

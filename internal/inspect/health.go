@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"fwkit/fwimage"
+	"fwkit/internal/fieldmap"
 	"fwkit/internal/finding"
-	"fwkit/internal/source"
-	"fwkit/profiles/fieldmap"
+	"fwkit/internal/firmware"
 )
 
 // The checks of an image, beside those that are named by a fwimage.ProblemKind.
@@ -46,7 +46,7 @@ func (all *Problems) add(severity finding.Severity, check finding.Check, offset 
 }
 
 // Check returns every problem of an image.
-func Check(s *source.Source) Problems {
+func Check(s *firmware.Firmware) Problems {
 	var problems Problems
 	for _, problem := range s.Image.Check() {
 		severity := finding.Warning
@@ -71,7 +71,7 @@ func driftMessage(drift fieldmap.Drift) string {
 	return drift.String()
 }
 
-func (all *Problems) checkText(s *source.Source) {
+func (all *Problems) checkText(s *firmware.Firmware) {
 	offset := textOffset(s.Image)
 	if keys := s.TextOnlyKeys(); len(keys) > 0 {
 		all.add(finding.Warning, TextOnly, offset, "the card will not act on these text-only keys: "+strings.Join(keys, ", "))
@@ -79,7 +79,10 @@ func (all *Problems) checkText(s *source.Source) {
 	if s.Text != nil && s.ConfigErr != nil {
 		all.add(finding.Warning, BadText, offset, fmt.Sprintf("the INI text: %v", s.ConfigErr))
 	}
-	if s.Layers().WasStale() && !s.Image.Has(fwimage.StaleSize) {
+	if keys := s.RepeatedKeys(); len(keys) > 0 {
+		all.add(finding.Warning, BadText, offset, "the INI text states these keys twice, with two values: "+strings.Join(keys, ", "))
+	}
+	if s.WasStale() && !s.Image.Has(fwimage.StaleSize) {
 		all.add(finding.Warning, finding.Check(fwimage.StaleSize), offset,
 			"it was made from an image with a stale size word, as a tool that edits only the INI text leaves it")
 	}

@@ -5,6 +5,7 @@ package inspect
 import (
 	"fwkit/fwimage"
 	"fwkit/inicfg"
+	"fwkit/internal/firmware"
 	"fwkit/internal/offer"
 	"fwkit/internal/safefile"
 	"fwkit/internal/source"
@@ -41,11 +42,11 @@ type Image struct {
 type summary struct{ source.Summary }
 
 // OfImage describes an image.
-func OfImage(s *source.Source) Image {
+func OfImage(s *firmware.Firmware) Image {
 	image := s.Image
 	d := Image{
 		Info:           image.Info(),
-		summary:        summary{s.Summary()},
+		summary:        summary{source.Summarize(s)},
 		Identity:       image.Identity(),
 		Format:         "FS2",
 		Size:           image.Size(),
@@ -67,11 +68,11 @@ func OfImage(s *source.Source) Image {
 	return d
 }
 
-func compiledWiring(s *source.Source) map[string]inicfg.Value {
+func compiledWiring(s *firmware.Firmware) map[string]inicfg.Value {
 	wiring := map[string]inicfg.Value{}
 	for field := range s.View.Fields() {
 		if field.Key == offer.VoltagePinKey || inicfg.Describe("", field.Key).Category == inicfg.Wiring {
-			wiring[field.Key], _ = s.View.Value(field.Key)
+			wiring[field.Key] = s.Setting(field.Key).Value
 		}
 	}
 	return wiring

@@ -10,6 +10,7 @@ import (
 
 	"fwkit/fwimage"
 	"fwkit/internal/finding"
+	"fwkit/internal/firmware"
 	"fwkit/internal/inspect"
 	"fwkit/internal/source"
 	"fwkit/internal/testkit/testimage"
@@ -26,7 +27,7 @@ func driftedImage() []byte {
 	return spec.Build()
 }
 
-func load(t *testing.T, image []byte) *source.Source {
+func load(t *testing.T, image []byte) *firmware.Firmware {
 	t.Helper()
 	s, err := source.Loader{}.Decode("card.bin", image, source.Pick{})
 	if err != nil {

@@ -8,10 +8,12 @@ import (
 
 	"fwkit/fwimage"
 	"fwkit/inicfg"
+	"fwkit/internal/fieldmap"
+	"fwkit/internal/firmware"
+	"fwkit/internal/keys"
 	"fwkit/internal/prose"
-	"fwkit/internal/source"
+	"fwkit/internal/spelling"
 	"fwkit/profiles"
-	"fwkit/profiles/fieldmap"
 )
 
 // Key is all that `explain` shows about a key.
@@ -56,7 +58,7 @@ type ImageValue struct {
 	Located  bool         `json:"located"`
 	// Compiled and Number are what the card runs on. Both are empty unless Located.
 	Compiled inicfg.Value `json:"compiled"`
-	Number   *uint32      `json:"compiled_number"`
+	Number   *uint64      `json:"compiled_number"`
 	Drift    bool         `json:"drift"`
 }
 
@@ -66,7 +68,7 @@ func OfKey(name string, maps []*fieldmap.Map) (Key, error) {
 	if !qualified {
 		section, key = "", section
 	}
-	d := Key{Key: inicfg.KeyName(key), KeyInfo: inicfg.Describe(section, key), Places: []KeyPlace{}, Patches: []string{}}
+	d := Key{Key: spelling.Key(key), KeyInfo: inicfg.Describe(section, key), Places: []KeyPlace{}, Patches: []string{}}
 	d.Risk = d.Category.Risk()
 	for _, m := range append(fieldmap.Builtin(), maps...) {
 		d.addFields(m)
@@ -89,10 +91,10 @@ func OfKey(name string, maps []*fieldmap.Map) (Key, error) {
 }
 
 func unknownKey(key string, category inicfg.Category) error {
-	if suggestion, near := inicfg.Suggest(key); near {
+	if suggestion, near := keys.Suggest(key); near {
 		return fmt.Errorf("unknown key %s; did you mean %s?", key, suggestion)
 	}
-	part := inicfg.KeyName(key)
+	part := spelling.Key(key)
 	similar := slices.DeleteFunc(inicfg.KnownKeys(), func(known string) bool { return !strings.Contains(known, part) })
 	if len(similar) > 0 && key != "" {
 		return fmt.Errorf("unknown key %s; did you mean %s?", key, prose.Some(similar, 4))
@@ -129,15 +131,16 @@ func (d *Key) addGroups(m *fieldmap.Map) {
 }
 
 // ReadIn adds the key's value in an image.
-func (d *Key) ReadIn(s *source.Source) {
-	setting, stated := s.Config.Lookup(d.Key)
+func (d *Key) ReadIn(s *firmware.Firmware) {
+	written, stated := s.Config.Lookup(d.Key)
+	setting := s.Setting(d.Key)
 	d.Image = &ImageValue{
-		Name: s.Name, HasText: s.Config != nil, Stated: stated, Text: setting.Value,
-		TextOnly: s.Config.TextOnly(d.Key), Drift: s.View.Contradicts(d.Key),
+		Name: s.Name, HasText: s.Config != nil, Stated: stated, Text: written.Value,
+		TextOnly: setting.TextOnly, Drift: setting.Contradicted, Located: setting.From == firmware.Bits,
 	}
-	if reading, located := s.View.Read(d.Key); located {
-		d.Image.Located = true
-		d.Image.Number = &reading.Value
-		d.Image.Compiled, _ = s.View.Value(d.Key)
+	if d.Image.Located {
+		number, _ := setting.Number()
+		d.Image.Number = &number
+		d.Image.Compiled = setting.Value
 	}
 }

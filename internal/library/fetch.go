@@ -143,7 +143,7 @@ func (s Stock) accept(data []byte) (*fwimage.Image, error) {
 	switch {
 	case got.Image.Has(fwimage.BlankImageCRC):
 		return nil, errors.New("the image has no CRC over its whole content")
-	case got.Layers().Edited():
+	case got.Edited():
 		return nil, errors.New("the image is not the vendor's: its INI text says that fwkit has patched it")
 	case string(info.Chip()) != string(s.Board.Chip):
 		return nil, fmt.Errorf("the image is for the %s, not for the %s", info.Chip(), s.Board.Chip)

@@ -13,9 +13,12 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"time"
 
 	"fwkit/fwimage"
+	"fwkit/internal/finding"
+	"fwkit/internal/firmware"
 	"fwkit/internal/safefile"
 )
 
@@ -71,7 +74,7 @@ type MissingError struct {
 }
 
 // Command returns the command line that downloads the image.
-func (e *MissingError) Command() string { return "fwkit fetch " + e.Stock.Board.Name() }
+func (e *MissingError) Command() finding.Command { return finding.Fwkit("fetch", e.Stock.Board.Name()) }
 
 func (e *MissingError) Error() string {
 	if e.Damage != nil {
@@ -159,23 +162,31 @@ func readRecord(path string) (Record, error) {
 
 // List returns the library's images in the order of their file names, each checked against its record.
 func (l Library) List() ([]Item, error) {
-	files, err := os.ReadDir(l.Dir)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("the library cannot be read: %w", err)
-	}
+	paths, err := l.paths()
 	items := []Item{}
-	for _, file := range files {
-		name, isRecord := strings.CutSuffix(file.Name(), recordSuffix)
-		if !isRecord {
-			continue
-		}
-		item, _, err := load(filepath.Join(l.Dir, name))
+	for _, path := range paths {
+		item, _, err := load(path)
 		if err != nil {
 			item.Problem = err.Error()
 		}
 		items = append(items, item)
 	}
-	return items, nil
+	return items, err
+}
+
+// paths lists the images that have a record.
+func (l Library) paths() ([]string, error) {
+	files, err := os.ReadDir(l.Dir)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("the library cannot be read: %w", err)
+	}
+	var paths []string
+	for _, file := range files {
+		if name, isRecord := strings.CutSuffix(file.Name(), recordSuffix); isRecord {
+			paths = append(paths, filepath.Join(l.Dir, name))
+		}
+	}
+	return paths, nil
 }
 
 // store writes the record last, so an image counts only once both files are whole.
@@ -206,4 +217,42 @@ func (l Library) store(stock Stock, image *fwimage.Image, url string) (Item, err
 		return Item{}, err
 	}
 	return item, nil
+}
+
+// Images returns a function that lists the sound images in the default library. It reads each file once,
+// and may be called from several goroutines.
+func Images() func() []*firmware.Firmware {
+	var lock sync.Mutex
+	opened := map[string]*firmware.Firmware{}
+	return func() (images []*firmware.Firmware) {
+		lock.Lock()
+		defer lock.Unlock()
+		library, err := Default()
+		if err != nil {
+			return nil
+		}
+		paths, _ := library.paths() // A library that cannot be read has nothing to add.
+		for _, path := range paths {
+			if _, isRead := opened[path]; !isRead {
+				opened[path] = openImage(path)
+			}
+			if opened[path] != nil {
+				images = append(images, opened[path])
+			}
+		}
+		return images
+	}
+}
+
+// openImage returns nil for an image that does not match its record.
+func openImage(path string) *firmware.Firmware {
+	_, data, err := load(path)
+	if err != nil {
+		return nil
+	}
+	image, err := fwimage.Parse(data)
+	if err != nil {
+		return nil
+	}
+	return firmware.OfImage(path, image)
 }

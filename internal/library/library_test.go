@@ -82,7 +82,7 @@ func TestAnImageIsDownloadedOnce(t *testing.T) {
 	fetcher := fetcherFor(t, server.URL)
 	_, err := fetcher.Library.Read(sticker)
 	missing, ok := errors.AsType[*library.MissingError](err)
-	if !ok || missing.Command() != "fwkit fetch MCX354A-FCC" || server.Requests() != 0 {
+	if !ok || missing.Command().String() != "fwkit fetch MCX354A-FCC" || server.Requests() != 0 {
 		t.Fatalf("before the download: %v, and %d requests", err, server.Requests())
 	}
 	var readers sync.WaitGroup

@@ -1,6 +1,8 @@
 // Package offer holds the rules by which the firmware decides what a card offers: the
 // port types, the speeds, the module power and SR-IOV. Compiled keys are not the goal;
-// this is. Of is the main call.
+// this is.
+//
+// Of gives the Offer, Offer.Meets judges a Goal, and Traps lists what is bound to go wrong.
 //
 // The rules were read from the code of the ConnectX-3 Pro's 2.42.5000, and are held
 // against a model that runs that code. They are assumed for other builds.
@@ -9,8 +11,9 @@ package offer
 import (
 	"slices"
 
-	"fwkit/inicfg"
-	"fwkit/profiles/fieldmap"
+	"fwkit/internal/firmware"
+	"fwkit/internal/simulate"
+	"fwkit/internal/stored"
 )
 
 // Answer is yes, no or unknown.
@@ -31,18 +34,15 @@ func AnswerOf(yes bool) Answer {
 	return No
 }
 
-// PortType is what mstconfig has stored for a port. Its zero value is Auto.
-type PortType string
+func answerOf(setting firmware.Setting) Answer {
+	if _, known := setting.Number(); !known {
+		return Unknown
+	}
+	return AnswerOf(setting.IsOn())
+}
 
-// The port types.
-const (
-	Auto       PortType = "" // nothing is stored, or VPI is, which counts the same
-	InfiniBand PortType = "ib"
-	Ethernet   PortType = "eth"
-)
-
-// Card is what a configuration makes a card offer.
-type Card struct {
+// Offer is what a card offers with a firmware and its stored settings.
+type Offer struct {
 	// PortCount is 0 when it is unknown. Ports then has the first port alone.
 	PortCount int    `json:"port_count"`
 	Ports     []Port `json:"ports"`
@@ -56,8 +56,15 @@ type Card struct {
 	Voltage   Voltage `json:"-"`
 	Sizes     Sizes   `json:"-"`
 
-	class      class
-	usesStored Answer
+	// Model is what the firmware's own code answers, if it was asked and did. Silence says why it did not.
+	Model   *simulate.Answer `json:"-"`
+	Silence error            `json:"-"`
+	// Disagreements lists where the code does not do what the rules say.
+	Disagreements []string `json:"-"`
+
+	class          class
+	hasStoredTypes bool
+	usesStored     Answer
 }
 
 // Port is what one port offers.
@@ -65,7 +72,7 @@ type Port struct {
 	Number     int    `json:"port"`
 	InfiniBand Answer `json:"infiniband"`
 	Ethernet   Answer `json:"ethernet"`
-	// Refused says that the port offers InfiniBand alone, and then refuses to start with it.
+	// Refused says that the port offers InfiniBand, and then refuses to start with it.
 	Refused bool `json:"refused,omitempty"`
 	// InfiniBandSpeeds starts with SDR. It counts only if the port offers InfiniBand.
 	InfiniBandSpeeds []string `json:"ib_speeds"`
@@ -76,55 +83,38 @@ type Port struct {
 	EthernetBoard Answer `json:"ethernet_only_board"`
 }
 
-// Of applies the firmware's rules to a configuration, with nothing stored by mstconfig.
-// Where view locates a key, the compiled value counts and not the text's. Text-only keys
-// never count. Either argument may be nil.
-func Of(config *inicfg.Document, view *fieldmap.View) Card {
-	s := newSettings(config, view)
-	return s.card(s.portCount())
-}
-
-// OfLayers is Of for a source of any kind. If another tool may have edited an image's
-// text alone, that text tells the number of ports and nothing more.
-func OfLayers(layers fieldmap.Layers) Card {
-	if !layers.WasStale() {
-		return Of(layers.Config, layers.View)
+// ByRules is Of without the model, and without stored settings. It takes no time.
+func ByRules(f *firmware.Firmware) Offer {
+	o := Offer{
+		PortCount:  f.PortCount(),
+		SRIOV:      answerOf(f.Setting(SRIOVKey)),
+		Sizes:      sizesOf(f),
+		FDRTuning:  fdrTuning(f),
+		Voltage:    voltageOf(f),
+		class:      classOf(f),
+		usesStored: answerOf(f.Setting("nv_cfg_en")),
 	}
-	ports := newSettings(layers.Config, layers.View).portCount()
-	return newSettings(nil, layers.View).card(ports)
-}
-
-func (s settings) card(ports int) Card {
-	card := Card{
-		PortCount:  ports,
-		SRIOV:      s.answer(SRIOVKey),
-		Sizes:      s.sizes(),
-		FDRTuning:  s.fdrTuning(),
-		Voltage:    s.voltage(),
-		class:      s.class(),
-		usesStored: s.answer("nv_cfg_en"),
-	}
-	vfs, _ := s.number(VFsKey)
-	card.VFs = int(vfs)
-	card.Configurable = card.class.configurable()
-	for number := 1; number <= max(card.PortCount, 1); number++ {
-		card.Ports = append(card.Ports, Port{
+	vfs, _ := f.Setting(VFsKey).Number()
+	o.VFs = int(vfs)
+	o.Configurable = o.class.configurable()
+	for number := 1; number <= max(o.PortCount, 1); number++ {
+		o.Ports = append(o.Ports, Port{
 			Number:           number,
-			InfiniBandSpeeds: s.infiniBandSpeeds(number),
-			EthernetSpeeds:   s.ethernetSpeeds(number),
-			ModuleWatts:      s.moduleWatts(number),
-			EthernetBoard:    s.ethernetBoard(number),
+			InfiniBandSpeeds: infiniBandSpeeds(f, number),
+			EthernetSpeeds:   ethernetSpeeds(f, number),
+			ModuleWatts:      moduleWatts(f, number),
+			EthernetBoard:    ethernetBoard(f, number),
 		})
 	}
-	return card.WithStored()
+	return o.WithStored(stored.Records{})
 }
 
 // Any reports whether some port has a property.
-func (c Card) Any(has func(Port) bool) bool { return slices.ContainsFunc(c.Ports, has) }
+func (o Offer) Any(has func(Port) bool) bool { return slices.ContainsFunc(o.Ports, has) }
 
 // All reports whether every port has a property.
-func (c Card) All(has func(Port) bool) bool {
-	return len(c.Ports) > 0 && !c.Any(func(p Port) bool { return !has(p) })
+func (o Offer) All(has func(Port) bool) bool {
+	return len(o.Ports) > 0 && !o.Any(func(p Port) bool { return !has(p) })
 }
 
 // OffersInfiniBand reports a port that is known to offer InfiniBand.
@@ -137,4 +127,4 @@ func (p Port) OffersEthernet() bool { return p.Ethernet == Yes }
 func (p Port) OffersNothing() bool { return p.InfiniBand == No && p.Ethernet == No }
 
 // Dead reports a port that is known to offer nothing, or to refuse what it offers.
-func (p Port) Dead() bool { return p.OffersNothing() || p.Refused }
+func (p Port) Dead() bool { return p.OffersNothing() || (p.Refused && p.Ethernet != Yes) }

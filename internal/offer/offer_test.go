@@ -10,9 +10,12 @@ import (
 
 	"fwkit/fwimage"
 	"fwkit/inicfg"
+	"fwkit/internal/firmware"
 	"fwkit/internal/inspect"
+	"fwkit/internal/keys"
 	"fwkit/internal/offer"
 	"fwkit/internal/source"
+	"fwkit/internal/stored"
 	"fwkit/internal/testkit/judge"
 	"fwkit/internal/testkit/testimage"
 )
@@ -28,32 +31,32 @@ func TestPortTypes(t *testing.T) {
 		both     = two + "hca_header_class_code=0x028000 "
 		hawk     = "ext_phy_board_port1=hawk3 ext_phy_board_port2=HAWK3 "
 	)
-	ib, eth := offer.InfiniBand, offer.Ethernet
+	ib, eth := stored.InfiniBand, stored.Ethernet
 	for _, c := range []struct {
 		text   string
-		stored []offer.PortType
+		stored []stored.PortType
 		want   string
 	}{
 		{ethernet + "mellanox_qdr_ib_support=true", nil, "Ethernet"},
 		{both, nil, "InfiniBand (to SDR) or Ethernet"},
 		{both + hawk, nil, "Ethernet"},
-		{both + hawk, []offer.PortType{ib, eth}, "port 1: nothing; port 2: Ethernet"},
+		{both + hawk, []stored.PortType{ib, eth}, "port 1: nothing; port 2: Ethernet"},
 		{two + hawk + "hca_header_class_code=0x020700", nil, "nothing"},
-		{ethernet, []offer.PortType{ib, ib}, "InfiniBand (to SDR)"},
-		{ethernet, []offer.PortType{ib}, "port 1: InfiniBand (refused at start); port 2: Ethernet"},
-		{"num_of_ports=1 nv_cfg_en=false hca_header_class_code=0x020000", []offer.PortType{ib}, "Ethernet"},
+		{ethernet, []stored.PortType{ib, ib}, "InfiniBand (to SDR)"},
+		{ethernet, []stored.PortType{ib, stored.Auto}, "port 1: InfiniBand (refused at start); port 2: Ethernet"},
+		{"num_of_ports=1 nv_cfg_en=false hca_header_class_code=0x020000", []stored.PortType{ib}, "Ethernet"},
 		{two + "mellanox_ddr_ib_support=true", nil, "InfiniBand (to DDR) or Ethernet"},
-		{"num_of_ports=1 hca_header_class_code=0x020000", []offer.PortType{ib}, "InfiniBand (refused at start)"},
+		{"num_of_ports=1 hca_header_class_code=0x020000", []stored.PortType{ib, eth}, "InfiniBand (refused at start)"},
 		{two, nil, "unknown"},
 	} {
-		if got := offer.Of(text(c.text), nil).WithStored(c.stored...).String(); got != c.want {
+		if got := offer.Of(firmware.OfText("", text(c.text)), stored.OfPortTypes(c.stored...)).String(); got != c.want {
 			t.Errorf("%s with %q: %s, want %s", c.text, c.stored, got, c.want)
 		}
 	}
 }
 
 func TestNoTextOffersNothingKnown(t *testing.T) {
-	card := offer.Of(nil, nil)
+	card := offer.ByRules(firmware.OfText("", nil))
 	port := card.Ports[0]
 	if card.String() != "unknown" || port.ModuleWatts != 0 || card.FDRTuning != offer.Unknown || port.Dead() {
 		t.Errorf("%+v", card)
@@ -63,8 +66,8 @@ func TestNoTextOffersNothingKnown(t *testing.T) {
 func TestTextOfAStaleImageIsNoEvidence(t *testing.T) {
 	spec := testimage.Default()
 	spec.INI = text("num_of_ports=Two_Ports hca_header_class_code=0x028000").Bytes()
-	stale := source.OfImage("", judge.Must(fwimage.Parse(testimage.WithStaleSize(spec.Build()))))
-	if card := stale.Offer(); card.String() != "unknown" || card.PortCount != 2 || stale.Traits().InfiniBand {
+	stale := firmware.OfImage("", judge.Must(fwimage.Parse(testimage.WithStaleSize(spec.Build()))))
+	if card := offer.ByRules(stale); card.String() != "unknown" || card.PortCount != 2 || source.Summarize(stale).InfiniBand {
 		t.Errorf("%+v", card)
 	}
 }
@@ -82,7 +85,7 @@ func randomBoard(random *rand.Rand, vendor *fwimage.Image) *fwimage.Image {
 	var edits []inicfg.Edit
 	for _, key := range inicfg.KnownKeys() {
 		values := choices[key]
-		if inicfg.IsInfiniBandKey(key) || key == "port_swap_en" || key == "dpdp_en" {
+		if keys.IsInfiniBand(key) || key == "port_swap_en" || key == "dpdp_en" {
 			values = []inicfg.Value{"false", "false", "true"}
 		}
 		if values != nil {
@@ -105,7 +108,7 @@ func TestInfoSaysWhatAskfwDoes(t *testing.T) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			image := randomBoard(rand.New(rand.NewPCG(seed, 0)), vendor)
-			info := inspect.OfImage(source.OfImage("", image))
+			info := inspect.OfImage(firmware.OfImage("", image))
 			answer := judge.Askfw(t, image.Bytes())
 			if len(answer.Ports) != len(info.Offer.Ports) || answer.NumPorts != info.Ports {
 				t.Fatalf("info has %d ports: %s%s", info.Ports, answer.Reason, answer.JSON)

@@ -3,6 +3,10 @@ package offer
 import (
 	"fmt"
 	"slices"
+
+	"fwkit/internal/firmware"
+	"fwkit/internal/keys"
+	"fwkit/internal/stored"
 )
 
 // This file decides the port types. The InfiniBand keys have no part in that.
@@ -25,10 +29,11 @@ const (
 	infiniBandClassCode = 0x020700
 )
 
-func (s settings) class() class {
-	code, known := s.number(ClassKey)
+func classOf(f *firmware.Firmware) class {
+	code, known := f.Setting(ClassKey).Number()
+	_, hasInfiniBandKey := f.StatesAnyOn(keys.IsInfiniBand)
 	switch {
-	case !known && s.leftOut(ClassKey) && s.statesInfiniBandKey():
+	case f.Setting(ClassKey).From == firmware.Default && hasInfiniBandKey:
 		return classBoth // as on MCX354A-FCC
 	case !known:
 		return classUnknown
@@ -50,46 +55,47 @@ func (c class) configurable() Answer {
 // BoardKey returns the key that holds a port's board type.
 func BoardKey(port int) string { return fmt.Sprint("ext_phy_board_port", port) }
 
-func (s settings) ethernetBoard(port int) Answer {
+func ethernetBoard(f *firmware.Firmware, port int) Answer {
 	const hawk3, hawk3Number = "HAWK3", "258"
-	board := s.word(BoardKey(port))
-	if board == "" {
+	board := f.Setting(BoardKey(port))
+	if !board.Known() {
 		return Unknown
 	}
-	return AnswerOf(board == hawk3 || board == hawk3Number)
+	return AnswerOf(board.Is(hawk3) || board.Is(hawk3Number))
 }
 
 // UsesStored says whether the firmware reads the settings that mstconfig stores.
-func (c Card) UsesStored() Answer { return c.usesStored }
+func (o Offer) UsesStored() Answer { return o.usesStored }
 
-// WithStored returns the card with the port types that mstconfig has stored, from port 1
-// on. A port that is not given is Auto. Where it is not known whether the firmware reads
-// stored settings, it is taken to: mstconfig shows them only where it does.
-func (c Card) WithStored(types ...PortType) Card {
-	var stored [2]PortType
-	if c.usesStored != No {
-		copy(stored[:], types)
+// WithStored applies the rules on stored settings to an offer of ByRules. Where it is not known whether
+// the firmware reads them, it is taken to.
+func (o Offer) WithStored(records stored.Records) Offer {
+	if o.usesStored == No {
+		records = stored.Records{}
 	}
+	types := records.PortTypes()
 	// An Ethernet card starts InfiniBand only if that is stored for both ports, even when
 	// the card has only one.
-	mixed := stored != [2]PortType{InfiniBand, InfiniBand}
-	c.Ports = slices.Clone(c.Ports)
-	for i := range c.Ports {
-		port := &c.Ports[i]
-		port.InfiniBand, port.Ethernet = c.class.protocols(stored[i])
+	mixed := types != [stored.MaxPorts]stored.PortType{stored.InfiniBand, stored.InfiniBand}
+	o.Ports = slices.Clone(o.Ports)
+	for i := range o.Ports {
+		port := &o.Ports[i]
+		port.InfiniBand, port.Ethernet = o.class.protocols(types[i])
 		if port.EthernetBoard == Yes {
 			port.InfiniBand = No
 		}
-		port.Refused = port.InfiniBand == Yes && c.class == classEthernet && mixed
+		port.Refused = port.InfiniBand == Yes && o.class == classEthernet && mixed
 	}
-	return c
+	o.Sizes = o.Sizes.with(records)
+	o.hasStoredTypes = slices.ContainsFunc(types[:], stored.PortType.IsFixed)
+	return o
 }
 
-func (c class) protocols(stored PortType) (infiniBand, ethernet Answer) {
+func (c class) protocols(portType stored.PortType) (infiniBand, ethernet Answer) {
 	switch {
-	case stored == InfiniBand:
+	case portType == stored.InfiniBand:
 		return Yes, No
-	case stored == Ethernet:
+	case portType == stored.Ethernet:
 		return No, Yes
 	case c == classUnknown:
 		return Unknown, Unknown

@@ -4,44 +4,31 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"fwkit/internal/firmware"
+	"fwkit/internal/prose"
+	"fwkit/internal/simulate"
 )
 
-// The InfiniBand speeds, from the slowest.
-const (
-	SDR   = "SDR"
-	DDR   = "DDR"
-	QDR   = "QDR"
-	FDR10 = "FDR10"
-	FDR   = "FDR"
-)
+// The InfiniBand speeds that need a tuning.
+const fdr10, fdr = string(simulate.FDR10), string(simulate.FDR)
 
-// Ethernet56 is the speed that the patch 56gbe is about.
-const Ethernet56 = "56GbE"
-
-// FDRKeys returns the keys that turn on FDR10 and FDR for a port. They count ports from 0.
-func FDRKeys(port int) (fdr10, fdr string) {
-	return fmt.Sprint("spec1_3_fdr10_ib_support_port", port-1), fmt.Sprint("spec1_3_fdr14_ib_support_port", port-1)
-}
+const speed56GbE = "56GbE"
 
 // IsFDRKey reports a key that turns on FDR or FDR10.
 func IsFDRKey(key string) bool { return strings.HasPrefix(key, "spec1_3_fdr") }
 
 // infiniBandSpeeds follows the firmware, in which a speed brings DDR and QDR below it along.
-func (s settings) infiniBandSpeeds(port int) []string {
-	fdr10Key, fdrKey := FDRKeys(port)
-	fdr10, fdr := s.isOn(fdr10Key), s.isOn(fdrKey)
-	qdr := fdr || fdr10 || s.isOn("mellanox_qdr_ib_support")
-	ddr := qdr || s.isOn("mellanox_ddr_ib_support")
-	speeds := []string{SDR}
-	for _, speed := range []struct {
-		name string
-		on   bool
-	}{{DDR, ddr}, {QDR, qdr}, {FDR10, fdr10}, {FDR, fdr}} {
-		if speed.on {
-			speeds = append(speeds, speed.name)
-		}
+func infiniBandSpeeds(f *firmware.Firmware, port int) []string {
+	on := map[simulate.Speed]bool{
+		simulate.SDR: true,
+		// These two keys count ports from 0.
+		simulate.FDR10: f.Setting(fmt.Sprint("spec1_3_fdr10_ib_support_port", port-1)).IsOn(),
+		simulate.FDR:   f.Setting(fmt.Sprint("spec1_3_fdr14_ib_support_port", port-1)).IsOn(),
 	}
-	return speeds
+	on[simulate.QDR] = on[simulate.FDR] || on[simulate.FDR10] || f.Setting("mellanox_qdr_ib_support").IsOn()
+	on[simulate.DDR] = on[simulate.QDR] || f.Setting("mellanox_ddr_ib_support").IsOn()
+	return prose.Words(slices.DeleteFunc(simulate.Speeds(), func(speed simulate.Speed) bool { return !on[speed] }))
 }
 
 // TuningKeys returns the keys that pick the tuning for FDR and FDR10.
@@ -50,11 +37,11 @@ func TuningKeys() []string { return []string{"aba_index0", "aba_index1", "aba_in
 // NoTuning is the default of the TuningKeys. It points outside the array of tunings.
 const NoTuning = 0x1f
 
-func (s settings) fdrTuning() Answer {
+func fdrTuning(f *firmware.Firmware) Answer {
 	answer := Yes
 	for _, key := range TuningKeys() {
-		index, known := s.number(key)
-		if s.leftOut(key) || (known && index == NoTuning) {
+		index, known := f.Setting(key).Number()
+		if f.Setting(key).From == firmware.Default || (known && index == NoTuning) {
 			return No
 		}
 		if !known {
@@ -65,16 +52,16 @@ func (s settings) fdrTuning() Answer {
 }
 
 // ethernetSpeeds goes by the names of IEEE 802.3ap's modes.
-func (s settings) ethernetSpeeds(port int) []string {
+func ethernetSpeeds(f *firmware.Firmware, port int) []string {
 	modes := []struct{ speed, name string }{
 		{"100MbE", "100M"}, {"1GbE", "kx"}, {"10GbE", "kx4"}, {"10GbE", "kr"},
-		{"20GbE", "kr2"}, {"40GbE", "cr4"}, {"40GbE", "kr4"}, {Ethernet56, "56kr4"},
+		{"20GbE", "kr2"}, {"40GbE", "cr4"}, {"40GbE", "kr4"}, {speed56GbE, "56kr4"},
 	}
 	speeds := []string{}
 	for _, mode := range modes {
 		prefix := fmt.Sprintf("port%d_802_3ap_%s", port, mode.name)
-		overXFI := mode.name == "kr" && s.isOn("eth_xfi_en")
-		if overXFI || (s.isOn(prefix+"_ability") && s.isOn(prefix+"_enable")) {
+		overXFI := mode.name == "kr" && f.Setting("eth_xfi_en").IsOn()
+		if overXFI || (f.Setting(prefix+"_ability").IsOn() && f.Setting(prefix+"_enable").IsOn()) {
 			speeds = append(speeds, mode.speed)
 		}
 	}
@@ -82,17 +69,17 @@ func (s settings) ethernetSpeeds(port int) []string {
 }
 
 // EthernetSpeeds lists the speeds that any port offers, from the slowest.
-func (c Card) EthernetSpeeds() []string {
-	order := []string{"100MbE", "1GbE", "10GbE", "20GbE", "40GbE", Ethernet56}
+func (o Offer) EthernetSpeeds() []string {
+	order := []string{"100MbE", "1GbE", "10GbE", "20GbE", "40GbE", speed56GbE}
 	return slices.DeleteFunc(order, func(speed string) bool {
-		return !c.Any(func(p Port) bool { return slices.Contains(p.EthernetSpeeds, speed) })
+		return !o.Any(func(p Port) bool { return slices.Contains(p.EthernetSpeeds, speed) })
 	})
 }
 
 // InfiniBandSpeeds lists the speeds of the ports that offer InfiniBand, from the slowest.
-func (c Card) InfiniBandSpeeds() []string {
-	return slices.DeleteFunc([]string{SDR, DDR, QDR, FDR10, FDR}, func(speed string) bool {
-		return !c.Any(func(p Port) bool { return p.OffersInfiniBand() && slices.Contains(p.InfiniBandSpeeds, speed) })
+func (o Offer) InfiniBandSpeeds() []string {
+	return slices.DeleteFunc(prose.Words(simulate.Speeds()), func(speed string) bool {
+		return !o.Any(func(p Port) bool { return p.OffersInfiniBand() && slices.Contains(p.InfiniBandSpeeds, speed) })
 	})
 }
 
@@ -105,10 +92,10 @@ const (
 // PowerKey returns the key that sets a port's module power. It counts ports from 0.
 func PowerKey(port int) string { return fmt.Sprint("module_power_level_supported_port", port-1) }
 
-func (s settings) moduleWatts(port int) float64 {
-	level, known := s.number(PowerKey(port))
+func moduleWatts(f *firmware.Firmware, port int) float64 {
+	level, known := f.Setting(PowerKey(port)).Number()
 	switch {
-	case !known && !s.leftOut(PowerKey(port)):
+	case !known && f.Setting(PowerKey(port)).From != firmware.Default:
 		return 0
 	case level >= 5:
 		return MostWatts

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"fwkit/internal/firmware"
 	"fwkit/internal/stored"
 )
 
@@ -47,15 +48,15 @@ type Sizes struct {
 // factorySizes are a little over the limit, and some cards are sold with them.
 var factorySizes = Sizes{VFs: 16, LogBAR: 5}
 
-func (s settings) sizes() Sizes {
-	vfs, known := s.number(VFsKey)
+func sizesOf(f *firmware.Firmware) Sizes {
+	vfs, known := f.Setting(VFsKey).Number()
 	switch {
-	case s.answer(SRIOVKey) == No:
+	case answerOf(f.Setting(SRIOVKey)) == No:
 		vfs = 0
 	case !known:
 		vfs = usualVFs
 	}
-	log, known := s.number(BARKey)
+	log, known := f.Setting(BARKey).Number()
 	if !known {
 		log = usualLogBAR
 	}
@@ -63,22 +64,17 @@ func (s settings) sizes() Sizes {
 	return Sizes{VFs: int(min(vfs, math.MaxUint16)), LogBAR: int(min(log, farTooMuch)), Assumed: !known}
 }
 
-// SizesWith returns the sizes that the card boots with, if it has these settings stored.
-func (c Card) SizesWith(records stored.Records) Sizes {
-	sizes := c.Sizes
-	if c.usesStored == No {
-		return sizes
-	}
+func (s Sizes) with(records stored.Records) Sizes {
 	if on, vfs, isStored := records.SRIOV(); isStored && on {
-		sizes.VFs = vfs
+		s.VFs = vfs
 	} else if isStored {
-		sizes.VFs = 0
+		s.VFs = 0
 	}
 	if log, isStored := records.LogBAR(); isStored && IsLogBAR(log) {
-		sizes.LogBAR = log
-		sizes.Assumed = false
+		s.LogBAR = log
+		s.Assumed = false
 	}
-	return sizes
+	return s
 }
 
 // IsLogBAR reports a BAR size that the firmware takes.
@@ -109,9 +105,12 @@ func (s Sizes) Problem() string {
 		"and some hosts do not boot with more than %d MB", s.VFs, s.BARMegabytes(), assumed, s.Megabytes(), BARLimitMB)
 }
 
-// NewProblem is Problem for a card that had other sizes before. Sizes that it had already are no news.
+// exceeds reports sizes that a card which had those before does not have already.
+func (s Sizes) exceeds(before Sizes) bool { return s.VFs > before.VFs || s.LogBAR != before.LogBAR }
+
+// NewProblem is Problem for a card that had other sizes before.
 func (s Sizes) NewProblem(before Sizes) string {
-	if s.VFs <= before.VFs && s.LogBAR == before.LogBAR {
+	if !s.exceeds(before) {
 		return ""
 	}
 	return s.Problem()

@@ -37,18 +37,18 @@ func (p Port) infiniBandPhrase() string {
 }
 
 // String gives the ports' protocols, once if they are the same.
-func (c Card) String() string { return c.Describe(Port.String) }
+func (o Offer) String() string { return o.Describe(Port.String) }
 
 // Describe words one property of the ports, once if it is the same for all.
-func (c Card) Describe(property func(Port) string) string {
-	phrases := make([]string, len(c.Ports))
-	for i, port := range c.Ports {
+func (o Offer) Describe(property func(Port) string) string {
+	phrases := make([]string, len(o.Ports))
+	for i, port := range o.Ports {
 		phrases[i] = property(port)
 	}
 	if len(slices.Compact(slices.Clone(phrases))) == 1 {
 		return phrases[0]
 	}
-	for i, port := range c.Ports {
+	for i, port := range o.Ports {
 		phrases[i] = fmt.Sprintf("port %d: %s", port.Number, phrases[i])
 	}
 	return strings.Join(phrases, "; ")
@@ -63,15 +63,15 @@ func (p Port) Power() string {
 }
 
 // WhyNoInfiniBand says which rule keeps a port from offering InfiniBand, or "" if all offer it.
-func (c Card) WhyNoInfiniBand() string {
+func (o Offer) WhyNoInfiniBand() string {
 	switch {
-	case c.Any(func(p Port) bool { return p.EthernetBoard == Yes }):
+	case o.Any(func(p Port) bool { return p.EthernetBoard == Yes }):
 		return "the board type is HAWK3, on which the firmware never offers InfiniBand"
-	case c.All(Port.OffersInfiniBand):
+	case o.All(Port.OffersInfiniBand):
 		return ""
-	case c.class == classEthernet:
+	case o.class == classEthernet:
 		return "the PCI class code is 0x020000, which allows Ethernet only"
-	case c.class == classUnknown:
+	case o.class == classUnknown:
 		return "the PCI class code, which decides the port types, is not known"
 	}
 	return "a stored port type says Ethernet"

@@ -9,14 +9,14 @@ import (
 	"al.essio.dev/pkg/shellescape"
 
 	"fwkit/inicfg"
-	"fwkit/internal/card/config"
 	"fwkit/internal/card/flash"
 	"fwkit/internal/card/gate"
 	"fwkit/internal/compare"
 	"fwkit/internal/finding"
+	"fwkit/internal/firmware"
 	"fwkit/internal/identity"
+	"fwkit/internal/offer"
 	"fwkit/internal/prose"
-	"fwkit/internal/source"
 )
 
 const summaryLabelWidth = 8
@@ -84,8 +84,8 @@ func (p *Printer) gateFinding(found finding.Finding) {
 func (p *Printer) burnSummary(plan *flash.Plan) {
 	p.field(summaryLabelWidth, "Card", burnCardPhrase(plan))
 	from := "unknown, because the card cannot be read"
-	if current := plan.Card; current.Image != nil {
-		from = burnSidePhrase(current.Image)
+	if current := plan.Card; current.Firmware != nil {
+		from = burnSidePhrase(current.Firmware)
 	} else if current.QueryErr == nil {
 		from = fmt.Sprintf("%s, %s", current.Query.PSID, current.Query.Version)
 	}
@@ -101,12 +101,11 @@ func (p *Printer) burnSummary(plan *flash.Plan) {
 
 // burnPortsPhrase counts the stored port types in. It is "" if the ports will offer the same.
 func burnPortsPhrase(plan *flash.Plan) string {
-	if plan.Card.Image == nil {
+	if plan.Card.Firmware == nil {
 		return ""
 	}
-	stored, _ := config.StoredPortTypes(plan.Card.Settings)
-	before := plan.Card.Image.Offer().WithStored(stored...).String()
-	after := plan.Target.Offer().WithStored(plan.StoredPortTypes...).String()
+	before := plan.Card.Offer().String()
+	after := offer.ByRules(plan.Target).WithStored(plan.Stored).String()
 	if before == after {
 		return ""
 	}
@@ -134,12 +133,12 @@ func burnCardPhrase(plan *flash.Plan) string {
 	return phrase
 }
 
-func burnSidePhrase(image *source.Source) string {
-	parts := []string{cmp.Or(image.PSID(), "no PSID"), image.Firmware()}
+func burnSidePhrase(image *firmware.Firmware) string {
+	parts := []string{cmp.Or(image.PSID(), "no PSID"), image.Version().String()}
 	if board := image.BoardName(); board != "" {
 		parts = append(parts, board)
 	}
-	if image.Layers().Edited() {
+	if image.Edited() {
 		parts = append(parts, "patched")
 	}
 	return strings.Join(parts, ", ")

@@ -21,8 +21,8 @@ func (p *Printer) Notes(notes []string) {
 func (p *Printer) Steps(indent string, steps []finding.Step) {
 	for _, step := range steps {
 		p.hanging(span{plain, indent}, span{plain, step.Text})
-		if step.Command != "" {
-			p.Command(indent + step.Command)
+		if !step.Command.IsZero() {
+			p.Command(indent + step.Command.String())
 		}
 	}
 }

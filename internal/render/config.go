@@ -21,7 +21,7 @@ func (p *Printer) StoredSettings(report config.Report) {
 			delete(others, label.Name)
 		}
 	}
-	_, hasPortTypes := config.StoredPortTypes(report.Settings)
+	_, hasPortTypes := report.Settings["LINK_TYPE_P1"]
 	if !hasPortTypes {
 		p.settingRow("Port type", "not a setting of this firmware")
 	} else if report.Offer != nil {

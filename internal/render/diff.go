@@ -4,20 +4,15 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
-	"fwkit/inicfg"
 	"fwkit/internal/compare"
 	"fwkit/internal/prose"
 	"fwkit/internal/source"
-	"fwkit/profiles/fieldmap"
 )
 
 const (
 	labelWidth = 13
 	keyWidth   = 40
-	// fewWords is how many compiled words of two builds are shown unasked.
-	fewWords = 12
 	// screenful is about how many changes fill a terminal.
 	screenful = 20
 )
@@ -29,7 +24,7 @@ func (p *Printer) Diff(r *compare.Report, all bool) {
 	p.Blank()
 	p.answers(answers(r))
 	p.remarks(reportCaveats(r, "A", "B"))
-	p.changes(r, all)
+	p.sections(diffSections(r, !all), all)
 	if !r.Differs {
 		p.Blank()
 		p.line(span{good, "No difference."})
@@ -58,7 +53,7 @@ func sideRows(r *compare.Report) [][3]string {
 		rows = append(rows, row("Firmware", func(s source.Summary) string { return s.Firmware }))
 	}
 	return append(rows,
-		row("Ports", func(s source.Summary) string { return portsPhrase(s.Traits) }),
+		row("Ports", func(s source.Summary) string { return portsPhrase(s) }),
 		row("InfiniBand", infiniBandPhrase),
 		row("Ethernet", func(s source.Summary) string { return comparedEthernetPhrase(r, s) }))
 }
@@ -86,9 +81,13 @@ func (p *Printer) sides(r *compare.Report) {
 
 func reportCaveats(r *compare.Report, a, b string) []string {
 	all := slices.Concat(caveats(a, r.A), caveats(b, r.B), modelNotes(r.Images, a, b))
-	if r.A.Sample && r.B.Sample {
-		all = slices.DeleteFunc(all, func(text string) bool { return strings.Contains(text, sampleNote) })
+	switch {
+	case r.A.Sample && r.B.Sample:
 		all = append(all, "Both are samples, with no firmware code; they cannot be burnt.")
+	case r.A.Sample:
+		all = append(all, a+" is "+sampleNote+".")
+	case r.B.Sample:
+		all = append(all, b+" is "+sampleNote+".")
 	}
 	if len(r.Marked) > 0 {
 		all = append(all, "The texts agree, but the cards differ, because of text-only keys: "+prose.Some(r.Marked, 4)+".")
@@ -113,126 +112,26 @@ func (p *Printer) remarks(notes []string) {
 	}
 }
 
-func (p *Printer) changes(r *compare.Report, all bool) {
-	for _, category := range inicfg.Categories() {
-		changes := compare.Of(r.Changes, category)
-		if len(changes) == 0 {
-			continue
-		}
-		p.heading(toneOf(category), categoryTitle(category, len(changes)), categoryPhrase(category))
-		if category == inicfg.SerDes && !all {
-			p.line(span{faint, "  Signal tuning: " + countsPhrase(changes) + ". --all lists them."})
-			continue
-		}
-		p.rows(compare.Rows(changes, !all))
+// modelNotes says in a sentence or two what the model found. a and b name the two sides.
+func modelNotes(images *compare.Images, a, b string) []string {
+	if images == nil || images.Model == nil {
+		return nil
 	}
-	p.unstated(r.Unstated)
-	if r.Images != nil {
-		p.modelChanges(r.Images.Model)
-		p.facts(r.Images.Facts)
-		p.words(r.Images, all)
+	var notes []string
+	const unanswered = "%s gives no answer about what it offers, because %s."
+	if reason := images.Model.NoAnswerA; reason != "" {
+		notes = append(notes, fmt.Sprintf(unanswered, a, reason))
 	}
-}
-
-func (p *Printer) unstated(differences []fieldmap.Difference) {
-	if len(differences) > 0 {
-		p.heading(danger, unstatedTitle(differences), unstatedRemark)
+	if reason := images.Model.NoAnswerB; reason != "" {
+		notes = append(notes, fmt.Sprintf(unanswered, b, reason))
 	}
-	for _, d := range differences {
-		p.entry(signOf(inicfg.Changed), d.Key, unstatedPhrase(d))
+	var labels []string
+	for _, change := range images.Model.Changes {
+		labels = append(labels, change.Label())
 	}
-}
-
-func toneOf(category inicfg.Category) tone {
-	if category.Guarded() {
-		return danger
+	if len(labels) > 0 {
+		notes = append(notes, "The images differ in what the card offers. In a model, their own code gives "+
+			"different answers for: "+prose.Some(labels, 3)+".")
 	}
-	return strong
-}
-
-func (p *Printer) heading(t tone, title, remark string) {
-	p.Blank()
-	p.hanging(span{t, title + ": "}, span{plain, remark})
-}
-
-// rows prints each meaning once, under the run of keys that share it.
-func (p *Printer) rows(rows []compare.Row) {
-	for i, row := range rows {
-		values := valuesPhrase(row.Change)
-		if before, after, both := strings.Cut(values, " -> "); both && !p.fits(row.Label, values) {
-			p.twoSides(row.Label, before, after)
-		} else {
-			p.entry(signOf(row.Kind), row.Label, values)
-		}
-		if i == len(rows)-1 || rows[i+1].Meaning != row.Meaning {
-			p.hanging(span{plain, entryIndent + "    "}, span{faint, row.Meaning})
-		}
-	}
-}
-
-const entryIndent = "  "
-
-func (p *Printer) fits(label, value string) bool {
-	return len(entryIndent)+2+columns(pad(label, keyWidth))+columns(value) <= p.width
-}
-
-func (p *Printer) entry(sign span, label, value string) {
-	if p.fits(label, value) {
-		p.line(span{plain, entryIndent}, sign, span{plain, " " + pad(label, keyWidth) + value})
-		return
-	}
-	p.line(span{plain, entryIndent}, sign, span{plain, " " + label})
-	p.hanging(span{plain, entryIndent + "    "}, span{plain, value})
-}
-
-func (p *Printer) twoSides(label, before, after string) {
-	p.entry(signOf(inicfg.Changed), label, "")
-	p.hanging(span{plain, entryIndent + "       "}, span{plain, before})
-	p.hanging(span{plain, entryIndent + "    -> "}, span{plain, after})
-}
-
-func (p *Printer) facts(facts []compare.Fact) {
-	if len(facts) > 0 {
-		p.heading(strong, "IMAGE", factsRemark)
-	}
-	p.factRows(facts)
-}
-
-func (p *Printer) factRows(facts []compare.Fact) {
-	for _, fact := range facts {
-		before, after := factSides(fact)
-		if values := before + " -> " + after; p.fits(fact.Name, values) {
-			p.entry(signOf(inicfg.Changed), fact.Name, values)
-		} else {
-			p.twoSides(fact.Name, before, after)
-		}
-	}
-}
-
-// words always lists unexplained bits between images with the same code: there
-// they are the finding. Between two builds they are expected.
-func (p *Printer) words(images *compare.Images, all bool) {
-	if len(images.Words) == 0 {
-		return
-	}
-	p.heading(strong, wordsTitle(images), wordsPhrase(images))
-	shown, hidden := 0, 0
-	for _, w := range images.Words {
-		suspicious := images.SameCode && !w.Explained()
-		if !all && !suspicious && shown >= fewWords {
-			hidden++
-			continue
-		}
-		shown++
-		keys := 1
-		if all {
-			keys = len(w.Keys)
-		}
-		lead := wordPlace(w) + "  " + wordPhrase(w)
-		cause := wordCause(w, keys)
-		p.entry(signOf(w.Kind), lead, cause)
-	}
-	if hidden > 0 {
-		p.line(span{faint, fmt.Sprintf("%s%d more; --all lists them.", entryIndent, hidden)})
-	}
+	return notes
 }

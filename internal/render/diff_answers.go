@@ -2,14 +2,13 @@ package render
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"fwkit/inicfg"
 	"fwkit/internal/compare"
+	"fwkit/internal/firmware"
 	"fwkit/internal/offer"
 	"fwkit/internal/prose"
-	"fwkit/profiles"
 )
 
 // This file words the questions that a comparison opens with.
@@ -40,35 +39,32 @@ func chipAnswer(r *compare.Report) span {
 
 func boardAnswer(r *compare.Report) span {
 	const risk = "The firmware of one may not %s on the circuit board of the other."
-	keys := circuitKeysPhrase(r)
-	differs := r.SameBoard == offer.No
+	board := r.Board
+	keysThat := func(change firmware.Change) string { return prose.Some(board.CircuitKeys(change), 2) }
 	switch {
-	case r.SameBoard == offer.Yes && slices.ContainsFunc(r.Changes, profiles.IsInfiniBandWiring):
-		return span{good, "Yes. Only one side sets the InfiniBand lane polarities, which is usual."}
 	case r.SameBoard == offer.Yes:
 		return span{good, "Yes, as far as the wiring and clock keys tell."}
-	case differs && len(compare.Of(r.Circuit, inicfg.Wiring)) > 0:
+	case board.KeysOf(inicfg.Wiring, firmware.Changed) != nil:
 		return span{danger, "No: wired differently. " + fmt.Sprintf(risk, "link")}
-	case differs && keys != "":
-		return span{danger, "No: they differ in " + keys + ". " + fmt.Sprintf(risk, "boot")}
-	case differs:
+	case keysThat(firmware.Changed) != "":
+		return span{danger, "No: they differ in " + keysThat(firmware.Changed) + ". " + fmt.Sprintf(risk, "boot")}
+	case r.SameBoard == offer.No:
 		return span{danger, "No: the chip or the number of ports differs."}
-	case keys != "":
-		return span{caution, "Unknown: only one side states " + keys + ", and the vendor's defaults are not known."}
+	case keysThat(firmware.OneSided) != "":
+		return span{caution, "Unknown: only one side states " + keysThat(firmware.OneSided) +
+			", and the vendor's defaults are not known."}
+	case keysThat(firmware.Doubtful) != "":
+		return span{caution, "Unknown: the texts agree, but the bits of " + keysThat(firmware.Doubtful) + " may differ."}
+	case board.HeaderDiffers:
+		return span{caution, "Unknown: the header words differ, and they are reported to set the clocks."}
 	case r.Images != nil && r.Images.Unprompted:
 		return span{caution, "Unknown: some compiled bits differ, and no key explains them."}
+	case keysThat(firmware.LostPolarity) != "":
+		return span{caution, "For Ethernet it is. B lacks A's InfiniBand lane polarities, as Ethernet firmware does."}
+	case board.Incomplete != "":
+		return span{caution, "Unknown: " + board.Incomplete + "."}
 	}
 	return span{caution, "Unknown: there are no wiring keys to rely on."}
-}
-
-func circuitKeysPhrase(r *compare.Report) string {
-	var counts []string
-	for _, category := range []inicfg.Category{inicfg.Wiring, inicfg.Clock} {
-		if n := len(compare.Of(r.Circuit, category)); n > 0 {
-			counts = append(counts, prose.Plural(n, string(category)+" key"))
-		}
-	}
-	return strings.Join(counts, " and ")
 }
 
 func codeAnswer(images *compare.Images) span {

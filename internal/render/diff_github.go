@@ -1,12 +1,11 @@
 package render
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
 	"fwkit/inicfg"
 	"fwkit/internal/compare"
+	"fwkit/internal/firmware"
 	"fwkit/internal/source"
 )
 
@@ -16,12 +15,13 @@ const (
 	rankUnreadable
 	rankConcern
 	rankFirstCategory
+	rankLast = 100
 )
 
 // DiffGitHub annotates B with its changes.
 func (p *Printer) DiffGitHub(r *compare.Report, policy compare.Policy) {
 	file := r.B.Name
-	if r.B.Kind == source.Board || r.B.Name == source.Stdin {
+	if r.B.Kind == firmware.BuiltIn || r.B.Name == source.Stdin {
 		file = ""
 	}
 	var all []annotation
@@ -54,41 +54,9 @@ func concernAnnotations(concerns []compare.Concern, policy compare.Policy) []ann
 	return all
 }
 
+// changeAnnotations folds nothing in an INI file, where each key has a line of its own.
 func changeAnnotations(r *compare.Report, policy compare.Policy, lineOf func(inicfg.Change) int) []annotation {
-	var all []annotation
-	categories := inicfg.Categories()
-	hasLines := r.B.Kind == source.INI
-	for _, row := range compare.Rows(r.Changes, !hasLines) {
-		values := valuesPhrase(row.Change)
-		all = append(all, annotation{
-			level:   levelOfCategory(row.Category, policy),
-			rank:    rankFirstCategory + slices.Index(categories, row.Category),
-			line:    lineOf(row.Change),
-			title:   fmt.Sprintf("%s key %s", row.Category, row.Kind),
-			message: fmt.Sprintf("%s: %s (%s); %s", row.Label, values, row.Meaning, categoryPhrase(row.Category)),
-		})
-	}
-	if r.Images == nil {
-		return all
-	}
-	if model := r.Images.Model; model != nil {
-		for _, change := range model.Changes {
-			message := change.Label() + ": " + change.Old + " -> " + change.New
-			all = append(all, annotation{level: levelWarning, rank: rankConcern, title: "offer", message: message})
-		}
-	}
-	lastRank := rankFirstCategory + len(categories)
-	warn := func(title, message string) {
-		all = append(all, annotation{level: levelWarning, rank: lastRank, title: title, message: message})
-	}
-	for _, fact := range r.Images.Facts {
-		before, after := factSides(fact)
-		warn(fact.Name, before+" -> "+after)
-	}
-	for _, w := range r.Images.UnexplainedWords() {
-		warn("compiled word "+string(w.Kind), strings.TrimSpace(wordPlace(w)+": "+wordPhrase(w)+" "+wordCause(w, 2)))
-	}
-	return all
+	return sectionAnnotations(diffSections(r, r.B.Kind != firmware.FromINI), policy, lineOf)
 }
 
 // levelOfCategory makes an error of a key that fails the check, if it is dangerous or the user listed its category.

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"fwkit/internal/card"
-	"fwkit/internal/card/doctor"
 	"fwkit/internal/compare"
+	"fwkit/internal/doctor"
 	"fwkit/internal/finding"
 	"fwkit/internal/prose"
 )

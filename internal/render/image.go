@@ -35,7 +35,7 @@ func (p *Printer) infoOfBoard(d inspect.Image) {
 	p.infoRow("Description", d.Description)
 	p.infoRow("PSID", cmp.Or(d.PSID, "none"))
 	p.infoRow("Chip", fmt.Sprintf("%s, device id %d (%#x)", d.Summary.Chip, d.DeviceID, d.DeviceID))
-	p.infoRow("Ports", portsPhrase(d.Traits))
+	p.infoRow("Ports", portsPhrase(d.Summary))
 	p.infoRow("Protocols", d.Offer.String())
 	p.infoRow("InfiniBand", infiniBandPhrase(d.Summary))
 	p.infoRow("Ethernet", ethernetPhrase(d.Summary))

@@ -5,9 +5,9 @@ import (
 	"strings"
 
 	"fwkit/inicfg"
+	"fwkit/internal/fieldmap"
 	"fwkit/internal/inspect"
 	"fwkit/internal/prose"
-	"fwkit/profiles/fieldmap"
 )
 
 const keyLabelWidth = 11

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"fwkit/internal/build/references"
+	"fwkit/internal/fieldmap"
 	"fwkit/internal/prose"
-	"fwkit/profiles/fieldmap"
 )
 
 // few is how many of a kind a report shows unless all are asked for.

@@ -15,13 +15,14 @@ import (
 	"pgregory.net/rapid"
 
 	"fwkit/internal/compare"
+	"fwkit/internal/firmware"
 	"fwkit/internal/review"
 	"fwkit/internal/source"
 	"fwkit/internal/testkit/judge"
 )
 
 func iniDiff(name, before, after string) *compare.Report {
-	load := func(text string) *source.Source {
+	load := func(text string) *firmware.Firmware {
 		return judge.Must(source.Loader{}.Decode(name, []byte(text), source.Pick{}))
 	}
 	return compare.Sources(load(before), load(after))

@@ -8,15 +8,16 @@ import (
 
 	"fwkit/inicfg"
 	"fwkit/internal/compare"
+	"fwkit/internal/firmware"
+	"fwkit/internal/keys"
 	"fwkit/internal/offer"
 	"fwkit/internal/prose"
 	"fwkit/internal/source"
-	"fwkit/profiles"
 )
 
 // This file words what a source makes a card offer.
 
-func portsPhrase(t profiles.Traits) string {
+func portsPhrase(t source.Summary) string {
 	switch {
 	case t.Ports == 0:
 		return cmp.Or(t.Connector, unknown)
@@ -35,7 +36,7 @@ func infiniBandPhrase(side source.Summary) string {
 		return unknown + whyUnknownPhrase(side)
 	case card.Any(func(p offer.Port) bool { return p.EthernetBoard == offer.Yes }):
 		return "no: the board type is HAWK3"
-	case slices.ContainsFunc(side.TextOnly, inicfg.IsInfiniBandKey):
+	case slices.ContainsFunc(side.TextOnly, keys.IsInfiniBand):
 		return "no: its keys are text-only"
 	}
 	return "no: Ethernet class code"
@@ -76,14 +77,14 @@ func ethernetSpeedsPhrase(port offer.Port) string {
 // comparedEthernetPhrase marks a text beside an image, which also shows the speeds
 // that are on by default.
 func comparedEthernetPhrase(r *compare.Report, side source.Summary) string {
-	besideImage := side.Kind != source.Image && (r.A.Kind == source.Image || r.B.Kind == source.Image)
+	besideImage := side.Kind != firmware.FromImage && (r.A.Kind == firmware.FromImage || r.B.Kind == firmware.FromImage)
 	if besideImage && len(side.EthernetSpeeds) > 0 && !slices.Equal(r.A.EthernetSpeeds, r.B.EthernetSpeeds) {
 		return ethernetPhrase(side) + " (by its text)"
 	}
 	return ethernetPhrase(side)
 }
 
-func sriovPhrase(card offer.Card) string {
+func sriovPhrase(card offer.Offer) string {
 	switch {
 	case card.SRIOV == offer.Yes && card.VFs > 0:
 		return "on, with " + prose.Plural(card.VFs, "virtual function")

@@ -6,13 +6,12 @@ import (
 	"slices"
 
 	"fwkit/fwimage"
-	"fwkit/internal/build"
 	"fwkit/internal/compare"
+	"fwkit/internal/fieldmap"
 	"fwkit/internal/finding"
 	"fwkit/internal/offer"
 	"fwkit/internal/prose"
 	"fwkit/profiles"
-	"fwkit/profiles/fieldmap"
 )
 
 // Patched prints the patches, what became of each key, and what that rests on.
@@ -127,7 +126,7 @@ func (p *Printer) bullets(title span, items []string) {
 }
 
 // Offer prints what the ports offer before and after a patch, and what else changes for them.
-func (p *Printer) Offer(change *build.Offer) {
+func (p *Printer) Offer(change *profiles.Offer) {
 	before, after := change.Before, change.After
 	if before.String() == after.String() {
 		p.hanging(span{strong, "Ports: "}, span{plain, after.String() + ", as before"})
@@ -147,7 +146,7 @@ func (p *Printer) offerChange(label, before, after string) {
 	}
 }
 
-func ethernetSpeedsOf(card offer.Card) string {
+func ethernetSpeedsOf(card offer.Offer) string {
 	return card.Describe(func(port offer.Port) string { return cmp.Or(ethernetSpeedsPhrase(port), "none known") })
 }
 
@@ -156,8 +155,8 @@ func (p *Printer) NextSteps(steps []finding.Step) {
 	lead := span{strong, "Next: "}
 	for _, step := range steps {
 		p.hanging(lead, span{plain, step.Text})
-		if step.Command != "" {
-			p.line(span{plain, "        "}, span{strong, step.Command})
+		if !step.Command.IsZero() {
+			p.line(span{plain, "        "}, span{strong, step.Command.String()})
 		}
 		lead = span{plain, "      "}
 	}
@@ -188,7 +187,7 @@ func (p *Printer) Repairs(repairs []fwimage.Problem) {
 // Edits lists the changes to an image beside its settings.
 func (p *Printer) Edits(edits []compare.Fact) {
 	p.line(span{strong, choose(len(edits) == 0, "The input had what you asked for already.", "Changed in the file:")})
-	p.factRows(edits)
+	p.entries(factSection(edits).entries)
 	p.Blank()
 }
 

@@ -1,7 +1,6 @@
 package render
 
 import (
-	"cmp"
 	"fmt"
 	"math/bits"
 	"strings"
@@ -10,7 +9,6 @@ import (
 	"fwkit/internal/compare"
 	"fwkit/internal/prose"
 	"fwkit/internal/source"
-	"fwkit/profiles/fieldmap"
 )
 
 // This file words results for every output format.
@@ -44,9 +42,6 @@ func caveats(label string, side source.Summary) []string {
 	if side.StaleSize {
 		all = append(all, label+" has a stale size word, as after an edit of the text alone. A card ignores such an edit.")
 	}
-	if side.Sample {
-		all = append(all, label+" is "+sampleNote+".")
-	}
 	return all
 }
 
@@ -71,64 +66,6 @@ func signOf(kind inicfg.ChangeKind) span {
 	return span{caution, "~"}
 }
 
-func valuesPhrase(c inicfg.Change) string {
-	mark := func(value inicfg.Value, textOnly bool) string {
-		if textOnly {
-			return strings.TrimSpace(string(value) + " (text-only)")
-		}
-		return string(value)
-	}
-	switch c.Kind {
-	case inicfg.Added:
-		return mark(c.New, c.NewTextOnly)
-	case inicfg.Removed:
-		return mark(c.Old, c.OldTextOnly || c.NewTextOnly)
-	}
-	return mark(c.Old, c.OldTextOnly) + " -> " + mark(c.New, c.NewTextOnly)
-}
-
-const unstatedRemark = "the cards differ in these keys, though the texts do not show it"
-
-func unstatedTitle(differences []fieldmap.Difference) string {
-	return "COMPILED VALUES, " + prose.Plural(len(differences), "key")
-}
-
-func unstatedPhrase(d fieldmap.Difference) string {
-	return fmt.Sprintf("%s -> %s (%s)", d.Old, d.New, inicfg.Describe("", d.Key).Category)
-}
-
-const factsRemark = "what differs apart from the settings"
-
-func factSides(fact compare.Fact) (before, after string) {
-	return cmp.Or(fact.Old, "none"), cmp.Or(fact.New, "none")
-}
-
-func wordsTitle(images *compare.Images) string {
-	return "COMPILED SETTINGS, " + prose.Plural(len(images.Words), "word")
-}
-
-func wordPlace(w compare.WordChange) string { return fmt.Sprintf("table %d %#x", w.Table, w.Address) }
-
-func wordPhrase(w compare.WordChange) string {
-	switch {
-	case w.Kind == inicfg.Added:
-		return fmt.Sprintf("%08x, mask %08x", w.New, w.NewMask)
-	case w.Kind == inicfg.Removed:
-		return fmt.Sprintf("%08x, mask %08x", w.Old, w.OldMask)
-	case w.OldMask != w.NewMask:
-		return fmt.Sprintf("%08x -> %08x, mask %08x -> %08x", w.Old, w.New, w.OldMask, w.NewMask)
-	}
-	return fmt.Sprintf("%08x -> %08x", w.Old, w.New)
-}
-
-func wordCause(w compare.WordChange, keys int) string {
-	cause := prose.Some(w.Keys, keys)
-	if w.Unexplained == 0 || w.Kind != inicfg.Changed {
-		return cause
-	}
-	return strings.TrimPrefix(cause+"; unexplained: "+bitsPhrase(w.Unexplained), "; ")
-}
-
 // bitsPhrase gives "bit 3" or "bits 0-2, 7".
 func bitsPhrase(mask uint32) string {
 	noun := "bits "
@@ -147,11 +84,4 @@ func bitsPhrase(mask uint32) string {
 		mask &^= uint32(uint64(1)<<(low+length) - 1)
 	}
 	return noun + strings.Join(runs, ", ")
-}
-
-func wordsPhrase(images *compare.Images) string {
-	if n := len(images.UnexplainedWords()); n > 0 {
-		return fmt.Sprintf("%d with bits that the INI changes do not explain", n)
-	}
-	return "all follow from the changed keys"
 }

@@ -4,17 +4,16 @@ import (
 	"cmp"
 	"fmt"
 
-	"al.essio.dev/pkg/shellescape"
-
 	"fwkit/internal/advise"
+	"fwkit/internal/finding"
 )
 
 // Overview prints what a card is, and how it stands to each goal. again is the command that was run.
-func (p *Printer) Overview(plan advise.Plan, again []string) {
+func (p *Printer) Overview(plan advise.Plan, again finding.Command) {
 	p.plannedCard(plan)
 	p.Notes(plan.Notes)
 	p.Blank()
-	p.line(span{plain, "For the commands: "}, span{strong, shellescape.QuoteCommand(again) + " --want GOAL"})
+	p.line(span{plain, "For the commands: "}, span{strong, again.String() + " --want GOAL"})
 }
 
 // Route prints a card, its goals, and the steps that lead to them.
@@ -93,8 +92,8 @@ func (p *Printer) numberedSteps(steps []advise.Step, first int) {
 	for i, step := range steps {
 		p.Blank()
 		p.hanging(span{strong, fmt.Sprintf("%2d. ", first+i)}, span{plain, step.Text})
-		if step.Command != "" {
-			p.Command("  " + step.Command)
+		if !step.Command.IsZero() {
+			p.Command("  " + step.Command.String())
 		}
 		p.stepDetail("Risk:", step.Risk)
 		p.stepDetail("Evidence:", step.Evidence)

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"fwkit/inicfg"
+	"fwkit/internal/offer"
 	"fwkit/internal/prose"
 	"fwkit/internal/source"
 	"fwkit/profiles"
@@ -18,7 +19,7 @@ func (p *Printer) Profiles(boards []source.Summary, patches []profiles.Patch) {
 	p.line(span{strong, "Vendor boards"}, span{plain, ", to compare with: fwkit diff IMAGE NAME"})
 	for _, board := range boards {
 		protocols := choose(board.InfiniBand, "VPI", "Ethernet")
-		p.field(width, "  "+board.Name, fmt.Sprintf("%s, %s, %s", board.PSID, portsPhrase(board.Traits), protocols))
+		p.field(width, "  "+board.Name, fmt.Sprintf("%s, %s, %s", board.PSID, portsPhrase(board), protocols))
 	}
 	p.Blank()
 	p.line(span{strong, "Curated patches"}, span{plain, ", to apply: fwkit patch IMAGE --profile NAME"})
@@ -34,7 +35,7 @@ func (p *Printer) Board(board source.Summary, keys int) {
 	p.field(labelWidth, "Board", board.Board)
 	p.field(labelWidth, "PSID", board.PSID)
 	p.field(labelWidth, "Chip", string(board.Chip))
-	p.field(labelWidth, "Ports", portsPhrase(board.Traits))
+	p.field(labelWidth, "Ports", portsPhrase(board))
 	p.field(labelWidth, "InfiniBand", infiniBandPhrase(board))
 	p.field(labelWidth, "Ethernet", ethernetPhrase(board))
 	p.field(labelWidth, "Settings", fmt.Sprintf("%s, from firmware %s; `fwkit ini %s` prints them",
@@ -55,7 +56,7 @@ func (p *Printer) PatchProfile(patch profiles.Patch) {
 		remark := choose(slices.Contains(patch.DefaultWillDo, s.Key), "  (or the vendor's default)", "")
 		p.line(span{plain, fmt.Sprintf("  [%s] %s = %s", s.Section, s.Key, s.Value)}, span{faint, remark})
 	}
-	if slices.Contains(patch.Promises, profiles.PromiseInfiniBand) {
+	if slices.Contains(patch.Promises, offer.InfiniBand) {
 		p.Blank()
 		p.Paragraph("It also gives InfiniBand the board's own Ethernet lane polarity. " +
 			"On a board without the tuning for FDR, it stops at QDR.")

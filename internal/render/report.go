@@ -73,7 +73,7 @@ func (m reportWriter) images(images []evidence.Image) {
 	m.wholeTable([]string{"Image", "Board", "PSID", "Firmware", "Code", "Build", "Flaws"}, rows)
 }
 
-func (m reportWriter) card(c *evidence.Card) {
+func (m reportWriter) card(c *evidence.Running) {
 	m.block("#### The card")
 	running := "unknown, because no driver shows it"
 	if c.RunningFirmware != "" {
@@ -81,14 +81,14 @@ func (m reportWriter) card(c *evidence.Card) {
 	}
 	stored := "unknown, so the model assumes none"
 	if c.Stored != nil {
-		stored = storedPhrase(c.Stored)
+		stored = strings.Join(prose.Words(c.Stored), ", ")
 	}
 	m.block(fmt.Sprintf("- Read with mstflint %s\n- Running firmware: %s\n- Stored port types: %s",
 		cmp.Or(c.Mstflint, "of an unknown version"), running, stored))
 }
 
 // answer prints what the model says of each port, below what the port of a real card does.
-func (m reportWriter) answer(answer *evidence.Answer, c *evidence.Card) {
+func (m reportWriter) answer(answer *evidence.Answer, c *evidence.Running) {
 	m.block("#### The ports of " + m.which(answer.Images))
 	if answer.NoAnswer != "" {
 		m.block("There is no answer, because " + answer.NoAnswer + ".")

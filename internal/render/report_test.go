@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"fwkit/internal/evidence"
-	"fwkit/internal/source"
+	"fwkit/internal/firmware"
 	"fwkit/internal/testkit/testimage"
 )
 
@@ -29,7 +29,7 @@ func TestReportIsShortAndKeepsAnImagesTextAsText(t *testing.T) {
 	spec := testimage.OfINI([]byte("[PS_INFO]\nName = " + hostile + "\n[IB]\next_phy_board_port1 = " + hostile + "\n"))
 	spec.PSID = hostilePSID
 	report := evidence.New("v1")
-	report.AddImage(source.OfImage("name", spec.Image()))
+	report.AddImage(firmware.OfImage("name", spec.Image()))
 
 	var out strings.Builder
 	fits := New(&out).Report(report)

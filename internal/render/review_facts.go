@@ -3,12 +3,11 @@ package render
 import (
 	"slices"
 
-	"al.essio.dev/pkg/shellescape"
-
+	"fwkit/internal/finding"
+	"fwkit/internal/firmware"
 	"fwkit/internal/offer"
 	"fwkit/internal/prose"
 	"fwkit/internal/review"
-	"fwkit/internal/source"
 )
 
 // This file chooses what is listed under a reviewed file, for every output format.
@@ -44,7 +43,7 @@ func fileAnswers(file review.File) []answer {
 	}
 	for _, row := range sideRows(file.Diff) {
 		label, before, after := row[0], row[1], row[2]
-		isOnlyOnBoards := label == "Firmware" && file.Diff.B.Kind == source.INI
+		isOnlyOnBoards := label == "Firmware" && file.Diff.B.Kind == firmware.FromINI
 		if before != after && !isOnlyOnBoards {
 			add(label, before+" -> "+after)
 		}
@@ -88,12 +87,5 @@ func fetchCommand(file review.File) string {
 	if len(file.Missing) == 0 {
 		return ""
 	}
-	return shellescape.QuoteCommand(slices.Concat([]string{"fwkit", "fetch"}, file.Missing))
-}
-
-func propertiesHeading(file review.File) (title, remark string) {
-	if file.Kind == review.Recipe {
-		return "RECIPE", "the lines that change"
-	}
-	return "PATCH", "what the patch says about itself"
+	return finding.Fwkit("fetch", file.Missing...).String()
 }

@@ -7,6 +7,7 @@ import (
 
 	"fwkit/inicfg"
 	"fwkit/internal/compare"
+	"fwkit/internal/firmware"
 	"fwkit/internal/review"
 )
 
@@ -44,18 +45,8 @@ func fileAnnotations(file review.File, policy compare.Policy) []annotation {
 		}
 		all = append(all, a)
 	}
-	if showsDiff(file) {
-		all = append(all, changeAnnotations(file.Diff, policy, file.LineOf)...)
-	}
-	if file.Map == nil {
-		return all
-	}
-	for _, move := range file.Map.Moves {
-		title := "place " + string(kindOfMove(move))
-		message := move.Key + ": " + movePhrase(move)
-		all = append(all, annotation{level: levelWarning, rank: rankFirstCategory, title: title, message: message})
-	}
-	return all
+	hasLines := file.Diff != nil && file.Diff.B.Kind == firmware.FromINI
+	return append(all, sectionAnnotations(fileSections(file, !hasLines), policy, file.LineOf)...)
 }
 
 func isUnguarded(category inicfg.Category) bool { return !category.Guarded() }

@@ -1,7 +1,6 @@
 package render
 
 import (
-	"fwkit/inicfg"
 	"fwkit/internal/compare"
 	"fwkit/internal/review"
 )
@@ -49,47 +48,5 @@ func (m *markdown) reviewedFile(file review.File, all bool) {
 	if command := fetchCommand(file); command != "" {
 		m.block(code(command))
 	}
-	if showsDiff(file) {
-		m.changes(file.Diff, all)
-	}
-	m.properties(file)
-	if file.Map != nil {
-		m.moves(file.Map.Moves)
-		m.statements(statementsOf(file.Map))
-	}
-}
-
-func (m *markdown) properties(file review.File) {
-	changes := file.Properties
-	if len(changes) == 0 {
-		return
-	}
-	title, remark := propertiesHeading(file)
-	m.group(title, remark, true, []string{"Key", "Old", "New"}, len(changes), func(i int) []string {
-		change := changes[i]
-		before := valueCell(change.Old, change.Kind != inicfg.Added, false)
-		after := valueCell(change.New, change.Kind != inicfg.Removed, false)
-		return []string{code(change.Key), before, after}
-	})
-}
-
-func (m *markdown) moves(moves []review.Move) {
-	if len(moves) == 0 {
-		return
-	}
-	open := len(moves) <= fewMapLines
-	m.group(movesTitle(moves), movesRemark, open, []string{"Key", "Old", "New"}, len(moves), func(i int) []string {
-		move := moves[i]
-		return []string{code(move.Key), shorten(mapPlacesPhrase(move.Old)), shorten(mapPlacesPhrase(move.New))}
-	})
-}
-
-func (m *markdown) statements(statements []mapStatement) {
-	if len(statements) == 0 {
-		return
-	}
-	header := []string{"Change", "Line"}
-	m.group(statementsTitle(statements), statementsRemark, false, header, len(statements), func(i int) []string {
-		return []string{string(statements[i].kind), code(statements[i].text)}
-	})
+	m.sections(fileSections(file, !all))
 }

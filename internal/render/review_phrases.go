@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"fwkit/internal/compare"
+	"fwkit/internal/firmware"
 	"fwkit/internal/prose"
 	"fwkit/internal/review"
-	"fwkit/internal/source"
 )
 
 // This file words a review for every output format.
@@ -187,7 +187,7 @@ func keyClauses(file review.File) []string {
 	case categories != "":
 		clauses = append(clauses, "settings change ("+categories+")")
 	}
-	if file.Diff != nil && file.Diff.B.Kind == source.Image && len(file.Diff.B.TextOnly) > 0 {
+	if file.Diff != nil && file.Diff.B.Kind == firmware.FromImage && len(file.Diff.B.TextOnly) > 0 {
 		clauses = append(clauses, "the card will not act on "+prose.Plural(len(file.Diff.B.TextOnly), "text-only key"))
 	}
 	return clauses

@@ -34,15 +34,3 @@ func TestTheWorstAnnotationsComeFirstAndTheRestAreCounted(t *testing.T) {
 		}
 	}
 }
-
-func TestAReviewInPiecesIsTheSameJSON(t *testing.T) {
-	file := review.File{Path: "\"files\": [\n\u202e", Diff: iniDiff("a.ini", "[IB]\n", "[IB]\ndo_sense = 1\n")}
-	for count := range 3 {
-		r := &review.Report{Files: slices.Repeat([]review.File{file}, count), Skipped: []review.Skipped{{Path: "b"}}}
-		got := printed(func(p *Printer) { _ = p.ReviewJSON(r) })
-		want := printed(func(p *Printer) { _ = JSON(p, r) })
-		if got != want || want == "" {
-			t.Errorf("got %s\nwant %s", got, want)
-		}
-	}
-}

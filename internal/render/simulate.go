@@ -1,23 +1,23 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
-	"strings"
 
-	"fwkit/internal/prose"
 	"fwkit/internal/simulate"
+	"fwkit/internal/stored"
 )
 
 // ModelCaveat goes with every answer of the model.
 const ModelCaveat = "These are the answers of a model, which cannot show that a link comes up."
 
-// Simulation prints what an image's code answers when mstconfig has stored some port types.
-func (p *Printer) Simulation(name string, answer *simulate.Answer, stored []simulate.PortType) {
+// Simulation prints what an image's code answers on a card with these stored settings.
+func (p *Printer) Simulation(name string, answer *simulate.Answer, records stored.Records) {
 	const width = 25
 	p.line(span{strong, name})
 	p.line(span{caution, ModelCaveat})
 	p.Blank()
-	p.field(width, "Stored port types", storedPhrase(stored))
+	p.field(width, "Stored port types", cmp.Or(records.DescribePortTypes(), "none"))
 	for _, fact := range answer.Facts() {
 		p.field(width, fact.Name, fact.Value)
 	}
@@ -37,11 +37,4 @@ func (p *Printer) Simulation(name string, answer *simulate.Answer, stored []simu
 		p.field(width, "  GUID", port.GUID.String())
 		p.field(width, "  MAC", port.MAC.String())
 	}
-}
-
-func storedPhrase(stored []simulate.PortType) string {
-	if len(stored) == 0 {
-		return "none"
-	}
-	return strings.Join(prose.Words(stored), ", ")
 }

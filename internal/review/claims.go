@@ -8,8 +8,8 @@ import (
 
 	"fwkit/inicfg"
 	"fwkit/internal/build/recipe"
+	"fwkit/internal/firmware"
 	"fwkit/internal/review/gitrepo"
-	"fwkit/internal/source"
 )
 
 // This file follows an output by its name, because the name is what people burn.
@@ -59,7 +59,7 @@ func (r *reviewer) clashesWithAffected(known *recipe.Recipe) bool {
 
 // replacedImage returns the image that had the name of a recipe's output before, unless this recipe made it.
 // That is the output of another recipe, or a file that is now deleted. It returns nil if there is none.
-func (r *reviewer) replacedImage(file *File, earlier, later attempt) *source.Source {
+func (r *reviewer) replacedImage(file *File, earlier, later attempt) *firmware.Firmware {
 	output := later.recipe.OutputPath()
 	key := outputKey(r.comparison.New, later.recipe)
 	if earlier.recipe != nil && outputKey(r.comparison.Old, earlier.recipe) == key {

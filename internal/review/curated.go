@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"fwkit/inicfg"
+	"fwkit/internal/firmware"
 	"fwkit/internal/offer"
 	"fwkit/profiles"
 )
@@ -42,8 +43,10 @@ func holdsPatch(config *inicfg.Document, patch profiles.Patch) bool {
 }
 
 func makes(patch profiles.Patch, change inicfg.Change, after *inicfg.Document) bool {
-	copiesPolarities := slices.Contains(patch.Promises, profiles.PromiseInfiniBand)
-	if copiesPolarities && change.Kind == inicfg.Added && offer.FollowsEthernet(change.Key, after, nil) {
+	copiesPolarities := slices.Contains(patch.Promises, offer.InfiniBand)
+	twin, isPolarity := firmware.EthernetTwin(change.Key)
+	isCopy := isPolarity && change.Kind == inicfg.Added && inicfg.Equal(twin, change.New, after.Value(twin))
+	if copiesPolarities && isCopy {
 		return true
 	}
 	if change.Kind == inicfg.Removed && slices.Contains(patch.DefaultWillDo, change.Key) {

@@ -7,6 +7,7 @@ import (
 
 	"fwkit/inicfg"
 	"fwkit/internal/compare"
+	"fwkit/internal/firmware"
 	"fwkit/internal/offer"
 	"fwkit/internal/source"
 )
@@ -32,14 +33,14 @@ func (r *reviewer) judgeSource(file *File, before, after side) {
 
 // compareNew compares a file that has no old side with the vendor's image of its PSID. Without one,
 // it takes the first image of the vendor's, and without any, a built-in board.
-func (f *File) compareNew(added *source.Source, vendorImages []*source.Source) {
-	var against *source.Source
+func (f *File) compareNew(added *firmware.Firmware, vendorImages []*firmware.Firmware) {
+	var against *firmware.Firmware
 	if len(vendorImages) > 0 {
-		samePSID := slices.IndexFunc(vendorImages, func(s *source.Source) bool { return s.PSID() == added.PSID() })
+		samePSID := slices.IndexFunc(vendorImages, func(s *firmware.Firmware) bool { return s.PSID() == added.PSID() })
 		against = vendorImages[max(samePSID, 0)]
 		f.Against = against.Name
 	} else {
-		board, why := added.Counterpart()
+		board, why := source.Counterpart(added)
 		against = board
 		f.Against = "the built-in board " + board.Name + ", " + why
 	}
@@ -51,7 +52,7 @@ func (f *File) compareNew(added *source.Source, vendorImages []*source.Source) {
 }
 
 // compare fills in what differs. Set Against first, if before is not the file's old version.
-func (f *File) compare(before, after *source.Source) {
+func (f *File) compare(before, after *firmware.Firmware) {
 	f.Diff = compare.Sources(before, after)
 	f.Notes = append(f.Notes, after.Notes...)
 	if !f.Diff.Differs && f.Against == "" {

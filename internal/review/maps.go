@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"fwkit/profiles/fieldmap"
+	"fwkit/internal/fieldmap"
 )
 
 // MapChange is what differs between two field maps.

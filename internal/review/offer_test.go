@@ -6,10 +6,10 @@ import (
 
 	"fwkit/fwimage"
 	"fwkit/internal/compare"
+	"fwkit/internal/fieldmap"
 	"fwkit/internal/render"
 	"fwkit/internal/testkit/judge"
 	"fwkit/internal/testkit/testimage"
-	"fwkit/profiles/fieldmap"
 )
 
 func withBits(image []byte, place fieldmap.Place, value uint32) []byte {
@@ -35,7 +35,7 @@ func TestAnotherOfferFailsEvenIfUnexplainedBitsAreAllowed(t *testing.T) {
 		"text":     func(p *render.Printer) { p.Review(report, r.request.Policy, false) },
 		"Markdown": func(p *render.Printer) { p.ReviewMarkdown(report, r.request.Policy, false) },
 		"GitHub":   func(p *render.Printer) { p.ReviewGitHub(report, r.request.Policy) },
-		"JSON":     func(p *render.Printer) { r.check(p.ReviewJSON(report)) },
+		"JSON":     func(p *render.Printer) { r.check(render.JSON(p, report)) },
 	} {
 		var output strings.Builder
 		show(render.New(&output))

@@ -6,7 +6,7 @@ import (
 	"io/fs"
 	"slices"
 
-	"fwkit/internal/source"
+	"fwkit/internal/firmware"
 )
 
 // outputCheck is what was found out about a committed output while its recipe was reviewed.
@@ -19,7 +19,7 @@ type outputCheck struct {
 }
 
 // checkOutput compares the output in git with the image that was built. applyOutputChecks uses the result later.
-func (r *reviewer) checkOutput(earlier, later attempt, built *source.Source) *Output {
+func (r *reviewer) checkOutput(earlier, later attempt, built *firmware.Firmware) *Output {
 	check := outputCheck{Output: Output{
 		Path:   later.recipe.OutputPath(),
 		Recipe: later.recipe.Path,
@@ -53,7 +53,7 @@ func (r *reviewer) wasExact(earlier attempt, output string) bool {
 }
 
 // judgeWrongOutput shows what a committed file has that its recipe does not give.
-func (r *reviewer) judgeWrongOutput(name string, later attempt, built *source.Source) File {
+func (r *reviewer) judgeWrongOutput(name string, later attempt, built *firmware.Firmware) File {
 	committed := side{entry: entry{path: name}}
 	if e := entryAt(r.comparison.New, name); e.blob.Exists() {
 		committed = r.load(e)[0]

@@ -8,7 +8,8 @@ import (
 	"fwkit/inicfg"
 	"fwkit/internal/build/recipe"
 	"fwkit/internal/compare"
-	"fwkit/internal/source"
+	"fwkit/internal/fieldmap"
+	"fwkit/internal/firmware"
 	"fwkit/profiles"
 )
 
@@ -74,13 +75,13 @@ func finalSettings(patch profiles.Patch) []inicfg.Setting {
 	return settings
 }
 
-func iniOf(name string, settings []inicfg.Setting) *source.Source {
+func iniOf(name string, settings []inicfg.Setting) *firmware.Firmware {
 	text := fmt.Appendf(nil, "[%s]\n", patchSection) // An INI needs a section, even if it has no keys.
 	for _, setting := range settings {
 		text = fmt.Appendf(text, "[%s]\n%s = %s\n", setting.Section, setting.Key, setting.Value)
 	}
 	config, err := inicfg.Parse(text)
-	return &source.Source{Name: name, Kind: source.INI, Text: text, Config: config, ConfigErr: err}
+	return firmware.OfLayers(name, fieldmap.Layers{Text: text, Config: config, ConfigErr: err})
 }
 
 // propertyChanges compares the section in which a patch or a recipe describes itself.

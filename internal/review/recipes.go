@@ -8,10 +8,10 @@ import (
 	"fwkit/fwimage"
 	"fwkit/internal/build"
 	"fwkit/internal/build/recipe"
+	"fwkit/internal/firmware"
 	"fwkit/internal/library"
 	"fwkit/internal/review/gitrepo"
 	"fwkit/internal/source"
-	"fwkit/profiles/fieldmap"
 )
 
 // recipeSection is the one section of a recipe.
@@ -112,15 +112,13 @@ func (r *reviewer) judgeRecipe(file *File, before, after side) {
 	file.Output = r.checkOutput(earlier, later, built)
 }
 
-func (r *reviewer) imageOf(built attempt) *source.Source {
+func (r *reviewer) imageOf(built attempt) *firmware.Firmware {
 	return r.sourceOf(built, built.recipe.OutputPath(), built.result.Image)
 }
 
 // sourceOf lets the maps and references of a recipe explain the bits of an image, as well as the user's.
-func (r *reviewer) sourceOf(built attempt, name string, image *fwimage.Image) *source.Source {
-	isBuiltin := func(m *fieldmap.Map) bool { return slices.Contains(fieldmap.Builtin(), m) }
-	ownMaps := slices.DeleteFunc(built.result.View.Maps(), isBuiltin)
-	return source.OfImage(name, image, slices.Concat(ownMaps, r.Loader.Maps)...)
+func (r *reviewer) sourceOf(built attempt, name string, image *fwimage.Image) *firmware.Firmware {
+	return firmware.OfImage(name, image, slices.Concat(built.result.Maps(), r.Loader.Maps)...)
 }
 
 func warningSentences(warnings []string) []string {

@@ -6,6 +6,7 @@ package review
 
 import (
 	"fwkit/internal/compare"
+	"fwkit/internal/firmware"
 	"fwkit/internal/review/gitrepo"
 	"fwkit/internal/source"
 )
@@ -16,7 +17,7 @@ type Request struct {
 	// Loader has the maps that explain compiled bits. Its Stock must not download.
 	Loader source.Loader
 	// Against holds the vendor's images, to compare added files with.
-	Against []*source.Source
+	Against []*firmware.Firmware
 	Policy  compare.Policy
 }
 
@@ -31,7 +32,6 @@ type reviewer struct {
 	// oldWriters has the changed recipes at the old end of the range, by the key of their output.
 	oldWriters map[string]entry
 	report     *Report
-	strings    stringPool
 }
 
 // Run reviews a range of the repository that dir is in.
@@ -49,7 +49,6 @@ func Run(dir string, request Request) (*Report, error) {
 		Request:    request,
 		comparison: comparison,
 		changed:    changedPaths(comparison.Changes),
-		strings:    stringPool{},
 		report:     &Report{Base: comparison.MergeBase, Files: []File{}, Skipped: []Skipped{}},
 	}
 	if len(comparison.Changes) > 0 {
@@ -108,7 +107,6 @@ func (r *reviewer) reviewPair(before, after side) {
 }
 
 func (r *reviewer) add(file File) {
-	r.strings.compact(file.Diff)
 	r.report.Files = append(r.report.Files, file)
 }
 

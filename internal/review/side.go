@@ -6,6 +6,7 @@ import (
 
 	"fwkit/fwimage"
 	"fwkit/internal/compare"
+	"fwkit/internal/firmware"
 	"fwkit/internal/review/gitrepo"
 	"fwkit/internal/source"
 	"fwkit/internal/source/archive"
@@ -20,7 +21,7 @@ type side struct {
 	// err says why the file cannot be compared.
 	err error
 	// source is set for an image and an INI, and text for a map.
-	source *source.Source
+	source *firmware.Firmware
 	text   []byte
 	// digest is that of the whole file.
 	digest string
@@ -100,7 +101,7 @@ func (r *reviewer) decode(e entry, data []byte) []side {
 	var sides []side
 	digest := compare.Digest(data)
 	isArchive := archive.Is(data)
-	r.Loader.DecodeAll(e.path, data, func(name string, loaded *source.Source, err error) {
+	r.Loader.DecodeAll(e.path, data, func(name string, loaded *firmware.Firmware, err error) {
 		s := side{entry: e, source: loaded, err: err, digest: digest}
 		s.member = strings.TrimPrefix(strings.TrimPrefix(name, e.path), ":")
 		if isArchive {

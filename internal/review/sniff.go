@@ -7,8 +7,8 @@ import (
 
 	"fwkit/inicfg"
 	"fwkit/internal/build/recipe"
+	"fwkit/internal/fieldmap"
 	"fwkit/internal/source"
-	"fwkit/profiles/fieldmap"
 )
 
 func hasEnding(name string, endings ...string) bool {

@@ -62,9 +62,7 @@ func newBuffer(spare []byte, size, limit int) []byte {
 	if len(spare) > size {
 		return spare[:size+1]
 	}
-	buffer := make([]byte, size+1)
-	claimPages(buffer)
-	return buffer
+	return make([]byte, size+1)
 }
 
 func tooLarge(limit int) error {

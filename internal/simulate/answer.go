@@ -73,6 +73,9 @@ const (
 	FDR   Speed = "FDR"
 )
 
+// Speeds returns them all.
+func Speeds() []Speed { return []Speed{SDR, DDR, QDR, FDR10, FDR} }
+
 // Watts is the most power that a QSFP module may draw.
 type Watts float64
 

@@ -11,20 +11,21 @@ import (
 
 	"fwkit/fwimage"
 	"fwkit/internal/simulate"
+	"fwkit/internal/stored"
 	"fwkit/internal/testkit/judge"
 )
 
 // agreeWithAskfw compares the JSON of the two models, so that a field that one of them lacks shows too.
-func agreeWithAskfw(t *testing.T, image *fwimage.Image, stored ...simulate.PortType) {
+func agreeWithAskfw(t *testing.T, image *fwimage.Image, types ...stored.PortType) {
 	var linkTypes []string
-	for _, portType := range stored {
-		if portType == simulate.Auto {
+	for _, portType := range types {
+		if portType == stored.Auto {
 			portType = "vpi"
 		}
 		linkTypes = append(linkTypes, string(portType))
 	}
 	theirs := judge.Askfw(t, image.Bytes(), linkTypes...)
-	answer, err := simulate.Ask(image, stored...)
+	answer, err := simulate.Ask(image, stored.OfPortTypes(types...))
 	if theirs.Answered != (err == nil) {
 		t.Fatalf("our error is %v, and that of askfw is %q", err, theirs.Reason)
 	}
@@ -32,7 +33,7 @@ func agreeWithAskfw(t *testing.T, image *fwimage.Image, stored ...simulate.PortT
 		t.Logf("neither answers: %v; %s", err, theirs.Reason)
 		return
 	}
-	t.Logf("with %q stored: %s", stored, answer)
+	t.Logf("with %q stored: %s", types, answer)
 	ours := judge.Must(json.Marshal(answer))
 	if !reflect.DeepEqual(decode(t, ours), decode(t, theirs.JSON)) {
 		t.Errorf("we answer\n%s\nand askfw answers\n%s", ours, theirs.JSON)

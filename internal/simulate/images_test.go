@@ -9,6 +9,7 @@ import (
 
 	"fwkit/fwimage"
 	"fwkit/internal/simulate"
+	"fwkit/internal/stored"
 	"fwkit/internal/testkit/judge"
 	"fwkit/internal/testkit/testimage"
 )
@@ -45,9 +46,9 @@ func with(image *fwimage.Image, values settings) *fwimage.Image {
 	return judge.Must(image.WithSettings(tables, nil))
 }
 
-func ask(t testing.TB, image *fwimage.Image, stored ...simulate.PortType) *simulate.Answer {
+func ask(t testing.TB, image *fwimage.Image, types ...stored.PortType) *simulate.Answer {
 	t.Helper()
-	answer, err := simulate.Ask(image, stored...)
+	answer, err := simulate.Ask(image, stored.OfPortTypes(types...))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -96,12 +97,12 @@ func randomSettings(random *rand.Rand) settings {
 	return values
 }
 
-func randomPortTypes(random *rand.Rand) []simulate.PortType {
-	var stored []simulate.PortType
+func randomPortTypes(random *rand.Rand) []stored.PortType {
+	var types []stored.PortType
 	for range random.IntN(3) {
-		stored = append(stored, oneOf(random, simulate.IB, simulate.Eth, simulate.Auto))
+		types = append(types, oneOf(random, stored.InfiniBand, stored.Ethernet, stored.Auto))
 	}
-	return stored
+	return types
 }
 
 // withFlippedBits flips bits anywhere in the tables, whether or not a key is known for them.

@@ -7,31 +7,20 @@ import (
 	"testing"
 
 	"fwkit/fwimage"
+	"fwkit/internal/fieldmap"
+	"fwkit/internal/firmware"
 	"fwkit/internal/offer"
 	"fwkit/internal/prose"
 	"fwkit/internal/simulate"
-	"fwkit/profiles/fieldmap"
+	"fwkit/internal/stored"
 )
 
-func storedForRules(stored []simulate.PortType) []offer.PortType {
-	if len(stored) == 1 {
-		stored = slices.Repeat(stored, 2)
-	}
-	same := map[simulate.PortType]offer.PortType{
-		simulate.IB: offer.InfiniBand, simulate.Eth: offer.Ethernet, simulate.Auto: offer.Auto,
-	}
-	var types []offer.PortType
-	for _, portType := range stored {
-		types = append(types, same[portType])
-	}
-	return types
-}
-
 // disagreements lists what the rules say otherwise than the firmware.
-func disagreements(t *testing.T, image *fwimage.Image, stored []simulate.PortType) []string {
+func disagreements(t *testing.T, image *fwimage.Image, types []stored.PortType) []string {
 	// The image keeps the text that it had before its bits were changed, so the rules must not see it.
-	rules := offer.Of(nil, fieldmap.Bind(image, nil)).WithStored(storedForRules(stored)...)
-	answer := ask(t, image, stored...)
+	rules := offer.ByRules(firmware.OfLayers("", fieldmap.Layers{View: fieldmap.Bind(image, nil)}))
+	rules = rules.WithStored(stored.OfPortTypes(types...))
+	answer := ask(t, image, types...)
 	if len(rules.Ports) != answer.NumPorts {
 		return []string{fmt.Sprintf("%d ports, not %d", len(rules.Ports), answer.NumPorts)}
 	}
@@ -54,13 +43,13 @@ func disagreements(t *testing.T, image *fwimage.Image, stored []simulate.PortTyp
 	return found
 }
 
-// The firmware looks at the type stored for port 2 even on a card that has no such port.
+// The firmware looks at the type types for port 2 even on a card that has no such port.
 func TestOurRulesAgreeOnAnEthernetCardWithOnePort(t *testing.T) {
 	image := with(vpiImage(t), settings{"num_of_ports": 1, "hca_header_class_code": classEthernet})
-	for _, second := range []simulate.PortType{simulate.IB, simulate.Eth, simulate.Auto} {
-		stored := []simulate.PortType{simulate.IB, second}
-		for _, disagreement := range disagreements(t, image, stored) {
-			t.Errorf("with %q stored: %s", stored, disagreement)
+	for _, second := range []stored.PortType{stored.InfiniBand, stored.Ethernet, stored.Auto} {
+		types := []stored.PortType{stored.InfiniBand, second}
+		for _, disagreement := range disagreements(t, image, types) {
+			t.Errorf("with %q stored: %s", types, disagreement)
 		}
 	}
 }
@@ -70,10 +59,10 @@ func TestOurRulesAgreeWithTheFirmware(t *testing.T) {
 	for seed := range variations(50) {
 		random := rand.New(rand.NewPCG(uint64(seed), 1))
 		values := randomSettings(random)
-		stored := randomPortTypes(random)
+		types := randomPortTypes(random)
 		image := with(bases[seed%len(bases)], values)
-		for _, disagreement := range disagreements(t, image, stored) {
-			t.Errorf("seed %d, with %q stored: %s\n%v", seed, stored, disagreement, values)
+		for _, disagreement := range disagreements(t, image, types) {
+			t.Errorf("seed %d, with %q stored: %s\n%v", seed, types, disagreement, values)
 		}
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"fwkit/fwimage"
 	"fwkit/internal/simulate/irisc"
 	"fwkit/internal/simulate/machine"
+	"fwkit/internal/stored"
 )
 
 // ErrUnknownBuild reports an image whose code the model does not run.
@@ -31,28 +32,15 @@ func KnownBuilds() []string {
 	return names
 }
 
-// PortType is what mstconfig has stored as a port's LINK_TYPE.
-type PortType string
-
-// The port types. mstconfig calls Auto "VPI".
-const (
-	NotStored PortType = ""
-	IB        PortType = "ib"
-	Eth       PortType = "eth"
-	Auto      PortType = "auto"
-)
-
-// Ask boots an image and returns what it tells a driver. Give no stored port
-// type, one for both ports, or one for each.
-//
-// If the port types are valid, the error is ErrUnknownBuild or a *NoAnswerError.
-func Ask(image *fwimage.Image, stored ...PortType) (*Answer, error) {
-	linkTypes, err := linkTypesOf(stored)
-	if err != nil {
-		return nil, err
-	}
+// Ask boots an image on a card with these stored settings, and returns what it tells a driver.
+// The error is ErrUnknownBuild or a *NoAnswerError.
+func Ask(image *fwimage.Image, records stored.Records) (*Answer, error) {
 	if !Knows(image) {
 		return nil, fmt.Errorf("%w; it runs only %s", ErrUnknownBuild, strings.Join(KnownBuilds(), " and "))
+	}
+	var linkTypes [machine.MaxPorts]machine.LinkType
+	for i, portType := range records.PortTypes() {
+		linkTypes[i] = machine.LinkType(portType.Number())
 	}
 	card, err := machine.Boot(image, linkTypes)
 	if err != nil {
@@ -63,30 +51,6 @@ func Ask(image *fwimage.Image, stored ...PortType) (*Answer, error) {
 		return nil, noAnswer(err)
 	}
 	return answer, nil
-}
-
-func linkTypesOf(stored []PortType) (linkTypes [machine.MaxPorts]machine.LinkType, err error) {
-	if len(stored) > machine.MaxPorts {
-		return linkTypes, fmt.Errorf("%d port types were given, but a card has at most two ports", len(stored))
-	}
-	if len(stored) == 1 {
-		stored = []PortType{stored[0], stored[0]}
-	}
-	for i, portType := range stored {
-		switch portType {
-		case NotStored:
-			linkTypes[i] = machine.LinkNotStored
-		case IB:
-			linkTypes[i] = machine.LinkInfiniBand
-		case Eth:
-			linkTypes[i] = machine.LinkEthernet
-		case Auto:
-			linkTypes[i] = machine.LinkVPI
-		default:
-			return linkTypes, fmt.Errorf("%q is not a port type; use ib, eth or auto", portType)
-		}
-	}
-	return linkTypes, nil
 }
 
 // Cause says why there is no answer.

@@ -10,6 +10,7 @@ import (
 
 	"fwkit/fwimage"
 	"fwkit/internal/simulate"
+	"fwkit/internal/stored"
 	"fwkit/internal/testkit/judge"
 	"fwkit/internal/testkit/testimage"
 )
@@ -30,7 +31,7 @@ func TestOnlyKnownCodeRuns(t *testing.T) {
 	image := realImage(t)
 	for _, kind := range []fwimage.SectionType{fwimage.SectionBoot, fwimage.SectionDDR, fwimage.SectionJumpAddresses} {
 		changed := judge.Must(fwimage.Parse(testimage.Reseal(flippedIn(image, kind))))
-		if _, err := simulate.Ask(changed); !errors.Is(err, simulate.ErrUnknownBuild) || simulate.Knows(changed) {
+		if _, err := simulate.Ask(changed, stored.Records{}); !errors.Is(err, simulate.ErrUnknownBuild) || simulate.Knows(changed) {
 			t.Errorf("with a changed %s section: %v", kind, err)
 		}
 	}
@@ -50,7 +51,7 @@ func TestNoAnswerSaysWhoseFaultItIs(t *testing.T) {
 		"number of ports":    {with(image, settings{"num_of_ports": 0}), simulate.FirmwareStopped},
 		"writes to 0x200000": {judge.Must(image.WithSettings(tables, nil)), simulate.ModelLimit},
 	} {
-		answer, err := simulate.Ask(test.image)
+		answer, err := simulate.Ask(test.image, stored.Records{})
 		silence, ok := errors.AsType[*simulate.NoAnswerError](err)
 		if answer != nil || !ok || silence.Cause != test.cause || !strings.Contains(silence.Reason, reason) {
 			t.Errorf("got %v and %v, want %s: %s", answer, err, test.cause, reason)
@@ -75,22 +76,10 @@ func TestSectionsOfTheWrongTypeGiveAnAnswerOrAReason(t *testing.T) {
 
 func wantAnswerOrReason(t *testing.T, image *fwimage.Image) {
 	t.Helper()
-	answer, err := simulate.Ask(image, simulate.IB, simulate.Auto)
+	answer, err := simulate.Ask(image, stored.OfPortTypes(stored.InfiniBand, stored.Auto))
 	_, explained := errors.AsType[*simulate.NoAnswerError](err)
 	if (answer != nil) == explained {
 		t.Errorf("got %v and %v, want either an answer or the reason for none", answer, err)
-	}
-}
-
-func TestBadPortTypesAreRefused(t *testing.T) {
-	for want, stored := range map[string][]simulate.PortType{
-		"not a port type":   {"fibre"},
-		"at most two ports": {simulate.IB, simulate.IB, simulate.IB},
-	} {
-		_, err := simulate.Ask(testimage.Default().Image(), stored...)
-		if err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("got %v, want %s", err, want)
-		}
 	}
 }
 
@@ -116,7 +105,7 @@ func TestAnswerInWords(t *testing.T) {
 func TestModelImportsNoKnowledgeOfSettings(t *testing.T) {
 	for _, dir := range []string{".", "machine", "irisc"} {
 		for _, path := range judge.Must(build.ImportDir(dir, 0)).Imports {
-			allowed := path == "fwkit/fwimage" || path == "fwkit/internal/prose" ||
+			allowed := path == "fwkit/fwimage" || path == "fwkit/internal/prose" || path == "fwkit/internal/stored" ||
 				strings.HasPrefix(path, "fwkit/internal/simulate/")
 			if strings.HasPrefix(path, "fwkit/") && !allowed {
 				t.Errorf("%s imports %s", dir, path)

@@ -8,9 +8,10 @@ import (
 	"strings"
 	"testing"
 
+	"fwkit/internal/fieldmap"
 	"fwkit/internal/simulate"
+	"fwkit/internal/stored"
 	"fwkit/internal/testkit/judge"
-	"fwkit/profiles/fieldmap"
 )
 
 // fields holds an answer's JSON fields by path, such as "1.serdes.ethernet.tx_polarity" for port 1.
@@ -38,9 +39,9 @@ func (f fields) add(prefix string, object map[string]any) {
 
 // An effect is an edit of vpiImage, and all that it changes in the answer.
 type effect struct {
-	edit   settings
-	stored []simulate.PortType
-	want   fields
+	edit  settings
+	types []stored.PortType
+	want  fields
 }
 
 func effectsOfTracedRows() map[string]effect {
@@ -61,9 +62,9 @@ func effectsOfTracedRows() map[string]effect {
 	})
 	// The stored type takes Ethernet away, unless the firmware ignores it.
 	effects["nv_cfg_en"] = effect{
-		edit:   settings{"nv_cfg_en": 0},
-		stored: []simulate.PortType{simulate.IB},
-		want:   fields{"1.ethernet": "true", "2.ethernet": "true"},
+		edit:  settings{"nv_cfg_en": 0},
+		types: []stored.PortType{stored.InfiniBand},
+		want:  fields{"1.ethernet": "true", "2.ethernet": "true"},
 	}
 
 	for port := 1; port <= 2; port++ {
@@ -124,8 +125,8 @@ func TestEveryTracedRowChangesWhatItShould(t *testing.T) {
 			t.Errorf("%s is traced; add its effect, or list it as unseen", row.Key)
 			continue
 		}
-		before := fieldsOf(t, ask(t, base, expected.stored...))
-		changed := fieldsOf(t, ask(t, with(base, expected.edit), expected.stored...))
+		before := fieldsOf(t, ask(t, base, expected.types...))
+		changed := fieldsOf(t, ask(t, with(base, expected.edit), expected.types...))
 		maps.DeleteFunc(changed, func(name, value string) bool { return before[name] == value })
 		if !maps.Equal(changed, expected.want) {
 			t.Errorf("%s changes %v, want %v", row.Key, changed, expected.want)

@@ -4,16 +4,18 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"al.essio.dev/pkg/shellescape"
 
+	"fwkit/internal/firmware"
 	"fwkit/profiles"
 	"fwkit/psid"
 )
 
 // loadBoard finds the built-in board for a name that is not a file. noFile is the error from looking for the file.
-func loadBoard(name string, noFile error) (*Source, error) {
+func loadBoard(name string, noFile error) (*firmware.Firmware, error) {
 	if board, ok := profiles.LookupBoard(name); ok {
 		return OfBoard(board), nil
 	}
@@ -38,4 +40,27 @@ func loadBoard(name string, noFile error) (*Source, error) {
 func looksLikePath(name string) bool {
 	hasFileEnding := Stem(name) != name
 	return hasFileEnding || filepath.IsAbs(name) || strings.HasPrefix(name, ".") || strings.HasSuffix(name, "/")
+}
+
+// OfBoard returns the firmware of a built-in board.
+func OfBoard(board profiles.Board) *firmware.Firmware {
+	return firmware.OfBoard(board.Name, board.Config, board.Firmware)
+}
+
+// Counterpart returns the built-in board to compare a lone firmware with, and why.
+func Counterpart(f *firmware.Firmware) (board *firmware.Firmware, why string) {
+	if own, ok := profiles.LookupBoard(f.PSID()); ok {
+		return OfBoard(own), "which has the same PSID"
+	}
+	nearest := slices.MinFunc(profiles.Boards(), func(a, b profiles.Board) int {
+		return slices.Compare(distance(OfBoard(a), f), distance(OfBoard(b), f))
+	})
+	return OfBoard(nearest), "the nearest one, because none has this PSID"
+}
+
+// distance counts the clock, flash and wiring keys that differ, and then all keys.
+func distance(a, b *firmware.Firmware) []int {
+	differences := firmware.Diff(a, b)
+	guarded := slices.DeleteFunc(slices.Clone(differences), func(d firmware.Difference) bool { return !d.Category.Guarded() })
+	return []int{len(guarded), len(differences)}
 }

@@ -3,6 +3,7 @@ package source_test
 import (
 	"testing"
 
+	"fwkit/internal/firmware"
 	"fwkit/internal/source"
 )
 
@@ -15,7 +16,7 @@ func TestBuiltInBoardsAreFoundByTheNamesThatPeopleSee(t *testing.T) {
 		"3CYRK":         "dell-mcx384a",
 	} {
 		s, err := source.Loader{}.Load(name, source.Pick{})
-		if err != nil || s.Kind != source.Board || s.Name != want {
+		if err != nil || s.Kind != firmware.BuiltIn || s.Name != want {
 			t.Errorf("%s: got %+v and %v, want %s", name, s, err, want)
 		}
 	}

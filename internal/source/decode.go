@@ -7,15 +7,16 @@ import (
 
 	"fwkit/fwimage"
 	"fwkit/inicfg"
+	"fwkit/internal/fieldmap"
+	"fwkit/internal/firmware"
 	"fwkit/internal/source/archive"
-	"fwkit/profiles/fieldmap"
 )
 
 // Visitor takes a source, or the reason why it cannot be loaded. An archive's image is named ARCHIVE:MEMBER.
-type Visitor func(name string, s *Source, err error)
+type Visitor func(name string, s *firmware.Firmware, err error)
 
 // Decode loads a file's content.
-func (l Loader) Decode(name string, data []byte, pick Pick) (*Source, error) {
+func (l Loader) Decode(name string, data []byte, pick Pick) (*firmware.Firmware, error) {
 	return l.DecodeFile(name, fileOf(data), pick)
 }
 
@@ -25,7 +26,7 @@ func (l Loader) DecodeAll(name string, data []byte, visit Visitor) {
 }
 
 // DecodeFile is Decode for a file from Open.
-func (l Loader) DecodeFile(name string, file *File, pick Pick) (*Source, error) {
+func (l Loader) DecodeFile(name string, file *File, pick Pick) (*firmware.Firmware, error) {
 	data := file.Data
 	var notes []string
 	isArchive := archive.Detect(file.Content)
@@ -84,7 +85,7 @@ func (l Loader) decodeMembers(name string, file *File, limit int64, visit Visito
 }
 
 // decodePlain loads an image, a flash dump or an INI.
-func (l Loader) decodePlain(name string, data []byte) (*Source, error) {
+func (l Loader) decodePlain(name string, data []byte) (*firmware.Firmware, error) {
 	image, dump, err := fwimage.ParseFile(data)
 	if errors.Is(err, fwimage.ErrForeign) && IsText(data) {
 		return decodeText(name, data, err)
@@ -92,8 +93,7 @@ func (l Loader) decodePlain(name string, data []byte) (*Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	go fieldmap.Builtin() // The maps are parsed on another core while OfImage parses the image's text.
-	s := OfImage(name, image, l.Maps...)
+	s := l.OfImage(name, image)
 	s.Dump = dump
 	if dump != nil {
 		s.Notes = append(s.Notes, describeDump(dump))
@@ -102,7 +102,7 @@ func (l Loader) decodePlain(name string, data []byte) (*Source, error) {
 }
 
 // decodeText loads an INI. notAnImage is the error for a text that is nothing that fwkit knows.
-func decodeText(name string, text []byte, notAnImage error) (*Source, error) {
+func decodeText(name string, text []byte, notAnImage error) (*firmware.Firmware, error) {
 	config, err := inicfg.Parse(text)
 	hasSection := config != nil || errors.As(err, new(*inicfg.SyntaxError))
 	if what := describeOtherText(name, text, hasSection); what != "" {
@@ -110,7 +110,7 @@ func decodeText(name string, text []byte, notAnImage error) (*Source, error) {
 	}
 	switch {
 	case config != nil:
-		return &Source{Name: name, Kind: INI, Text: text, Config: config, ConfigErr: err}, nil
+		return firmware.OfLayers(name, fieldmap.Layers{Text: text, Config: config, ConfigErr: err}), nil
 	case errors.Is(err, inicfg.ErrNotINI):
 		return nil, notAnImage
 	}

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"hash/crc32"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -26,6 +27,7 @@ func (e *endless) Read(p []byte) (int, error) {
 }
 
 func TestEndlessStreamsAreRefusedOneAtATime(t *testing.T) {
+	defer debug.SetMemoryLimit(debug.SetMemoryLimit(64 << 20)) // as the command does
 	runtime.GC()
 	stream := &endless{}
 	errs := make(chan error)

@@ -1,15 +1,14 @@
 package source
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
-	"sync"
 
+	"fwkit/internal/fieldmap"
+	"fwkit/internal/firmware"
 	"fwkit/internal/source/archive"
-	"fwkit/profiles/fieldmap"
 )
 
 // Stdin is the name that stands for standard input.
@@ -22,6 +21,8 @@ type Loader struct {
 	Maps []*fieldmap.Map
 	// Stock resolves stock:BOARD. Without it, such an operand is an error.
 	Stock StockFunc
+	// Library returns the vendor's images that are at hand. It may be nil.
+	Library func() []*firmware.Firmware
 	// Files, if set, is the only place that files come from. It is given each name as it stands.
 	Files fs.FS
 
@@ -36,7 +37,7 @@ func (l Loader) Reusing(buffer []byte) Loader {
 }
 
 // Load reads the file or stock image of that name, or else the built-in board.
-func (l Loader) Load(name string, pick Pick) (*Source, error) {
+func (l Loader) Load(name string, pick Pick) (*firmware.Firmware, error) {
 	file, err := l.Open(name)
 	_, isStock := StockBoard(name)
 	if errors.Is(err, fs.ErrNotExist) && !isStock {
@@ -63,8 +64,7 @@ func (l Loader) LoadAll(name string, visit Visitor) error {
 }
 
 // LoadImage is Load for a name that must be an image.
-func (l Loader) LoadImage(name string, pick Pick) (*Source, error) {
-	go fieldmap.Builtin() // An image needs the maps, so another core parses them while it is read.
+func (l Loader) LoadImage(name string, pick Pick) (*firmware.Firmware, error) {
 	s, err := l.Load(name, pick)
 	if err != nil {
 		return nil, err
@@ -73,7 +73,7 @@ func (l Loader) LoadImage(name string, pick Pick) (*Source, error) {
 }
 
 // LoadConfig is Load for a name whose INI text, if it has one, must be readable.
-func (l Loader) LoadConfig(name string, pick Pick) (*Source, error) {
+func (l Loader) LoadConfig(name string, pick Pick) (*firmware.Firmware, error) {
 	s, err := l.Load(name, pick)
 	if err != nil {
 		return nil, err
@@ -81,18 +81,18 @@ func (l Loader) LoadConfig(name string, pick Pick) (*Source, error) {
 	return s, s.NeedReadableConfig()
 }
 
-// LoadPair is LoadConfig for two sources at once.
-func (l Loader) LoadPair(a, b string, pick Pick) (first, second *Source, err error) {
+// LoadPair is LoadConfig for two sources.
+func (l Loader) LoadPair(a, b string, pick Pick) (first, second *firmware.Firmware, err error) {
 	if a == Stdin && b == Stdin {
 		return nil, nil, errors.New("only one side can be standard input; save the other one as a file")
 	}
 	pick.Optional = true
-	var secondErr error
-	var other sync.WaitGroup
-	other.Go(func() { second, secondErr = l.LoadConfig(b, pick) })
 	first, err = l.LoadConfig(a, pick)
-	other.Wait()
-	return first, second, cmp.Or(err, secondErr)
+	if err != nil {
+		return nil, nil, err
+	}
+	second, err = l.LoadConfig(b, pick)
+	return first, second, err
 }
 
 // LoadMaps reads field map files.

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"fwkit/fwimage"
+	"fwkit/internal/firmware"
 	"fwkit/internal/source"
 	"fwkit/internal/testkit/judge"
 	"fwkit/internal/testkit/testimage"
@@ -98,7 +99,7 @@ func TestDecodeAllNamesEachImage(t *testing.T) {
 		"f:cut.zip failed,f:A.bin": testimage.Tgz(image, broken),
 	} {
 		var names []string
-		source.Loader{}.DecodeAll("f", data, func(name string, _ *source.Source, err error) {
+		source.Loader{}.DecodeAll("f", data, func(name string, _ *firmware.Firmware, err error) {
 			if err != nil {
 				name += " failed"
 			}

@@ -2,19 +2,25 @@ package source
 
 import (
 	"bytes"
+	"context"
 	"io"
 	"os"
 
+	"golang.org/x/sync/semaphore"
+
+	"fwkit/fwimage"
 	"fwkit/internal/safefile"
 	"fwkit/internal/source/archive"
-	"fwkit/internal/source/large"
 )
 
 // MaxSize is the most that is read into memory: twice the largest flash dump. An archive in a file may be larger.
 const MaxSize = 64 << 20
 
-// largeFiles is shared by all loaders.
-var largeFiles large.Queue
+// usualSize is several times the size of a real image.
+const usualSize = 4 << 20
+
+// memory is shared by all loaders, which work on all cores. An open file takes as much of it as it may need.
+var memory = semaphore.NewWeighted(MaxSize)
 
 // File is an opened operand. Close it before you open the next: only one large file is in memory at a time.
 type File struct {
@@ -51,7 +57,7 @@ func (l Loader) Open(name string) (*File, error) {
 	}
 	if _, isStock := StockBoard(name); !isStock && l.Files == nil {
 		info, err := os.Stat(name)
-		if err == nil && !info.IsDir() && (!info.Mode().IsRegular() || info.Size() > large.Size) {
+		if err == nil && !info.IsDir() && (!info.Mode().IsRegular() || info.Size() > usualSize) {
 			return openLarge(name, info)
 		}
 	}
@@ -59,7 +65,11 @@ func (l Loader) Open(name string) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	return fileOf(data), nil
+	file := fileOf(data)
+	if archive.Detect(file.Content) {
+		file.Close = reserve(fwimage.MaxSize)
+	}
+	return file, nil
 }
 
 // openLarge opens a file that is large, or whose size is unknown.
@@ -74,18 +84,19 @@ func openLarge(name string, info os.FileInfo) (*File, error) {
 		return openStream(name, file)
 	}
 	if content := io.NewSectionReader(file, 0, info.Size()); archive.Detect(content) {
-		return &File{Content: content, Close: closeFile}, nil
+		release := reserve(fwimage.MaxSize)
+		return &File{Content: content, Close: func() { closeFile(); release() }}, nil
 	}
 	closeFile()
 	return readInTurn(func() ([]byte, error) { return safefile.Read(name, MaxSize) })
 }
 
 func openStream(name string, stream io.Reader) (*File, error) {
-	start, err := safefile.ReadStream(name, io.LimitReader(stream, large.Size), large.Size)
+	start, err := safefile.ReadStream(name, io.LimitReader(stream, usualSize), usualSize)
 	if err != nil {
 		return nil, err
 	}
-	if len(start) < large.Size {
+	if len(start) < usualSize {
 		return fileOf(start), nil
 	}
 	whole := io.MultiReader(bytes.NewReader(start), stream)
@@ -94,7 +105,7 @@ func openStream(name string, stream io.Reader) (*File, error) {
 
 // readInTurn waits until no other large file is open.
 func readInTurn(read func() ([]byte, error)) (*File, error) {
-	leave := largeFiles.Enter(MaxSize)
+	leave := reserve(MaxSize)
 	data, err := read()
 	if err != nil {
 		leave()
@@ -103,4 +114,9 @@ func readInTurn(read func() ([]byte, error)) (*File, error) {
 	file := fileOf(data)
 	file.Close = leave
 	return file, nil
+}
+
+func reserve(size int64) (release func()) {
+	_ = memory.Acquire(context.Background(), size) // It fails only when its context ends.
+	return func() { memory.Release(size) }
 }

@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"fwkit/inicfg"
+	"fwkit/internal/spelling"
 )
 
 // IsText tells text from binary data as git does, by looking for a NUL near the start.
@@ -47,7 +48,7 @@ func CountKnownKeys(text []byte) int {
 	isLineEnd := func(r rune) bool { return r == '\n' || r == '\r' }
 	for line := range strings.FieldsFuncSeq(searchable(text), isLineEnd) {
 		name, _, assigns := strings.Cut(line, "=")
-		key := inicfg.KeyName(strings.TrimSpace(name))
+		key := spelling.Key(strings.TrimSpace(name))
 		isCommonWord := key == "Name" || key == "Description"
 		if assigns && !isCommonWord && inicfg.Describe("", key).Known {
 			count++

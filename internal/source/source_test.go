@@ -17,13 +17,14 @@ import (
 	"fwkit/inicfg"
 	"fwkit/internal/compare"
 	"fwkit/internal/compare/canonical"
+	"fwkit/internal/firmware"
 	"fwkit/internal/inspect/lint"
 	"fwkit/internal/source"
 	"fwkit/internal/testkit/judge"
 	"fwkit/internal/testkit/testimage"
 )
 
-func decode(name string, data []byte) (*source.Source, error) {
+func decode(name string, data []byte) (*firmware.Firmware, error) {
 	return source.Loader{}.Decode(name, data, source.Pick{})
 }
 
@@ -59,7 +60,7 @@ func FuzzDecode(f *testing.F) {
 		lint.Check(s)
 		compare.Sources(other, s).Concerns()
 		text := canonical.Of(s)
-		if s.Kind == source.INI && len(s.Config.Settings()) > 0 && !bytes.Contains(text, []byte(`\`)) {
+		if s.Kind == firmware.FromINI && len(s.Config.Settings()) > 0 && !bytes.Contains(text, []byte(`\`)) {
 			if again, _ := inicfg.Parse(text); again == nil || len(inicfg.Diff(s.Config, again)) > 0 {
 				t.Fatalf("the canonical text has other settings: %q", text)
 			}

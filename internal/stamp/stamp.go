@@ -6,6 +6,8 @@ package stamp
 import (
 	"bytes"
 	"strings"
+
+	"fwkit/inicfg"
 )
 
 // Stamp is what a text says about its own past. Its zero value says nothing.
@@ -82,4 +84,13 @@ func (s Stamp) lines() []string {
 		lines = append(lines, staleLine)
 	}
 	return lines
+}
+
+// Into is Write for a text that is parsed.
+func Into(config *inicfg.Document, s Stamp) (*inicfg.Document, error) {
+	stamped, err := inicfg.Parse(Write(config.Text(), s))
+	if stamped == nil { // A key that the text states twice is no fault of the stamp.
+		return nil, err
+	}
+	return stamped, nil
 }

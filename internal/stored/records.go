@@ -94,6 +94,7 @@ func (r Records) firstWord(kind uint16, port uint8) (word uint32, isStored bool)
 // The kinds of record.
 const (
 	sriovKind = 0x11
+	portKind  = 0x12
 	barKind   = 0x13
 )
 

@@ -13,10 +13,10 @@ import (
 
 	"fwkit/fwimage"
 	"fwkit/internal/build"
+	"fwkit/internal/fieldmap"
 	"fwkit/internal/identity"
 	"fwkit/internal/safefile"
 	"fwkit/internal/source"
-	"fwkit/profiles/fieldmap"
 )
 
 // The reasons why a recipe may not write its output.

@@ -65,7 +65,7 @@ func Read(tree fs.FS, name string) (*Recipe, error) {
 // A build is always strict. With a *build.ShortfallError or an *UnpinnedError it returns the result too, which
 // may be shown but not written.
 func (r *Recipe) Build(tree fs.FS, loader source.Loader) (*build.Result, error) {
-	confined := source.Loader{Files: r.folder(tree), Stock: loader.Stock}
+	confined := source.Loader{Files: r.folder(tree), Stock: loader.Stock, Library: loader.Library}
 	maps, err := confined.LoadMaps(r.Maps)
 	if err != nil {
 		return nil, err

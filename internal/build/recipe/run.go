@@ -143,5 +143,5 @@ func (o *Outcome) compareWith(onDisk []byte) (*compare.Report, error) {
 	if bytes.Equal(stored.Image.Bytes(), o.Result.Bytes()) {
 		return nil, errors.New("it holds the right image, but with other data around it")
 	}
-	return compare.Sources(stored, o.Result.Source(o.Recipe)), nil
+	return compare.Sources(stored, o.Result.Firmware(o.Recipe)), nil
 }

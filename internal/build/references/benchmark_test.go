@@ -8,10 +8,10 @@ import (
 	"time"
 
 	"fwkit/fwimage"
+	"fwkit/internal/fieldmap"
 	"fwkit/internal/source"
 	"fwkit/internal/testkit/judge"
 	"fwkit/internal/testkit/simvendor"
-	"fwkit/profiles/fieldmap"
 )
 
 // fullSize writes images with as much code and as many words as a real one has.

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"fwkit/internal/fieldmap"
 	"fwkit/internal/prose"
-	"fwkit/profiles/fieldmap"
 )
 
 // isDisputed reports an image whose only fault is that it contradicts traced places of a map.
@@ -42,7 +42,7 @@ const askForReport = "please send us what `fwkit report` prints for it"
 // contradictedKeys returns the keys whose place in a map is not used on the image, because it disagrees.
 func contradictedKeys(view *fieldmap.View) []string {
 	var keys []string
-	for _, drift := range view.Dropped() {
+	for _, drift := range view.Doubts() {
 		keys = append(keys, drift.Key)
 	}
 	return keys

@@ -6,11 +6,11 @@ import (
 	"testing"
 
 	"fwkit/fwimage"
+	"fwkit/internal/fieldmap"
 	"fwkit/internal/source"
 	"fwkit/internal/testkit/judge"
 	"fwkit/internal/testkit/testimage"
 	"fwkit/profiles"
-	"fwkit/profiles/fieldmap"
 )
 
 // withKey returns the stock MCX354A-FCC under another PSID, with one key at a value.

@@ -10,8 +10,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"fwkit/fwimage"
+	"fwkit/internal/fieldmap"
+	"fwkit/internal/firmware"
 	"fwkit/internal/source"
-	"fwkit/profiles/fieldmap"
 )
 
 // maxImages is many times the number of boards in one release.
@@ -86,7 +87,7 @@ func (r *reader) read(file string) ([]candidate, error) {
 		return nil, tooMany()
 	}
 	var candidates []candidate
-	err := r.loader.LoadAll(file, func(name string, s *source.Source, err error) {
+	err := r.loader.LoadAll(file, func(name string, s *firmware.Firmware, err error) {
 		if err != nil {
 			candidates = append(candidates, candidate{name: name, err: err})
 			return
@@ -101,11 +102,11 @@ func (r *reader) read(file string) ([]candidate, error) {
 	return candidates, err
 }
 
-func candidateOf(s *source.Source) candidate {
+func candidateOf(s *firmware.Firmware) candidate {
 	if err := s.NeedImage(); err != nil {
 		return candidate{name: s.Name, err: err}
 	}
-	reference, err := s.Layers().Reference()
+	reference, err := s.Reference()
 	return candidate{
 		name:         s.Name,
 		reference:    reference,

@@ -10,8 +10,8 @@ import (
 	"slices"
 
 	"fwkit/fwimage"
+	"fwkit/internal/fieldmap"
 	"fwkit/internal/prose"
-	"fwkit/profiles/fieldmap"
 )
 
 // Set is the result of Load.

@@ -4,8 +4,8 @@ import (
 	"fmt"
 
 	"fwkit/fwimage"
+	"fwkit/internal/fieldmap"
 	"fwkit/internal/safefile"
-	"fwkit/profiles/fieldmap"
 )
 
 // Study is what was learnt from one build.

@@ -15,9 +15,9 @@ import (
 	"time"
 
 	"fwkit/fwimage"
+	"fwkit/internal/firmware"
 	"fwkit/internal/safefile"
 	"fwkit/internal/source"
-	"fwkit/profiles/fieldmap"
 )
 
 const (
@@ -135,7 +135,7 @@ func readRecord(imagePath string) (Record, error) { return readJSON[Record](reco
 
 // Open loads a backup and checks it against its record. An image without a record, as mstflint
 // saves one, is a backup too.
-func Open(path string, maps ...*fieldmap.Map) (*source.Source, error) {
+func Open(loader source.Loader, path string) (*firmware.Firmware, error) {
 	data, err := safefile.Read(path, source.MaxSize)
 	if err != nil {
 		return nil, err
@@ -148,7 +148,7 @@ func Open(path string, maps ...*fieldmap.Map) (*source.Source, error) {
 		return nil, fmt.Errorf("%s has changed since it was saved: its checksum is not the one in its record; "+
 			"use another backup", path)
 	}
-	image, err := source.Loader{Maps: maps}.Decode(path, data, source.Pick{})
+	image, err := loader.Decode(path, data, source.Pick{})
 	if err != nil {
 		return nil, err
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"fwkit/inicfg"
+	"fwkit/internal/firmware"
 	"fwkit/internal/offer"
 	"fwkit/internal/prose"
 	"fwkit/internal/source"
@@ -17,7 +18,7 @@ func Describe(backups []Backup) []Backup {
 	described := slices.Clone(backups)
 	traits := make([][]string, len(backups))
 	for i, b := range backups {
-		if image, err := Open(b.Path); err == nil {
+		if image, err := Open(source.Loader{}, b.Path); err == nil {
 			traits[i] = traitsOf(image, b.Record)
 		}
 	}
@@ -36,15 +37,15 @@ func Describe(backups []Backup) []Backup {
 }
 
 // traitsOf gives each trait a fixed place in its result. The first is what the ports offer.
-func traitsOf(image *source.Source, record Record) []string {
-	card := image.Offer()
+func traitsOf(image *firmware.Firmware, record Record) []string {
+	card := offer.ByRules(image)
 	return []string{
 		knownOrEmpty(card.String()),
-		either(slices.Contains(card.EthernetSpeeds(), offer.Ethernet56), offer.Ethernet56, ""),
+		either(card.Meets(offer.Ethernet56) == offer.Yes, offer.Ethernet56.Title(), ""),
 		either(card.Any(func(p offer.Port) bool { return p.ModuleWatts > offer.LeastWatts }), "high-power optics", ""),
 		either(card.SRIOV == offer.Yes, "SR-IOV", ""),
 		either(image.Image.ROM() == nil, "no ROM", ""),
-		either(image.Layers().Edited(), "patched", ""),
+		either(image.Edited(), "patched", ""),
 		either(len(image.Doctored()) > 0, "doctored", ""),
 		storedPortTypes(record),
 	}
@@ -116,8 +117,8 @@ func differenceFrom(earlier, b Backup) string {
 }
 
 func changesBetween(earlier, later Backup) []inicfg.Change {
-	before, beforeErr := Open(earlier.Path)
-	after, afterErr := Open(later.Path)
+	before, beforeErr := Open(source.Loader{}, earlier.Path)
+	after, afterErr := Open(source.Loader{}, later.Path)
 	if beforeErr != nil || afterErr != nil || before.Config == nil || after.Config == nil {
 		return nil
 	}

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"fwkit/fwimage"
+	"fwkit/internal/firmware"
 	"fwkit/internal/safefile"
 	"fwkit/internal/source"
-	"fwkit/profiles/fieldmap"
 )
 
 // History is what a store knows of one card.
@@ -86,18 +86,18 @@ func (h History) isOfAnotherCard(p Problem) bool {
 
 // Oldest returns the oldest usable one of the card's own backups, which best shows what its board is.
 // It returns nil if there is none, or if a problem may hide it.
-func (h History) Oldest(maps ...*fieldmap.Map) *source.Source {
+func (h History) Oldest(loader source.Loader) *firmware.Firmware {
 	h.Backups = own(h.Backups)
-	return h.OldestByMAC(maps...)
+	return h.OldestByMAC(loader)
 }
 
 // OldestByMAC is Oldest for a card that cannot be read, so that its MAC is all there is to go by.
-func (h History) OldestByMAC(maps ...*fieldmap.Map) *source.Source {
+func (h History) OldestByMAC(loader source.Loader) *firmware.Firmware {
 	if len(h.Problems) > 0 {
 		return nil
 	}
 	for _, b := range h.Backups {
-		image, err := Open(b.Path, maps...)
+		image, err := Open(loader, b.Path)
 		// Without a text, damage could be hiding anywhere in the settings.
 		if err == nil && (image.Config != nil || b.Damage == "") {
 			return image
@@ -142,7 +142,7 @@ func withoutUndone(steps []Backup, undo *Burn) []Backup {
 // FirstSound returns the first backup that a card can boot from, and says why each before it is passed over.
 func FirstSound(backups []Backup) (sound Backup, passedOver []string, found bool) {
 	for _, b := range backups {
-		image, err := Open(b.Path)
+		image, err := Open(source.Loader{}, b.Path)
 		if err == nil && image.CanBoot() {
 			return b, passedOver, true
 		}
@@ -201,4 +201,11 @@ func (h History) Gone() []string {
 		}
 	}
 	return names
+}
+
+// From lists all backups that were read at a PCI address, the newest first. They may be of other cards.
+func (h History) From(address string) []Backup {
+	backups := slices.DeleteFunc(slices.Clone(h.all.Backups), func(b Backup) bool { return b.Device != address })
+	slices.Reverse(backups)
+	return backups
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"fwkit/fwimage"
+	"fwkit/internal/source"
 	"fwkit/internal/testkit/judge"
 	"fwkit/internal/testkit/testimage"
 )
@@ -19,7 +20,7 @@ type testCard struct {
 }
 
 // firmware returns an image that its name tells from all others.
-func firmware(name string, mac fwimage.MAC) testimage.Spec {
+func labelled(name string, mac fwimage.MAC) testimage.Spec {
 	return imageOf(mac, func(s *testimage.Spec) { s.PSID = name })
 }
 
@@ -58,14 +59,14 @@ func mustBe(t *testing.T, backups []Backup, want ...string) {
 
 func TestBackupsFollowACardThroughItsMACs(t *testing.T) {
 	store := Store{Dir: t.TempDir()}
-	card := testCard{store: store, holds: firmware("A", testimage.Placeholders().MACs[0])}
-	other := testCard{store: store, holds: firmware("other", 0x30)}
+	card := testCard{store: store, holds: labelled("A", testimage.Placeholders().MACs[0])}
+	other := testCard{store: store, holds: labelled("other", 0x30)}
 	other.backUp()
 	mustBe(t, card.history().Backups)
-	card.burn(firmware("B", 0x10), "")
-	card.burn(firmware("C", 0x20), "")
+	card.burn(labelled("B", 0x10), "")
+	card.burn(labelled("C", 0x20), "")
 	mustBe(t, card.history().Backups, "A", "B")
-	if oldest := card.history().Oldest(); oldest == nil || oldest.PSID() != "A" {
+	if oldest := card.history().Oldest(source.Loader{}); oldest == nil || oldest.PSID() != "A" {
 		t.Errorf("the oldest is %v", oldest)
 	}
 }
@@ -76,13 +77,13 @@ func TestAMACIsNotACard(t *testing.T) {
 		then    func(second *testCard)
 		want    []string
 	}{
-		"given the other's MAC": {then: func(c *testCard) { c.burn(firmware("B", 0x10), "") }, want: []string{"B"}},
-		"a clone":               {then: func(c *testCard) { c.holds = firmware("B", 0x10) }, want: []string{"A?"}},
+		"given the other's MAC": {then: func(c *testCard) { c.burn(labelled("B", 0x10), "") }, want: []string{"B"}},
+		"a clone":               {then: func(c *testCard) { c.holds = labelled("B", 0x10) }, want: []string{"A?"}},
 		"a clone with a serial number": {
-			serials: [2]string{"MT1", "MT2"}, then: func(c *testCard) { c.holds = firmware("B", 0x10) },
+			serials: [2]string{"MT1", "MT2"}, then: func(c *testCard) { c.holds = labelled("B", 0x10) },
 		},
 		"given the other's very bytes": {
-			then: func(c *testCard) { c.burn(firmware("A", 0x10), "") }, want: []string{"A?", "B?"},
+			then: func(c *testCard) { c.burn(labelled("A", 0x10), "") }, want: []string{"A?", "B?"},
 		},
 		"the same board, burnt by another tool": {
 			serials: [2]string{"MT1", "MT1"}, then: func(*testCard) {}, want: []string{"A"},
@@ -90,9 +91,9 @@ func TestAMACIsNotACard(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			store := Store{Dir: t.TempDir()}
-			first := testCard{store: store, serial: c.serials[0], holds: firmware("A", 0x10)}
+			first := testCard{store: store, serial: c.serials[0], holds: labelled("A", 0x10)}
 			saved := first.backUp()
-			second := testCard{store: store, serial: c.serials[1], holds: firmware("B", 0x20)}
+			second := testCard{store: store, serial: c.serials[1], holds: labelled("B", 0x20)}
 			c.then(&second)
 			history := second.history()
 			mustBe(t, history.Backups, c.want...)
@@ -100,7 +101,7 @@ func TestAMACIsNotACard(t *testing.T) {
 			if tie := history.TieOf(saved.Path, first.holds.Build()); (tie == OwnBoard) != isSameBoard {
 				t.Errorf("the tie is %d", tie)
 			}
-			if oldest := history.Oldest(); oldest != nil && oldest.PSID() == "A" && !isSameBoard {
+			if oldest := history.Oldest(source.Loader{}); oldest != nil && oldest.PSID() == "A" && !isSameBoard {
 				t.Error("the first card's backup describes the second's board")
 			}
 		})
@@ -108,26 +109,26 @@ func TestAMACIsNotACard(t *testing.T) {
 }
 
 func TestEachStepBackGoesFurther(t *testing.T) {
-	card := testCard{store: Store{Dir: t.TempDir()}, holds: firmware("A", 0x10)}
+	card := testCard{store: Store{Dir: t.TempDir()}, holds: labelled("A", 0x10)}
 	for _, name := range []string{"B", "A", "C"} {
-		card.burn(firmware(name, 0x10), "")
+		card.burn(labelled(name, 0x10), "")
 	}
 	for _, want := range []string{"A", "B", "A"} {
 		next := card.history().StepsBack()[0]
-		card.begin(firmware(next.PSID, 0x10), next.Path) // The power fails, and nothing has changed.
+		card.begin(labelled(next.PSID, 0x10), next.Path) // The power fails, and nothing has changed.
 		next = card.history().StepsBack()[0]
 		mustBe(t, []Backup{next}, want)
-		card.burn(firmware(next.PSID, 0x10), next.Path)
+		card.burn(labelled(next.PSID, 0x10), next.Path)
 	}
 	mustBe(t, card.history().StepsBack())
 }
 
 func TestACutBurnTiesADamagedCardAtItsAddress(t *testing.T) {
-	card := testCard{store: Store{Dir: t.TempDir()}, holds: firmware("A", 0x10)}
-	card.begin(firmware("B", 0x10), "")
+	card := testCard{store: Store{Dir: t.TempDir()}, holds: labelled("A", 0x10)}
+	card.begin(labelled("B", 0x10), "")
 	mustBe(t, card.store.HistoryOf(Record{Damage: "erased"}).Backups, "A")
 	mustBe(t, card.store.HistoryOf(Record{Damage: "erased", Device: "another slot"}).Backups)
-	stranger := Record{Damage: "a wrong CRC", Identity: firmware("C", 0x30).Identity}
+	stranger := Record{Damage: "a wrong CRC", Identity: labelled("C", 0x30).Identity}
 	mustBe(t, card.store.HistoryOf(stranger).Backups)
 }
 
@@ -141,17 +142,17 @@ func TestWhatMayHideABackupIsAProblem(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			card := testCard{store: Store{Dir: t.TempDir()}, holds: firmware("A", 0x10)}
+			card := testCard{store: Store{Dir: t.TempDir()}, holds: labelled("A", 0x10)}
 			first := card.backUp()
-			card.burn(firmware("B", 0x20), "")
-			card.burn(firmware("C", 0x20), "")
+			card.burn(labelled("B", 0x20), "")
+			card.burn(labelled("C", 0x20), "")
 			if err := harm(first); err != nil {
 				t.Fatal(err)
 			}
-			if history := card.history(); len(history.Problems) != 1 || history.Oldest() != nil {
+			if history := card.history(); len(history.Problems) != 1 || history.Oldest(source.Loader{}) != nil {
 				t.Errorf("the problems are %v", history.Problems)
 			}
-			other := testCard{store: card.store, holds: firmware("other", 0x30)}
+			other := testCard{store: card.store, holds: labelled("other", 0x30)}
 			if problems := other.history().Problems; len(problems) > 0 {
 				t.Errorf("another card has the problems %v", problems)
 			}

@@ -14,6 +14,7 @@ import (
 
 	"fwkit/internal/identity"
 	"fwkit/internal/safefile"
+	"fwkit/internal/source"
 )
 
 const (
@@ -77,7 +78,7 @@ func (s Store) SaveOnce(image []byte, record Record) (Backup, error) {
 	}
 	newest := earlier[len(earlier)-1]
 	if newest.SHA256 == record.SHA256 && newest.Serial == record.Serial && maps.Equal(newest.Settings, record.Settings) {
-		if _, err := Open(newest.Path); err == nil {
+		if _, err := Open(source.Loader{}, newest.Path); err == nil {
 			return newest, nil
 		}
 	}

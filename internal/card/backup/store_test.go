@@ -8,6 +8,7 @@ import (
 
 	"fwkit/fwimage"
 	"fwkit/internal/identity"
+	"fwkit/internal/source"
 	"fwkit/internal/testkit/judge"
 	"fwkit/internal/testkit/testimage"
 	"fwkit/profiles"
@@ -75,7 +76,7 @@ func TestOpenRefusesWhatItsRecordDoesNotVouchFor(t *testing.T) {
 		if err := os.WriteFile(recordPath(saved.Path), []byte(record), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		if _, err := Open(saved.Path); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := Open(source.Loader{}, saved.Path); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: %v", record, err)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"os"
 
+	"fwkit/internal/card"
 	"fwkit/internal/card/mstflint"
 	"fwkit/internal/finding"
 )
@@ -42,17 +43,16 @@ type Outcome struct {
 
 // Apply makes the calls, stops at the first that fails, and reads the settings back. It takes
 // no context, because stopping halfway would leave a part of the change.
-func (p *Plan) Apply() Outcome {
+func (p *Plan) Apply(claimed *card.Session) Outcome {
 	if p.erases {
-		return p.erase()
+		return erase(claimed)
 	}
-	failure := Explain(p.makeCalls())
-	claimed := p.card.claimed
+	failure := p.makeCalls(claimed)
 	claimed.ReadSettings(context.Background())
-	settings := p.card.withTrueSizes(claimed.Settings, claimed.Stored, claimed.StoredErr)
+	settings := target{claimed.State}.settings()
 	err := claimed.SettingsErr
 	if err != nil {
-		unread := fmt.Errorf("the settings cannot be read back: %w", Explain(err))
+		unread := fmt.Errorf("the settings cannot be read back: %w", err)
 		if failure != nil {
 			unread = fmt.Errorf("%w; then %w", failure, unread)
 		}
@@ -73,8 +73,7 @@ func (p *Plan) Apply() Outcome {
 	return outcome
 }
 
-func (p *Plan) erase() Outcome {
-	claimed := p.card.claimed
+func erase(claimed *card.Session) Outcome {
 	failure := claimed.Tool.EraseSettings(claimed.ToolName, claimed.Locks())
 	records, err := claimed.ReadStored(context.Background())
 	switch {
@@ -86,8 +85,7 @@ func (p *Plan) erase() Outcome {
 	return Outcome{State: Stored, Failure: failure}
 }
 
-func (p *Plan) makeCalls() error {
-	claimed := p.card.claimed
+func (p *Plan) makeCalls(claimed *card.Session) error {
 	if p.Resets {
 		if err := claimed.Tool.Reset(claimed.ToolName, claimed.Locks()); err != nil {
 			return err
@@ -135,7 +133,7 @@ func (p *Plan) NextSteps(state State) []finding.Step {
 		}
 		return steps
 	case Unknown:
-		return []finding.Step{p.fwkitStep("It is not known what is stored. Look again before you reboot:", "config")}
+		return []finding.Step{p.card.Suggest("It is not known what is stored. Look again before you reboot:", "config")}
 	default:
 		return nil
 	}
@@ -143,7 +141,7 @@ func (p *Plan) NextSteps(state State) []finding.Step {
 
 // driverOptionSteps points to the file of an earlier DriverOptionStep, which would now get in the way.
 func (p *Plan) driverOptionSteps() []finding.Step {
-	file := driverOptionFile(p.card.access.Host)
+	file := driverOptionFile(p.card.Host)
 	if _, err := os.Stat(file); err != nil || p.portTypes == nil {
 		return nil
 	}

@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	"fwkit/internal/card/mstflint"
-	"fwkit/internal/offer"
 )
 
 func TestEveryOrderKeepsTheBARLimit(t *testing.T) {
@@ -35,17 +34,5 @@ func TestEveryOrderKeepsTheBARLimit(t *testing.T) {
 				t.Fatalf("%v to %v: the calls end at %v", stored, wanted, now)
 			}
 		}
-	}
-}
-
-func TestStoredPortTypesAreUnknownUnlessShown(t *testing.T) {
-	for _, settings := range []mstflint.Settings{nil, {"SRIOV_EN": "True(1)"}, {"LINK_TYPE_P1": "N/A"}} {
-		if types, known := StoredPortTypes(settings); known {
-			t.Errorf("%v gives %v", settings, types)
-		}
-	}
-	types, known := StoredPortTypes(mstflint.Settings{"LINK_TYPE_P1": "VPI(3)", "LINK_TYPE_P2": "IB(1)"})
-	if !known || !slices.Equal(types, []offer.PortType{offer.Auto, offer.InfiniBand}) {
-		t.Error(types, known)
 	}
 }

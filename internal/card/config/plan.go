@@ -1,10 +1,11 @@
 package config
 
 import (
-	"context"
 	"fmt"
 	"maps"
 
+	"fwkit/internal/card"
+	"fwkit/internal/card/mstflint"
 	"fwkit/internal/finding"
 	"fwkit/internal/offer"
 	"fwkit/internal/stored"
@@ -16,13 +17,14 @@ type Plan struct {
 	// Resets says that all stored settings are forgotten first, the hidden ones too.
 	Resets bool
 	// Offer is what the ports will offer afterwards. It is nil if the image cannot be read.
-	Offer *offer.Card
+	Offer *offer.Offer
 	Notes []string
 
-	card    *Card
-	request Request
+	card     target
+	defaults func() (mstflint.Settings, error)
+	request  Request
 	// portTypes has the requested type of each port, or is nil.
-	portTypes      []offer.PortType
+	portTypes      []stored.PortType
 	stored, wanted values
 	calls          []call
 	// erases says that mstflint makes the reset, because mstconfig cannot.
@@ -36,27 +38,28 @@ func (p *Plan) note(format string, args ...any) {
 	p.Notes = append(p.Notes, fmt.Sprintf(format, args...))
 }
 
-// Plan works out how to carry out a request. A request that cannot work, or would do harm,
-// gives a *Refusal.
-func (c *Card) Plan(ctx context.Context, request Request) (*Plan, error) {
+// NewPlan works out how to carry out a request. defaults asks mstconfig for the firmware's own values.
+// A request that cannot work, or would do harm, gives a *Refusal.
+func NewPlan(state card.State, request Request, defaults func() (mstflint.Settings, error)) (*Plan, error) {
+	c := target{state}
 	portTypes, err := request.typesForEachPort(c.portCount())
 	if err != nil {
 		return nil, err
 	}
-	p := &Plan{card: c, request: request, portTypes: portTypes, stored: valuesOf(c.Settings)}
+	p := &Plan{card: c, request: request, portTypes: portTypes, stored: valuesOf(c.settings()), defaults: defaults}
 	if err := p.checkCardBoots(); err != nil {
 		return nil, err
 	}
-	if request.Reset && c.SettingsErr != nil && c.image != nil {
+	if request.Reset && c.SettingsErr != nil && c.Firmware != nil {
 		return p, p.planErasing()
 	}
 	if err := p.checkMstconfigWorks(); err != nil {
 		return nil, err
 	}
 	if request.Reset {
-		err = p.planReset(ctx)
+		err = p.planReset()
 	} else {
-		err = p.planChanges(ctx)
+		err = p.planChanges()
 	}
 	if err != nil {
 		return nil, err
@@ -77,18 +80,18 @@ func (c *Card) Plan(ctx context.Context, request Request) (*Plan, error) {
 	return p, nil
 }
 
-func (p *Plan) planReset(ctx context.Context) error {
-	if err := p.startFromDefaults(ctx); err != nil {
+func (p *Plan) planReset() error {
+	if err := p.startFromDefaults(); err != nil {
 		return err
 	}
 	return p.checkSizes()
 }
 
 // startFromDefaults begins the plan with a reset.
-func (p *Plan) startFromDefaults(ctx context.Context) error {
-	defaults, err := p.card.claimed.Tool.Defaults(ctx, p.card.claimed.ToolName)
+func (p *Plan) startFromDefaults() error {
+	defaults, err := p.defaults()
 	if err != nil {
-		return refuse(fmt.Sprintf("the firmware's own settings cannot be read: %v", Explain(err)),
+		return refuse(fmt.Sprintf("the firmware's own settings cannot be read: %v", err),
 			finding.Say("Try again."))
 	}
 	p.Resets = true
@@ -99,8 +102,8 @@ func (p *Plan) startFromDefaults(ctx context.Context) error {
 // planErasing plans a reset through mstflint. Its own command for that crashes from release 4.30 on,
 // so the user cannot be sent there.
 func (p *Plan) planErasing() error {
-	own := p.card.image.Offer()
-	if problem := own.Sizes.NewProblem(own.SizesWith(p.card.claimed.Stored)); problem != "" {
+	own := offer.ByRules(p.card.Firmware)
+	if problem := own.Sizes.NewProblem(own.WithStored(p.card.Stored).Sizes); problem != "" {
 		return refuseSizesOfImage(problem)
 	}
 	p.Resets = true
@@ -110,7 +113,7 @@ func (p *Plan) planErasing() error {
 	return nil
 }
 
-func (p *Plan) planChanges(ctx context.Context) error {
+func (p *Plan) planChanges() error {
 	p.wanted = maps.Clone(p.stored)
 	p.wantSaved()
 	for _, want := range []func() error{p.wantPortTypes, p.wantVFs, p.wantBootROM} {
@@ -123,7 +126,7 @@ func (p *Plan) planChanges(ctx context.Context) error {
 	}
 	calls, possible := orderCalls(p.asMstconfigSees(), p.wanted, p.storesBAR())
 	if !possible {
-		return p.planThroughReset(ctx)
+		return p.planThroughReset()
 	}
 	p.calls = calls
 	return nil
@@ -131,9 +134,9 @@ func (p *Plan) planChanges(ctx context.Context) error {
 
 // planThroughReset reaches values that are over the BAR limit. mstconfig does not store them,
 // but they are the defaults of some cards, and so stand in those cards' backups.
-func (p *Plan) planThroughReset(ctx context.Context) error {
+func (p *Plan) planThroughReset() error {
 	wanted := p.wanted
-	if err := p.startFromDefaults(ctx); err != nil {
+	if err := p.startFromDefaults(); err != nil {
 		return err
 	}
 	calls, possible := orderCalls(p.wanted, wanted, false)

@@ -1,7 +1,6 @@
 package config
 
 import (
-	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -10,73 +9,17 @@ import (
 	"al.essio.dev/pkg/shellescape"
 
 	"fwkit/internal/card"
-	"fwkit/internal/card/mstflint"
 	"fwkit/internal/finding"
-	"fwkit/internal/offer"
+	"fwkit/internal/prose"
+	"fwkit/internal/stored"
 )
-
-// The values of LINK_TYPE. The driver's port_type_array uses the first two as well.
-const (
-	linkInfiniBand = 1
-	linkEthernet   = 2
-	linkVPI        = 3
-)
-
-func linkType(portType offer.PortType) int {
-	switch portType {
-	case offer.InfiniBand:
-		return linkInfiniBand
-	case offer.Ethernet:
-		return linkEthernet
-	default:
-		return linkVPI
-	}
-}
-
-func portTypeOf(linkType int) offer.PortType {
-	switch linkType {
-	case linkInfiniBand:
-		return offer.InfiniBand
-	case linkEthernet:
-		return offer.Ethernet
-	default:
-		return offer.Auto
-	}
-}
-
-// TypeWord returns the word that users type for a port type: ib, eth or auto.
-func TypeWord(portType offer.PortType) string { return cmp.Or(string(portType), "auto") }
-
-// TypeOfWord returns the port type for one of the words of TypeWord.
-func TypeOfWord(word string) offer.PortType {
-	if word == TypeWord(offer.Auto) {
-		return offer.Auto
-	}
-	return offer.PortType(word)
-}
-
-// StoredPortTypes returns the port types in mstconfig's settings, from port 1 on, for
-// offer.Card.WithStored. They are unknown if mstconfig failed, and also if it shows no port
-// type: firmware with one protocol hides what an earlier firmware has stored.
-func StoredPortTypes(settings mstflint.Settings) (types []offer.PortType, known bool) {
-	for _, name := range portSettings(settings, linkTypeName) {
-		value, isNumber := settings.Number(name)
-		if !isNumber {
-			return nil, false
-		}
-		types = append(types, portTypeOf(value))
-	}
-	return types, len(types) > 0
-}
 
 // PortChoice is a choice of port types that the user should make. It gives the commands for it.
 type PortChoice struct {
-	Host   card.Host
-	Device string
+	Host card.Host
+	finding.Target
 	// Types has one type for each port of the card.
-	Types []offer.PortType
-	// Flags are those that fwkit needs to find the same mstflint again.
-	Flags []string
+	Types []stored.PortType
 }
 
 // Steps returns the way through mstconfig, or through the driver where mstconfig does not work.
@@ -95,18 +38,17 @@ func DriverLimitStep() finding.Step {
 
 // ConfigStep returns the `fwkit config` command, which stores the types on the card.
 func (c PortChoice) ConfigStep() finding.Step {
-	words := slices.Compact(c.spell(TypeWord))
-	command := card.Command("config", c.Device, []string{"--port-type", strings.Join(words, ",")}, c.Flags)
-	return finding.Run("Store the port type on the card, and then reboot:", command...)
+	words := slices.Compact(prose.Words(c.Types))
+	return c.Suggest("Store the port type on the card, and then reboot:", "config", "--port-type", strings.Join(words, ","))
 }
 
 // DriverOptionStep returns the command that has the Linux driver choose the types at every boot.
 func (c PortChoice) DriverOptionStep() finding.Step {
-	numbers := c.spell(func(portType offer.PortType) string {
-		if portType == offer.Auto {
+	numbers := c.spell(func(portType stored.PortType) string {
+		if portType == stored.Auto {
 			return "0" // `modinfo mlx4_core` calls it HW_DEFAULT
 		}
-		return fmt.Sprint(linkType(portType))
+		return fmt.Sprint(portType.Number())
 	})
 	option := "options mlx4_core port_type_array=" + strings.Join(numbers, ",")
 	return finding.Run("As root, let the Linux driver choose the port type at every boot, for all ConnectX-3 cards. "+
@@ -120,7 +62,7 @@ func (c PortChoice) SysfsSteps() []finding.Step {
 	adapter, found := c.Host.Find(c.Device)
 	var steps []finding.Step
 	for i, portType := range c.Types {
-		if !found || portType == offer.Auto {
+		if !found || portType == stored.Auto {
 			continue
 		}
 		file := filepath.Join(c.Host.PCIDir(adapter.Address), fmt.Sprint("mlx4_port", i+1))
@@ -130,7 +72,7 @@ func (c PortChoice) SysfsSteps() []finding.Step {
 	return steps
 }
 
-func (c PortChoice) spell(word func(offer.PortType) string) []string {
+func (c PortChoice) spell(word func(stored.PortType) string) []string {
 	var words []string
 	for _, portType := range c.Types {
 		words = append(words, word(portType))

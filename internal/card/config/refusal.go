@@ -1,35 +1,33 @@
 package config
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"fwkit/internal/finding"
 	"fwkit/internal/offer"
+	"fwkit/internal/stored"
 )
 
 // Refusal says why a request is not carried out. The card is untouched.
-type Refusal struct {
-	Reason string
-	// Next gives another way to the goal, where there is one.
-	Next []finding.Step
+type Refusal = finding.StepsError
+
+func refuse(reason string, next ...finding.Step) error {
+	return finding.WithSteps(errors.New(reason), next...)
 }
-
-func (r *Refusal) Error() string { return r.Reason }
-
-func refuse(reason string, next ...finding.Step) error { return &Refusal{reason, next} }
 
 // checkCardBoots comes first, because every setting, and every way around mstconfig, needs a reboot.
 func (p *Plan) checkCardBoots() error {
-	if p.card.claimed == nil {
+	if p.card.Err != nil {
 		return nil
 	}
-	if p.card.adapter.Recovery {
-		return refuse("the card is in flash recovery", p.fwkitStep("This says how to get it out:", "doctor"))
+	if p.card.Adapter.Recovery {
+		return refuse("the card is in flash recovery", p.card.Suggest("This says how to get it out:", "doctor"))
 	}
-	if err := p.card.claimed.CheckBoots(); err != nil {
-		return refuse(err.Error(), p.fwkitStep("Repair the flash first. This says how:", "doctor"))
+	if err := p.card.CheckBoots(); err != nil {
+		return refuse(err.Error(), p.card.Suggest("Repair the flash first. This says how:", "doctor"))
 	}
 	return nil
 }
@@ -41,7 +39,7 @@ func (p *Plan) checkMstconfigWorks() error {
 	switch {
 	case c.SettingsErr != nil:
 		reason = "the stored settings cannot be changed: " + c.SettingsErr.Error()
-	case c.image != nil && c.image.Offer().UsesStored() == offer.No && !p.request.Reset:
+	case c.Firmware != nil && offer.ByRules(c.Firmware).UsesStored() == offer.No && !p.request.Reset:
 		reason = "this firmware ignores stored settings, because its nv_cfg_en is off"
 	default:
 		return nil
@@ -58,36 +56,36 @@ func (p *Plan) checkMstconfigWorks() error {
 		}
 	}
 	if p.request.VFs != nil && *p.request.VFs > 0 {
-		next = append(next, p.fwkitStep("A patch can give the card's image that many virtual functions:",
+		next = append(next, p.card.Suggest("A patch can give the card's image that many virtual functions:",
 			"flash", "--profile", "sriov", "--set", fmt.Sprint(offer.VFsKey, "=", *p.request.VFs)))
 	}
 	if p.request.BootROM != nil && !*p.request.BootROM {
-		next = append(next, p.planStep("no-rom"))
+		next = append(next, p.planStep(offer.NoROM))
 	}
 	if next == nil {
-		next = append(next, p.fwkitStep("Look for the cause, and for what still works:", "doctor"))
+		next = append(next, p.card.Suggest("Look for the cause, and for what still works:", "doctor"))
 	}
 	return refuse(reason, next...)
 }
 
 // checkImageOffersTypes refuses a type that the image is known not to offer by itself.
 func (p *Plan) checkImageOffersTypes() error {
-	if p.card.image == nil {
-		if p.card.isEthernetOnly() && slices.Contains(p.portTypes, offer.InfiniBand) {
+	if p.card.Firmware == nil {
+		if p.card.isEthernetOnly() && slices.Contains(p.portTypes, stored.InfiniBand) {
 			return refuse("this board's stock firmware has only Ethernet, and no setting can add InfiniBand",
-				p.planStep("infiniband"),
+				p.planStep(offer.InfiniBand),
 				finding.Say("If you have patched it for InfiniBand, the driver can choose the type: see docs/config.md."))
 		}
 		return nil
 	}
-	for i, port := range p.card.image.Offer().Ports {
+	for i, port := range offer.ByRules(p.card.Firmware).Ports {
 		const lacks = "this firmware does not offer %s on port %d, and no setting can add it"
 		switch {
 		case i >= len(p.portTypes): // the running firmware has fewer ports than the image
-		case p.portTypes[i] == offer.InfiniBand && port.InfiniBand == offer.No:
-			return refuse(fmt.Sprintf(lacks, "InfiniBand", port.Number), p.planStep("infiniband"))
-		case p.portTypes[i] == offer.Ethernet && port.Ethernet == offer.No:
-			return refuse(fmt.Sprintf(lacks, "Ethernet", port.Number), p.planStep("ethernet"))
+		case p.portTypes[i] == stored.InfiniBand && port.InfiniBand == offer.No:
+			return refuse(fmt.Sprintf(lacks, "InfiniBand", port.Number), p.planStep(offer.InfiniBand))
+		case p.portTypes[i] == stored.Ethernet && port.Ethernet == offer.No:
+			return refuse(fmt.Sprintf(lacks, "Ethernet", port.Number), p.planStep(offer.Ethernet))
 		}
 	}
 	return nil
@@ -101,20 +99,20 @@ func (p *Plan) explainFixedPortType() error {
 	}
 	c := p.card
 	// A burn that keeps the version and the PSID shows only in this difference.
-	flashHasSetting := c.image != nil && c.image.Offer().Configurable == offer.Yes
-	if c.claimed.AwaitsPowerCycle() || flashHasSetting {
+	flashHasSetting := c.Firmware != nil && offer.ByRules(c.Firmware).Configurable == offer.Yes
+	if c.AwaitsPowerCycle() || flashHasSetting {
 		return refuse("the running firmware has no setting for the port type, and the card's flash holds other firmware",
 			finding.Say("Power off the machine, turn it on again, and repeat this command."))
 	}
 	if p.portsRunOtherType() {
 		return refuse("this firmware has no setting for the port type, and the ports run as another type; "+
 			"an earlier firmware may have stored that",
-			p.fwkitStep("Forget all stored settings, and then reboot:", "config", "--reset"))
+			p.card.Suggest("Forget all stored settings, and then reboot:", "config", "--reset"))
 	}
-	isKnown := c.image != nil && c.image.Offer().Configurable == offer.No
-	if !isKnown && len(c.adapter.Ports) == 0 {
+	isKnown := c.Firmware != nil && offer.ByRules(c.Firmware).Configurable == offer.No
+	if !isKnown && len(c.Adapter.Ports) == 0 {
 		return refuse("this firmware has no setting for the port type",
-			p.fwkitStep("See what the card can become:", "plan"))
+			p.card.Suggest("See what the card can become:", "plan"))
 	}
 	p.note("This firmware has only one protocol, so there is no port type to store.")
 	return nil
@@ -122,12 +120,12 @@ func (p *Plan) explainFixedPortType() error {
 
 // portsRunOtherType reports a port that sysfs shows with another protocol than the requested one.
 func (p *Plan) portsRunOtherType() bool {
-	for _, port := range p.card.adapter.Ports {
+	for _, port := range p.card.Adapter.Ports {
 		if port.Number < 1 || port.Number > len(p.portTypes) {
 			continue
 		}
 		wanted := p.portTypes[port.Number-1]
-		if (wanted == offer.InfiniBand && port.IsEthernet()) || (wanted == offer.Ethernet && port.IsInfiniBand()) {
+		if (wanted == stored.InfiniBand && port.IsEthernet()) || (wanted == stored.Ethernet && port.IsInfiniBand()) {
 			return true
 		}
 	}
@@ -141,34 +139,22 @@ func (p *Plan) checkPorts() error {
 	if !p.Resets && !setsPortTypes && !slices.ContainsFunc(p.Changes, isPortType) {
 		return nil
 	}
-	if p.card.image == nil {
+	if p.card.Firmware == nil {
 		p.note("The card's image cannot be read, so the port types are not checked against the firmware's rules.")
 		return nil
 	}
 	after := p.card.offerWith(p.wanted)
 	p.Offer = &after
-	for _, port := range after.Ports {
-		switch {
-		case port.OffersNothing():
-			return refuse(fmt.Sprintf("port %d would offer neither InfiniBand nor Ethernet, because its board type "+
-				"(HAWK3) never offers InfiniBand; choose Ethernet for it", port.Number))
-		case port.Refused:
-			return refuse(fmt.Sprintf("the firmware would refuse to start port %d, because Ethernet firmware runs "+
-				"InfiniBand only on all ports together; choose one type for all ports", port.Number))
-		}
+	if trap, found := offer.Find(offer.Traps(p.card.Firmware, after), offer.NoProtocol); found {
+		return refuse(trap.String())
 	}
 	return nil
 }
 
 func (p *Plan) portChoice() PortChoice {
-	return PortChoice{Host: p.card.access.Host, Device: p.card.Device, Types: p.portTypes, Flags: p.card.access.Flags}
+	return PortChoice{Host: p.card.Host, Target: p.card.Target, Types: p.portTypes}
 }
 
-// fwkitStep suggests another fwkit command for the same card.
-func (p *Plan) fwkitStep(text, command string, args ...string) finding.Step {
-	return p.card.access.Suggest(text, command, p.card.Device, args...)
-}
-
-func (p *Plan) planStep(goal string) finding.Step {
-	return p.fwkitStep("See whether other firmware can do this:", "plan", "--want", goal)
+func (p *Plan) planStep(goal offer.Goal) finding.Step {
+	return p.card.Suggest("See whether other firmware can do this:", "plan", "--want", string(goal))
 }

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"fwkit/internal/card"
 	"fwkit/internal/card/mstflint"
 	"fwkit/internal/finding"
 	"fwkit/internal/offer"
@@ -13,7 +14,7 @@ type Report struct {
 	// Settings are what the card holds at the end of the run, or nil if that is unknown.
 	Settings mstflint.Settings `json:"settings"`
 	// Offer is what the ports offer with the shown or planned settings, or nil if that is unknown.
-	Offer   *offer.Card    `json:"offer,omitempty"`
+	Offer   *offer.Offer   `json:"offer,omitempty"`
 	Resets  bool           `json:"reset"`
 	Changes []Change       `json:"changes"`
 	Reason  string         `json:"reason,omitempty"` // of a refusal
@@ -21,17 +22,18 @@ type Report struct {
 	Next    []finding.Step `json:"next"`
 }
 
-// Report describes the card as it is, with no State yet.
-func (c *Card) Report() Report {
+// NewReport describes the card as it is, with no State yet.
+func NewReport(state card.State) Report {
+	c := target{state}
 	report := Report{
 		Device:   c.Device,
-		Settings: c.Settings,
+		Settings: c.settings(),
 		Changes:  []Change{},
 		Notes:    []string{},
 		Next:     []finding.Step{},
 	}
-	if types, known := StoredPortTypes(c.Settings); known && c.image != nil {
-		report.Offer = new(c.image.Offer().WithStored(types...))
+	if c.Firmware != nil && c.StoredErr == nil {
+		report.Offer = new(c.Offer())
 	}
 	return report
 }
@@ -39,7 +41,7 @@ func (c *Card) Report() Report {
 // AddRefusal records that the request was refused.
 func (r *Report) AddRefusal(refusal *Refusal) {
 	r.State = Refused
-	r.Reason = refusal.Reason
+	r.Reason = refusal.Error()
 	r.Next = append(r.Next, refusal.Next...)
 }
 

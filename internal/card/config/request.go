@@ -8,12 +8,13 @@ import (
 	"fwkit/internal/card/mstflint"
 	"fwkit/internal/offer"
 	"fwkit/internal/prose"
+	"fwkit/internal/stored"
 )
 
 // Request is what the user wants stored. What it leaves out stays as it is.
 type Request struct {
 	// PortTypes has one type for all ports, or one for each.
-	PortTypes []offer.PortType
+	PortTypes []stored.PortType
 	// VFs is the number of virtual functions. 0 turns SR-IOV off.
 	VFs     *int
 	BootROM *bool
@@ -37,7 +38,7 @@ func (e *PortCountError) Error() string {
 }
 
 // typesForEachPort repeats a single type for all ports.
-func (r Request) typesForEachPort(ports int) ([]offer.PortType, error) {
+func (r Request) typesForEachPort(ports int) ([]stored.PortType, error) {
 	switch len(r.PortTypes) {
 	case 0, ports:
 		return r.PortTypes, nil
@@ -75,7 +76,7 @@ func (p *Plan) wantPortTypes() error {
 	}
 	for i, name := range names {
 		// The firmware also looks at the second type on a card with one port.
-		p.wanted[name] = linkType(p.portTypes[min(i, len(p.portTypes)-1)])
+		p.wanted[name] = p.portTypes[min(i, len(p.portTypes)-1)].Number()
 	}
 	return nil
 }
@@ -87,7 +88,7 @@ func (p *Plan) wantBootROM() error {
 	}
 	names := portSettings(p.card.Settings, bootROMName)
 	if names == nil {
-		return refuse("the running firmware does not offer a setting for the boot ROM", p.planStep("no-rom"))
+		return refuse("the running firmware does not offer a setting for the boot ROM", p.planStep(offer.NoROM))
 	}
 	for _, name := range names {
 		p.wanted[name] = 0
@@ -95,7 +96,7 @@ func (p *Plan) wantBootROM() error {
 			p.wanted[name] = 1
 		}
 	}
-	if *on && p.card.image != nil && p.card.image.Image.ROM() == nil {
+	if *on && p.card.Firmware != nil && p.card.Firmware.Image.ROM() == nil {
 		p.note("The card's image has no boot ROM, so there is nothing for this setting to turn on.")
 	}
 	return nil

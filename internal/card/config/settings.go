@@ -1,12 +1,14 @@
 package config
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
 
 	"fwkit/internal/card/mstflint"
 	"fwkit/internal/offer"
+	"fwkit/internal/stored"
 )
 
 // The names of mstconfig's settings. The last two have one setting for each port.
@@ -78,7 +80,7 @@ type Change struct {
 func Meaning(name string, value int) string {
 	switch name {
 	case linkTypeName + "_P1", linkTypeName + "_P2":
-		return TypeWord(portTypeOf(value))
+		return string(cmp.Or(stored.PortTypeOf(value), stored.Auto))
 	case sriovName, bootROMName + "_P1", bootROMName + "_P2":
 		if value == 0 {
 			return "off"

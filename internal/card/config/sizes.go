@@ -15,13 +15,13 @@ import (
 
 // withTrueSizes corrects the sizes that mstconfig shows. mstconfig also shows a stored BAR size that the
 // firmware ignores, and with nothing stored it shows the running firmware's sizes and not the image's.
-func (c *Card) withTrueSizes(shown mstflint.Settings, records stored.Records, recordsErr error) mstflint.Settings {
-	if _, isShown := shown[barName]; !isShown || c.image == nil || recordsErr != nil {
+func (c target) withTrueSizes(shown mstflint.Settings, records stored.Records, recordsErr error) mstflint.Settings {
+	if _, isShown := shown[barName]; !isShown || c.Firmware == nil || recordsErr != nil {
 		return shown
 	}
-	own := c.image.Offer()
+	own := offer.ByRules(c.Firmware)
 	corrected := maps.Clone(shown)
-	if sizes := own.SizesWith(records); !sizes.Assumed {
+	if sizes := own.WithStored(records).Sizes; !sizes.Assumed {
 		corrected[barName] = strconv.Itoa(sizes.LogBAR)
 	}
 	if _, _, isStored := records.SRIOV(); !isStored && own.SRIOV != offer.Unknown && own.VFs != 0 {
@@ -41,7 +41,7 @@ func (p *Plan) wantVFs() error {
 		return nil
 	}
 	if _, shown := p.wanted[sriovName]; !shown {
-		return refuse("the running firmware does not offer the SR-IOV settings", p.planStep("sriov"))
+		return refuse("the running firmware does not offer the SR-IOV settings", p.planStep(offer.SRIOV))
 	}
 	if *vfs == 0 {
 		p.wanted[sriovName] = 0
@@ -69,7 +69,7 @@ func (p *Plan) storesBAR() bool {
 	if sizes.VFs == 0 || !sizes.WithinLimit() {
 		return false
 	}
-	records := p.card.claimed.Stored
+	records := p.card.Stored
 	_, _, hasVFs := records.SRIOV()
 	log, hasBAR := records.LogBAR()
 	lacksBAR := hasVFs && (!hasBAR || log != sizes.LogBAR)
@@ -81,7 +81,7 @@ func (p *Plan) asMstconfigSees() values {
 	if p.wanted.sizes() == p.stored.sizes() && !p.storesBAR() {
 		return p.stored
 	}
-	return valuesOf(p.card.claimed.Settings)
+	return valuesOf(p.card.Settings)
 }
 
 // checkSizes refuses a backup's values, or a reset, with which the host may not boot.

@@ -7,11 +7,10 @@ import (
 	"fwkit/internal/card/gate"
 	"fwkit/internal/card/mstflint"
 	"fwkit/internal/compare"
-	"fwkit/internal/source"
 )
 
 // compose makes the image that the card must hold afterwards, and the command that burns exactly that.
-func (p *Plan) compose(request Request, facts gate.Card) error {
+func (p *Plan) compose(request Request) error {
 	c := p.Card
 	// mstflint would burn trailing bytes too, and would trust a stale size word.
 	file := request.Image.Image.Repacked()
@@ -22,7 +21,7 @@ func (p *Plan) compose(request Request, facts gate.Card) error {
 	}
 	// The VSD of the card's own image is left whole, because it may go on behind a NUL.
 	isCardsOwn := request.restore != nil || request.MadeFromCard
-	if !isCardsOwn && c.Image != nil && c.Image.Image.HasSound(fwimage.SectionImageInfo) {
+	if !isCardsOwn && c.Firmware != nil && c.Firmware.Image.HasSound(fwimage.SectionImageInfo) {
 		composed, err = composed.WithVSD(c.Info().VSD)
 		if err != nil {
 			return err
@@ -33,14 +32,14 @@ func (p *Plan) compose(request Request, facts gate.Card) error {
 	p.burn = mstflint.Burn{
 		Device:          c.ToolName,
 		File:            filepath.Join(c.Dir, "image.bin"),
-		NoFailsafe:      gate.NeedsNoFailsafe(facts, file),
+		NoFailsafe:      gate.NeedsNoFailsafe(c.State, file),
 		AllowPSIDChange: c.Info().PSID != p.PSID || c.Query.PSID != p.PSID || c.Info().ConfigPad != file.Info().ConfigPad,
 		Identity:        p.Identity,
 		Locks:           c.Locks(),
 	}
 	p.Command = append([]string{c.Tool.Path}, p.burn.Args()...)
-	if c.Image != nil {
-		p.Diff = compare.Sources(c.Image, source.OfImage(request.Image.Name, composed, c.Maps...))
+	if c.Firmware != nil {
+		p.Diff = compare.Sources(c.Firmware, request.Image.WithImage(request.Image.Name, composed))
 	}
 	return nil
 }

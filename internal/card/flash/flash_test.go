@@ -15,8 +15,8 @@ import (
 	"fwkit/fwimage"
 	"fwkit/internal/card/gate"
 	"fwkit/internal/finding"
+	"fwkit/internal/firmware"
 	"fwkit/internal/identity"
-	"fwkit/internal/source"
 	"fwkit/internal/testkit/judge"
 	"fwkit/internal/testkit/simcard"
 )
@@ -51,7 +51,7 @@ func TestRunStopsBeforeTheBurn(t *testing.T) {
 			r := newRig(t, own(stock()).Build())
 			card := r.open()
 			defer card.Close()
-			request := Request{Image: card.Image, MadeFromCard: true, Identity: identity.Choice{MAC: new(otherMAC)}}
+			request := Request{Image: card.Firmware, MadeFromCard: true, Identity: identity.Choice{MAC: new(otherMAC)}}
 			plan := judge.Must(PlanImage(t.Context(), card, request))
 			options := confirmed()
 			c.change(plan, &options)
@@ -70,7 +70,7 @@ func TestRunStopsBeforeTheBurn(t *testing.T) {
 func TestPlanningFails(t *testing.T) {
 	card := newRig(t, own(stock()).Build()).open()
 	defer card.Close()
-	image := source.OfImage("image", newer(stock()).Image())
+	image := firmware.OfImage("image", newer(stock()).Image())
 
 	_, err := PlanImage(t.Context(), card, Request{Image: image, Identity: identity.Choice{MAC: new(fwimage.MAC(0))}})
 	mustSay(t, err, "must not be zero")

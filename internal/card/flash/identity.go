@@ -13,7 +13,7 @@ import (
 
 // chooseIdentity keeps the card's identity, except for what the user has asked for and what the
 // card lacks. The notes tell the user what it has decided. The gate judges the result.
-func chooseIdentity(c *card.Card, request Request) (id fwimage.Identity, notes []string, err error) {
+func chooseIdentity(c *card.Session, request Request) (id fwimage.Identity, notes []string, err error) {
 	notes = []string{}
 	own, known := c.Identity()
 	if !known {
@@ -44,7 +44,7 @@ func chooseIdentity(c *card.Card, request Request) (id fwimage.Identity, notes [
 		return id, notes, nil
 	}
 
-	if identity.Unset(id) && request.Image.Offer().Any(offer.Port.OffersInfiniBand) {
+	if identity.Unset(id) && offer.ByRules(request.Image).Any(offer.Port.OffersInfiniBand) {
 		id.GUIDs = identity.GUIDsFromMAC(id.MACs[0])
 		notes = append(notes, fmt.Sprintf("The card has no GUIDs, and InfiniBand needs them. "+
 			"They are derived from its MAC, so the node GUID will be %s.", id.GUIDs[0]))
@@ -62,7 +62,7 @@ func chooseIdentity(c *card.Card, request Request) (id fwimage.Identity, notes [
 
 // otherCardWith looks for a backup that has the MAC which the card is to get, and that does not
 // seem to be this card's. A card may have changed its slot, so this proves nothing.
-func otherCardWith(c *card.Card, planned fwimage.Identity) (backup.Backup, bool) {
+func otherCardWith(c *card.Session, planned fwimage.Identity) (backup.Backup, bool) {
 	current, _ := c.Identity()
 	mac, isOwn := identity.OwnMAC(planned)
 	if !isOwn || mac == current.MACs[0] {
@@ -87,7 +87,7 @@ func isOfAnotherCard(inFile, planned fwimage.Identity) bool {
 }
 
 // placeholderNote points to a backup from the same slot, though that may be another card's.
-func placeholderNote(c *card.Card) string {
+func placeholderNote(c *card.Session) string {
 	const note = "The card has placeholder GUIDs or MACs, which other cards may share. Give those on its sticker " +
 		"with --guid and --mac, or take them from an earlier backup with --identity-from."
 	address := c.Address()

@@ -17,13 +17,13 @@ import (
 	"fwkit/internal/card/mstflint"
 	"fwkit/internal/compare"
 	"fwkit/internal/finding"
+	"fwkit/internal/firmware"
 	"fwkit/internal/identity"
-	"fwkit/internal/source"
 )
 
 // Request is what the user has asked for.
 type Request struct {
-	Image *source.Source
+	Image *firmware.Firmware
 	// Notes say what the user should know about the image. They join those of the gate.
 	Notes []string
 	// MadeFromCard says that the image is the card's own, perhaps with changes.
@@ -53,8 +53,8 @@ type Plan struct {
 	// UpToDate says that the card holds the image and the identity already.
 	UpToDate bool `json:"-"`
 	// Card is what was read, and Target is the image that was asked for.
-	Card   *card.Card     `json:"-"`
-	Target *source.Source `json:"-"`
+	Card   *card.Session      `json:"-"`
+	Target *firmware.Firmware `json:"-"`
 
 	burn     mstflint.Burn
 	composed *fwimage.Image // what mstflint is given, and what the card must hold afterwards
@@ -62,23 +62,23 @@ type Plan struct {
 }
 
 // Read reads a card before a burn is planned. A failure is left for the gate to report.
-func Read(ctx context.Context, c *card.Card) {
+func Read(ctx context.Context, c *card.Session) {
 	_ = c.Read(ctx, card.ToBackUp)
 	c.ReadSettings(ctx)
 }
 
 // OwnImage returns what a card holds, as the start of a burn that changes it. A wrong full-image
 // CRC is put right if nothing else is wrong: the card has booted with it, and a burn writes it anew.
-func OwnImage(c *card.Card) *source.Source {
-	image := c.Image.Image
-	if !image.Has(fwimage.BadImageCRC) || !c.Image.CanBoot() || image.Has(fwimage.StaleSize) {
-		return c.Image // repacking would also wipe out a stale size word, which is a sign of an edit
+func OwnImage(c *card.Session) *firmware.Firmware {
+	image := c.Firmware.Image
+	if !image.Has(fwimage.BadImageCRC) || !c.Firmware.CanBoot() || image.Has(fwimage.StaleSize) {
+		return c.Firmware // repacking would also wipe out a stale size word, which is a sign of an edit
 	}
-	return source.OfImage(c.Image.Name, image.Repacked(), c.Maps...)
+	return c.Firmware.WithImage(c.Firmware.Name, image.Repacked())
 }
 
 // PlanImage backs up a card that Read has read, and has the gate judge the request.
-func PlanImage(ctx context.Context, c *card.Card, request Request) (*Plan, error) {
+func PlanImage(ctx context.Context, c *card.Session, request Request) (*Plan, error) {
 	id, notes, err := chooseIdentity(c, request)
 	if err != nil {
 		return nil, err
@@ -88,14 +88,13 @@ func PlanImage(ctx context.Context, c *card.Card, request Request) (*Plan, error
 		Device: c.Device, Image: request.Image.Name, PSID: request.Image.PSID(), Identity: id,
 		Card: c, Target: request.Image, backTo: request.backTo,
 	}
-	history := c.History()
 	burn := gate.Burn{
-		Card: factsOf(c, history, id), Image: request.Image,
+		Card: stateFor(c, id), Image: request.Image,
 		Identity: id, IdentityGiven: request.Identity.Complete(),
 		Recover: request.Recover, Restore: request.restore, Allow: request.Allow,
 	}
 	if burn.Damage() == nil {
-		if err := p.compose(request, burn.Card); err != nil {
+		if err := p.compose(request); err != nil {
 			return nil, fmt.Errorf("%s: %w", request.Image.Name, err)
 		}
 		p.UpToDate = p.holdsAlready(request)
@@ -112,11 +111,14 @@ func PlanImage(ctx context.Context, c *card.Card, request Request) (*Plan, error
 	burn.BackupErr = p.backUp(request)
 	burn.BackedUp = burn.BackupErr == nil
 	p.Verdict = gate.Check(burn)
-	p.Notes = slices.Concat(p.Notes, notes, p.notesOnCard(history))
+	p.Notes = slices.Concat(p.Notes, notes, p.notesOnCard())
+	if p.Diff != nil && p.Board != nil {
+		p.Diff.JudgeBoard(*p.Board) // The card's oldest backup may have decided.
+	}
 	return p, nil
 }
 
-func (p *Plan) notesOnCard(history backup.History) []string {
+func (p *Plan) notesOnCard() []string {
 	c := p.Card
 	notes := []string{}
 	if p.Backup != "" && c.Damage() != nil {
@@ -128,7 +130,7 @@ func (p *Plan) notesOnCard(history backup.History) []string {
 	if c.TwoImages {
 		notes = append(notes, "The flash holds two live images. The burn leaves one.")
 	}
-	for _, problem := range history.Problems {
+	for _, problem := range c.History.Problems {
 		notes = append(notes, fmt.Sprintf("The card's oldest backup is not known, because %v.", problem))
 	}
 	if c.Tool.Filtered() {
@@ -139,7 +141,7 @@ func (p *Plan) notesOnCard(history backup.History) []string {
 }
 
 // mustRetireFirst reports a flash on which the burn itself would hang.
-func (p *Plan) mustRetireFirst() bool { return p.Card.Hangs() && !p.Card.Image.CanBoot() }
+func (p *Plan) mustRetireFirst() bool { return p.Card.Hangs() && !p.Card.Firmware.CanBoot() }
 
 func (p *Plan) holdsAlready(request Request) bool {
 	// A backup with a wrong or blank CRC is not quite what a burn of it would leave.
@@ -147,26 +149,16 @@ func (p *Plan) holdsAlready(request Request) bool {
 	return !p.Card.TwoImages && (isThisBackup || bytes.Equal(p.Card.Content, p.composed.Bytes()))
 }
 
-// factsOf tells the gate what is known of a card that is to get the identity planned.
-func factsOf(c *card.Card, history backup.History, planned fwimage.Identity) gate.Card {
-	info := c.Info()
-	facts := gate.Card{
-		Hardware: c.Hardware, HardwareErr: c.HardwareErr, QueryErr: c.QueryErr,
-		PSID: info.PSID, Version: info.Version, Image: c.Image,
-		Unreadable: c.Unreadable(), Empty: c.Erased(),
-		Settings: c.Settings, Stored: c.Stored, StoredErr: c.StoredErr, Oldest: history.Oldest(c.Maps...),
-	}
-	id, known := c.Identity()
-	if known {
-		facts.Identity = &id
-	}
+// stateFor tells the gate what is known of a card that is to get the identity planned.
+func stateFor(c *card.Session, planned fwimage.Identity) card.State {
+	state := c.State
 	// The user's word on which card this is counts only if the card cannot speak for itself.
 	// Otherwise another card's backup could vouch for its own wiring.
-	if c.Image == nil && facts.Oldest == nil {
+	if state.Firmware == nil && state.Oldest == nil {
 		named := backup.Record{Identity: planned, Serial: c.Serial, Hardware: c.Hardware.Hardware}
-		facts.Oldest = c.Store.HistoryOf(named).OldestByMAC(c.Maps...)
+		state.Oldest = c.Store.HistoryOf(named).OldestByMAC(c.Loader)
 	}
-	return facts
+	return state
 }
 
 func (p *Plan) backUp(request Request) error {

@@ -19,12 +19,12 @@ import (
 	"fwkit/internal/card"
 	"fwkit/internal/card/gate"
 	"fwkit/internal/card/mstflint"
+	"fwkit/internal/fieldmap"
+	"fwkit/internal/firmware"
 	"fwkit/internal/identity"
-	"fwkit/internal/source"
 	"fwkit/internal/testkit/judge"
 	"fwkit/internal/testkit/simcard"
 	"fwkit/internal/testkit/testimage"
-	"fwkit/profiles/fieldmap"
 )
 
 // The two promises of the gate, on the simulated card with its faults.
@@ -46,14 +46,15 @@ func TestPropertiesOfEveryBurn(t *testing.T) {
 // The same on many more cases. No program is started, so there are no faults of mstflint.
 func TestPropertiesOfEveryPlan(t *testing.T) {
 	checkProperties(t, 400, func(r rig, s scenario) (*Plan, bool) {
-		c := &card.Card{Access: r.access, Device: r.sim.Dir}
+		c := &card.Session{Tool: r.access.Tool, Store: r.access.Store}
+		c.Device = r.sim.Dir
 		c.Hardware = mstflint.Hardware{Hardware: fwimage.Hardware{ID: 0x1f7}, FlashSize: 2 << 20}
 		if s.onCard == nil {
 			c.QueryErr = &mstflint.Failure{Cause: mstflint.NoImage, Said: "No valid image found"}
 			c.ReadErr = c.QueryErr
 		} else {
 			c.Content = s.onCard.Build()
-			c.Image = source.OfImage("card", s.onCard.Image())
+			c.Firmware = firmware.OfImage("card", s.onCard.Image())
 		}
 		plan := s.plan(r, c)
 		return plan, !plan.UpToDate && len(plan.Blocking()) == 0
@@ -101,13 +102,13 @@ func checkProperties(t *testing.T, cases int, carryOut func(rig, scenario) (*Pla
 	}
 }
 
-func (s scenario) plan(r rig, c *card.Card) *Plan {
+func (s scenario) plan(r rig, c *card.Session) *Plan {
 	if s.earlier != nil {
 		r.save(s.earlier.Build())
 	}
 	if !s.restore {
 		return judge.Must(PlanImage(context.Background(), c, Request{
-			Image: source.OfImage("image", s.image.Image()), Identity: identity.Choice{MAC: s.mac},
+			Image: firmware.OfImage("image", s.image.Image()), Identity: identity.Choice{MAC: s.mac},
 			Allow: s.allow, Recover: s.recover,
 		}))
 	}

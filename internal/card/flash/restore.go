@@ -42,8 +42,8 @@ type ChoiceError struct {
 func (e *ChoiceError) Error() string { return e.Reason }
 
 // PlanRestore is PlanImage for a backup.
-func PlanRestore(ctx context.Context, c *card.Card, request RestoreRequest) (*Plan, error) {
-	history := c.History()
+func PlanRestore(ctx context.Context, c *card.Session, request RestoreRequest) (*Plan, error) {
+	history := c.History
 	burn := Request{Allow: request.Allow, Recover: request.Recover}
 	path := request.Path
 	if path == "" {
@@ -59,7 +59,7 @@ func PlanRestore(ctx context.Context, c *card.Card, request RestoreRequest) (*Pl
 	if request.Which == Last {
 		burn.backTo = path
 	}
-	image, err := backup.Open(path, c.Maps...)
+	image, err := backup.Open(c.Loader, path)
 	if err != nil {
 		return nil, err
 	}
@@ -70,7 +70,7 @@ func PlanRestore(ctx context.Context, c *card.Card, request RestoreRequest) (*Pl
 }
 
 // findBackup also says why it has passed over any backup.
-func findBackup(c *card.Card, history backup.History, which Which) (backup.Backup, []string, error) {
+func findBackup(c *card.Session, history backup.History, which Which) (backup.Backup, []string, error) {
 	choose := func(reason string, candidates []backup.Backup) (backup.Backup, []string, error) {
 		return backup.Backup{}, nil, &ChoiceError{Reason: reason, Candidates: backup.Describe(candidates)}
 	}

@@ -18,8 +18,8 @@ import (
 	"fwkit/internal/card/backup"
 	"fwkit/internal/card/mstflint"
 	"fwkit/internal/finding"
+	"fwkit/internal/firmware"
 	"fwkit/internal/identity"
-	"fwkit/internal/source"
 	"fwkit/internal/testkit/judge"
 	"fwkit/internal/testkit/simcard"
 	"fwkit/internal/testkit/testimage"
@@ -104,8 +104,8 @@ func (r rig) save(data []byte) string {
 	return judge.Must(r.access.Store.Save(data, backup.NewRecord(record, data))).Path
 }
 
-func (r rig) open() *card.Card {
-	c := judge.Must(r.access.Open(context.Background(), r.sim.Dir))
+func (r rig) open() *card.Session {
+	c := judge.Must(r.access.For(r.sim.Dir).Open(context.Background()))
 	Read(context.Background(), c)
 	return c
 }
@@ -117,7 +117,7 @@ func confirmed() Options {
 func (r rig) flash(image spec, request Request) (Result, error) {
 	c := r.open()
 	defer c.Close()
-	request.Image = source.OfImage("image", image.Image())
+	request.Image = firmware.OfImage("image", image.Image())
 	return judge.Must(PlanImage(context.Background(), c, request)).Run(confirmed())
 }
 

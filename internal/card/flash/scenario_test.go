@@ -10,10 +10,10 @@ import (
 	"fwkit/fwimage"
 	"fwkit/inicfg"
 	"fwkit/internal/card/gate"
+	"fwkit/internal/fieldmap"
 	"fwkit/internal/finding"
 	"fwkit/internal/testkit/simcard"
 	"fwkit/internal/testkit/testimage"
-	"fwkit/profiles/fieldmap"
 )
 
 // scenario is a random card, with a random command for it.

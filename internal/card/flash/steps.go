@@ -9,8 +9,8 @@ import (
 	"fwkit/internal/card/backup"
 	"fwkit/internal/card/mstflint"
 	"fwkit/internal/finding"
+	"fwkit/internal/firmware"
 	"fwkit/internal/offer"
-	"fwkit/internal/source"
 )
 
 // nextSteps says what to do with a card that holds the image.
@@ -25,7 +25,7 @@ func (p *Plan) nextSteps() []finding.Step {
 		steps = append(steps, finding.Say(fmt.Sprintf(
 			"The port type cannot be stored on the card, because that needs firmware %s or later.", mstflint.MinConfigurable)))
 	default:
-		steps = append(steps, p.step("To choose the port type (ib, eth or auto), run this after the restart:",
+		steps = append(steps, p.Card.Suggest("To choose the port type (ib, eth or auto), run this after the restart:",
 			"config", "--port-type", "ib"))
 	}
 	return steps
@@ -33,11 +33,11 @@ func (p *Plan) nextSteps() []finding.Step {
 
 // bringsChoiceOfPortType reports an image that lets the user choose, where the old one did not.
 func (p *Plan) bringsChoiceOfPortType() bool {
-	givesChoice := func(image *source.Source) bool {
-		offered := image.Offer()
+	givesChoice := func(image *firmware.Firmware) bool {
+		offered := offer.ByRules(image)
 		return offered.Configurable == offer.Yes && offered.Any(offer.Port.OffersInfiniBand)
 	}
-	return givesChoice(p.Target) && (p.Card.Image == nil || !givesChoice(p.Card.Image))
+	return givesChoice(p.Target) && (p.Card.Firmware == nil || !givesChoice(p.Card.Firmware))
 }
 
 // rescueSteps says what to do after a burn that began and failed.
@@ -83,20 +83,15 @@ func (p *Plan) retryStep(failure error) finding.Step {
 // restoreStep names the backup from before the burn, or the nearest earlier one if that is damaged.
 func (p *Plan) restoreStep(state State) finding.Step {
 	path := p.Backup
-	if path == "" || !p.Card.Image.CanBoot() {
-		earlier, _, found := backup.FirstSound(p.Card.History().StepsBack())
+	if path == "" || !p.Card.Firmware.CanBoot() {
+		earlier, _, found := backup.FirstSound(p.Card.Store.HistoryOf(p.Card.Record()).StepsBack())
 		if !found {
 			return finding.Say("There is no sound backup to restore. Run the same command again.")
 		}
 		path = earlier.Path
 	}
 	if state == Unknown {
-		return p.step("To restore its backup:", "restore", "--recover", path) // The flash may be unreadable now.
+		return p.Card.Suggest("To restore its backup:", "restore", "--recover", path) // The flash may be unreadable now.
 	}
-	return p.step("To restore its backup:", "restore", path)
-}
-
-// step gives another fwkit command for the same card.
-func (p *Plan) step(text, command string, args ...string) finding.Step {
-	return p.Card.Suggest(text, command, p.Device, args...)
+	return p.Card.Suggest("To restore its backup:", "restore", path)
 }

@@ -1,51 +1,41 @@
 package gate
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
 	"fwkit/inicfg"
+	"fwkit/internal/compare"
 	"fwkit/internal/finding"
-	"fwkit/internal/offer"
-	"fwkit/internal/source"
+	"fwkit/internal/firmware"
 )
 
 // This file checks that the image suits the card's circuit board.
-
-const portCountKey = "num_of_ports"
 
 // checkBoard compares the image with what best describes the board. After a cross-flash that is
 // the card's oldest backup. Under one PSID, or within the release that the card holds, the image
 // needs to suit only one of the two: the user has accepted that board before, and should not learn
 // to allow wiring for every patch.
 func (c checker) checkBoard() {
-	current, oldest := c.card.Image, c.card.Oldest
+	current, oldest := c.card.Firmware, c.card.Oldest
 	if current == nil && oldest == nil {
 		c.checkUnknownBoard()
 		return
 	}
 	var verdicts []*Verdict
-	if current != nil && (oldest == nil || oldest.PSID() == current.PSID() || sameLabel(current, c.image)) {
-		verdicts = append(verdicts, judgeBoards(compareBoards(current, c.image), "the card"))
+	if current != nil && (oldest == nil || oldest.PSID() == current.PSID() || firmware.SameLabel(current, c.image)) {
+		verdicts = append(verdicts, c.judgeBoard(c.compareWith(current), current, "the card"))
 	}
 	if oldest != nil {
-		verdicts = append(verdicts, c.judgeByOldest())
+		verdict := c.judgeBoard(c.compareWithOldest(), oldest, "the card's oldest backup")
+		verdict.note("The board is judged by the card's oldest backup, %s.", oldest.Name)
+		verdicts = append(verdicts, verdict)
 	}
 	best := slices.MinFunc(verdicts, func(a, b *Verdict) int { return len(a.Findings) - len(b.Findings) })
 	c.Findings = append(c.Findings, best.Findings...)
 	c.Notes = append(c.Notes, best.Notes...)
-}
-
-// judgeByOldest lets the backup excuse a difference from the card only where it shows that the
-// new value is the board's own.
-func (c checker) judgeByOldest() *Verdict {
-	byOldest := compareBoards(c.card.Oldest, c.image)
-	if c.card.Image != nil {
-		byOldest.addUnexcused(compareBoards(c.card.Image, c.image))
-	}
-	verdict := judgeBoards(byOldest, "the card's oldest backup")
-	verdict.note("The board is judged by the card's oldest backup, %s.", c.card.Oldest.Name)
-	return verdict
+	c.Board = best.Board
 }
 
 func (c checker) checkUnknownBoard() {
@@ -53,44 +43,123 @@ func (c checker) checkUnknownBoard() {
 	case c.card.QueryErr != nil:
 		c.note("fwkit cannot tell which board this is, so wiring, clocks and ports are not checked. " +
 			"Make sure that the image is right.")
-	case c.card.PSID == c.image.PSID() && mayBeVendors(c.image):
+	case c.card.Info().PSID == c.image.PSID() && c.image.MayBeVendors():
 		c.note("The card's settings cannot be read, so they are not compared. The PSID is the same.")
 	default:
 		c.refuse(Wiring, "the card's settings cannot be read, so the boards cannot be compared", ifWrong(inicfg.Wiring))
 	}
 }
 
-// judgeBoards turns a comparison into findings. name says what the image was compared with.
-func judgeBoards(boards boardComparison, name string) *Verdict {
-	v := &Verdict{}
-	v.judgeUnseen(boards)
-	differing := boards.differing
-	if v.judgePortCount(boards, name) {
-		differing = slices.DeleteFunc(slices.Clone(differing), func(key string) bool { return key == portCountKey })
+// comparison is a compare.Board, in which the keys that stop a burn are told from the rest.
+type comparison struct {
+	compare.Board
+	stopping map[string]bool
+}
+
+func (c checker) compareWith(board *firmware.Firmware) comparison {
+	found := comparison{Board: compare.Boards(board, c.image), stopping: map[string]bool{}}
+	// From one release to the next, the vendor adds and drops keys.
+	isUpdate := board.PSID() == c.image.PSID() &&
+		(!firmware.SameLabel(board, c.image) || firmware.SameTables(board, c.image))
+	for _, d := range found.Keys {
+		found.stopping[d.Key] = d.Change != firmware.Doubtful && (d.Change != firmware.OneSided || !isUpdate)
+	}
+	return found
+}
+
+// compareWithOldest lets the backup excuse a difference from the card only where it shows that the
+// new value is the board's own. Under another PSID, only the card's bits count.
+func (c checker) compareWithOldest() comparison {
+	current, oldest := c.card.Firmware, c.card.Oldest
+	byOldest := c.compareWith(oldest)
+	if current == nil {
+		return byOldest
+	}
+	byCard := c.compareWith(current)
+	samePSID := current.PSID() == c.image.PSID()
+	if samePSID && !firmware.SameTables(oldest, c.image) {
+		byOldest.Incomplete = cmp.Or(byOldest.Incomplete, byCard.Incomplete)
+	}
+	for _, d := range byCard.Keys {
+		was, will := oldest.Setting(d.Key), c.image.Setting(d.Key)
+		textsAgree := oldest.Config != nil && c.image.Config != nil && inicfg.Equal(d.Key, was.Recorded, will.Recorded)
+		isExcused := c.isBoardsOwn(was, will, textsAgree) || (d.Place == nil && (textsAgree || !samePSID))
+		if byCard.stopping[d.Key] && !byOldest.stopping[d.Key] && !isExcused {
+			byOldest.Keys = slices.DeleteFunc(byOldest.Keys, func(old firmware.Difference) bool { return old.Key == d.Key })
+			byOldest.Keys = append(byOldest.Keys, d)
+			byOldest.stopping[d.Key] = true
+		}
+	}
+	return byOldest
+}
+
+// isBoardsOwn reports that the image is shown to have the oldest backup's value of a key.
+func (c checker) isBoardsOwn(was, will firmware.Setting, textsAgree bool) bool {
+	oldest := c.card.Oldest
+	switch {
+	case firmware.SameTables(oldest, c.image):
+		return true
+	case will.Contradicted:
+		return false
+	case was.Known() && will.Known():
+		return was.Equals(will)
+	}
+	// The vendor's update for the same board may leave a key at its default, as the board does.
+	held, _ := will.Number()
+	byDefault, hasDefault := c.image.View.Default(will.Key)
+	isVendorsUpdate := oldest.PSID() == c.image.PSID() && !firmware.SameLabel(oldest, c.image) && c.image.MayBeVendors()
+	return isVendorsUpdate && textsAgree && (!hasDefault || held == uint64(byDefault))
+}
+
+// judgeBoard turns a comparison into findings. name says what the image was compared with.
+func (c checker) judgeBoard(found comparison, board *firmware.Firmware, name string) *Verdict {
+	v := &Verdict{Board: &found.Board}
+	if found.Incomplete != "" {
+		v.refuse(Wiring, found.Incomplete+", so the boards cannot be compared in full",
+			fmt.Sprintf("If the image is for another circuit board, %s.", inicfg.Wiring.Risk()))
+	} else if board.Config == nil || c.image.Config == nil {
+		v.note("One side has no readable INI text, so only the settings with a known place are compared.")
+	}
+	v.judgePortCount(found.Board, name)
+
+	stopping := map[inicfg.Category][]string{}
+	passing := map[firmware.Change][]string{}
+	if found.HeaderDiffers {
+		stopping[inicfg.Clock] = []string{"the header words"}
+	}
+	for _, d := range found.Keys {
+		switch {
+		case d.Key == firmware.PortCountKey && found.PortsDiffer():
+		case found.stopping[d.Key]:
+			stopping[d.Category] = append(stopping[d.Category], d.Key)
+		default:
+			passing[d.Change] = append(passing[d.Change], d.Key)
+		}
 	}
 	for _, category := range []inicfg.Category{inicfg.Wiring, inicfg.Clock, inicfg.Flash} {
-		keys := boards.ofCategory(differing, category)
-		if category == inicfg.Clock && !sameHeaderWords(boards.board, boards.image) {
-			keys = slices.Insert(keys, 0, "the header words")
-		}
-		if keys != nil {
+		if keys := stopping[category]; keys != nil {
 			message := fmt.Sprintf("%s settings differ from those of %s: %s", category, name, some(keys))
 			v.refuse(CheckOf(category), message, ifWrong(category))
 		}
 	}
-	if len(boards.oneSided) > 0 {
-		v.note("Only one of the two texts has %s, which is usual between releases.", some(boards.oneSided))
+	if keys := passing[firmware.OneSided]; keys != nil {
+		v.note("Only one of the two texts has %s, which is usual between releases.", some(keys))
 	}
-	if boards.doubtful != nil {
+	if keys := passing[firmware.Doubtful]; keys != nil {
 		v.note("Bits differ that probably belong to %s, though the texts do not. "+
-			"fwkit is not sure of these places, so they stop nothing.", some(boards.doubtful))
+			"fwkit is not sure of these places, so they stop nothing.", some(keys))
 	}
 	return v
 }
 
-// sameHeaderWords compares the words that are reported to set the clocks. A text has none.
-func sameHeaderWords(a, b *source.Source) bool {
-	return !bothAreImages(a, b) || a.Image.HeaderWords() == b.Image.HeaderWords()
+func (v *Verdict) judgePortCount(board compare.Board, name string) {
+	have, want := board.Ports[0], board.Ports[1]
+	if board.PortsDiffer() {
+		v.refuse(PortCount, fmt.Sprintf("the number of ports is %d in %s and %d in the image", have, name, want),
+			"A port would be missing, or the firmware would drive one that is not there.")
+	} else if have == 0 || want == 0 {
+		v.note("The number of ports is not known on both sides, so it is not compared.")
+	}
 }
 
 // CheckOf returns the check that guards a category of keys. The two have the same name.
@@ -98,49 +167,4 @@ func CheckOf(category inicfg.Category) finding.Check { return finding.Check(cate
 
 func ifWrong(category inicfg.Category) string {
 	return fmt.Sprintf("If they are wrong for this board, %s.", category.Risk())
-}
-
-// judgeUnseen is about the settings that cannot be compared.
-func (v *Verdict) judgeUnseen(boards boardComparison) {
-	if boards.whyIncomplete != "" {
-		v.refuse(Wiring, boards.whyIncomplete+", so the boards cannot be compared in full",
-			fmt.Sprintf("If the image is for another circuit board, %s.", inicfg.Wiring.Risk()))
-	} else if !bothHaveTexts(boards.board, boards.image) {
-		v.note("One side has no readable INI text, so only the settings with a known place are compared.")
-	}
-}
-
-// judgePortCount reports whether it has refused.
-func (v *Verdict) judgePortCount(boards boardComparison, name string) bool {
-	have, want := boards.board.Traits().Ports, boards.image.Traits().Ports
-	if have == 0 || want == 0 {
-		v.note("The number of ports is not known on both sides, so it is not compared.")
-		return false
-	}
-	if have != want {
-		v.refuse(PortCount, fmt.Sprintf("the number of ports is %d in %s and %d in the image", have, name, want),
-			"A port would be missing, or the firmware would drive one that is not there.")
-	}
-	return have != want
-}
-
-func (c checker) checkVoltagePin() {
-	voltage := c.image.Offer().Voltage
-	if voltage.Output != offer.No {
-		return
-	}
-	if voltage.Stated || !c.pinMayBeUnused() {
-		c.refuse(Clock, voltage.Problem(), "The card may not boot, or may be unstable.")
-	}
-}
-
-// pinMayBeUnused is about a pin that the text does not name. Its number is read from a place that
-// is only probable, so it accuses no vendor's image, and no patch that leaves it as the card has it.
-func (c checker) pinMayBeUnused() bool {
-	current := c.card.Image
-	if current == nil || !sameLabel(current, c.image) {
-		return mayBeVendors(c.image)
-	}
-	onCard := current.Offer().Voltage
-	return onCard == c.image.Offer().Voltage || (mayBeVendors(c.image) && onCard.Output != offer.Yes)
 }

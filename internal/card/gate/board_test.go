@@ -97,7 +97,8 @@ func TestProbablePlaceNeverStopsAVendorsImage(t *testing.T) {
 }
 
 func TestInfiniBandPolarityMayFollowEthernet(t *testing.T) {
-	expect(t, burnOf(stock("tx_lane_polarity_port1=0"), stock()))
+	expect(t, burnOf(stock("tx_lane_polarity_port1"), stock()))
+	expect(t, burnOf(stock("tx_lane_polarity_port1=0"), stock()), Wiring)
 	expect(t, burnOf(stock(), stock("tx_lane_polarity_port1=1", "eth_tx_lane_polarity_port1=1")), Wiring)
 }
 
@@ -173,7 +174,8 @@ func TestBackupExcusesOnlyWhatItShows(t *testing.T) {
 func TestUnknownBoardIsNotTakenForTheSame(t *testing.T) {
 	unreadable := func(image spec) Burn {
 		burn := burnOf(stock(), image)
-		burn.Card.Image = nil
+		burn.Card.Firmware = nil
+		burn.IdentityGiven = true
 		return burn
 	}
 	expect(t, unreadable(newer(stock())))
@@ -208,4 +210,15 @@ func TestTextMustSayWhatTheCardWillDo(t *testing.T) {
 
 func TestDoctoredCardMayGoBackToStock(t *testing.T) {
 	expect(t, burnOf(flipped(stock(), "port1_802_3ap_kr4_enable"), stock()))
+}
+
+func TestDriftThatTheCardHasStopsNoBurnThatAddsNone(t *testing.T) {
+	const key = "port1_802_3ap_kr4_enable"
+	onCard := flipped(stock(), key)
+	expect(t, burnOf(onCard, flipped(stock("total_vfs=4"), key)))
+	expect(t, burnOf(onCard, flipped(flipped(stock(), key), "port2_802_3ap_kr4_enable")), TextOnly)
+
+	unknownBit := flipped(stock(), key)
+	wordOf(unknownBit, key).Value ^= 1 << 5
+	expect(t, burnOf(onCard, unknownBit), TextOnly)
 }

@@ -6,8 +6,8 @@ import (
 
 	"fwkit/fwimage"
 	"fwkit/internal/card/backup"
-	"fwkit/internal/card/mstflint"
 	"fwkit/internal/stamp"
+	"fwkit/internal/stored"
 	"fwkit/internal/testkit/testimage"
 )
 
@@ -56,7 +56,7 @@ func TestLostTableIsNotTakenForTheSame(t *testing.T) {
 
 func TestPCIDeviceIsReadWhereOnlyTheCardShowsItsPlace(t *testing.T) {
 	image := newer(withOtherCode(stock()))
-	testimage.SetField(image.Tables, testimage.PlaceOf(pciDeviceKey), 0x1234)
+	testimage.SetField(image.Tables, testimage.PlaceOf("hca_header_device_id"), 0x1234)
 	expect(t, burnOf(stock(), withoutText(image)), WrongChip)
 	if got := Check(burnOf(stock(), image)).Blocking(); !slices.Contains(got, WrongChip) {
 		t.Errorf("an id that the text hides is stopped only by %v", got)
@@ -91,7 +91,7 @@ func TestPatchIsNotBlamedForThePinThatTheCardHas(t *testing.T) {
 
 func TestRecordDoesNotMakeABackupTheOwnOfAReadableCard(t *testing.T) {
 	burn := restoreOf(stock(), withIdentity(dell(), cardMAC+16), backup.SomeCard)
-	burn.Card.Identity = nil
+	burn.Card.Firmware = withDamagedIdentity(burn.Card.Firmware)
 	expect(t, burn, PSIDChange, Wiring, Clock, Flash)
 }
 
@@ -99,7 +99,7 @@ func TestOwnBackupIsHeldAgainstThePortTypesStoredSince(t *testing.T) {
 	own := withIdentity(stock("ext_phy_board_port1=HAWK3", "ext_phy_board_port2=HAWK3"), cardMAC)
 	burn := restoreOf(stock(), own, backup.OwnBoard)
 	expect(t, burn)
-	burn.Card.Settings = mstflint.Settings{"LINK_TYPE_P1": "IB(1)", "LINK_TYPE_P2": "IB(1)"}
+	burn.Card.Stored = stored.OfPortTypes(stored.InfiniBand)
 	expect(t, burn, NoPort)
 }
 

@@ -7,7 +7,8 @@ import (
 	"strings"
 
 	"fwkit/fwimage"
-	"fwkit/internal/source"
+	"fwkit/internal/card"
+	"fwkit/internal/firmware"
 	"fwkit/internal/stored"
 	"fwkit/psid"
 )
@@ -15,8 +16,8 @@ import (
 // This file compares the image with the firmware that the card has.
 
 func (c checker) checkPSID() {
-	from, to := c.card.PSID, c.image.PSID()
-	unknown := c.card.QueryErr != nil && c.card.Image == nil
+	from, to := c.card.Info().PSID, c.image.PSID()
+	unknown := c.card.QueryErr != nil && c.card.Firmware == nil
 	if unknown && c.card.Oldest != nil {
 		from = c.card.Oldest.PSID()
 	}
@@ -49,8 +50,8 @@ func withPart(id string) string {
 
 func (c checker) checkVersion() {
 	version := c.image.Image.Info().Version
-	if version.Compare(c.card.Version) < 0 {
-		c.refuse(Downgrade, fmt.Sprintf("the firmware goes back from %s to %s", c.card.Version, version),
+	if version.Compare(c.card.Info().Version) < 0 {
+		c.refuse(Downgrade, fmt.Sprintf("the firmware goes back from %s to %s", c.card.Info().Version, version),
 			"The fixes and features of the newer firmware would be lost.")
 	}
 }
@@ -59,25 +60,25 @@ func (c checker) checkVersion() {
 // oldest backup can both show what that code is, and the image needs to match only one of them.
 func (c checker) checkCode() {
 	const compareIt = "Compare the image with the vendor's download, using `fwkit diff`."
-	if known := c.withOtherCode(sameLabel); known != nil {
+	if known := c.withOtherCode(firmware.SameLabel); known != nil {
 		message := fmt.Sprintf("the image's code differs from that of the card's own %s for %s",
-			known.Firmware(), known.PSID())
+			known.Version(), known.PSID())
 		c.refuse(Code, message, "One of the two is not what the vendor built, and the card may not boot it.", compareIt)
-	} else if known := c.withOtherCode(sameVersion); known != nil {
+	} else if known := c.withOtherCode(firmware.SameVersion); known != nil {
 		c.note("The image's code differs from that of the card's own %s, though the boards of one release "+
-			"usually share it. %s", known.Firmware(), compareIt)
+			"usually share it. %s", known.Version(), compareIt)
 	}
 }
 
 // withOtherCode returns firmware of the card that is related to the image, and yet has other code.
 // It returns nil if any related firmware has the image's code.
-func (c checker) withOtherCode(related func(a, b *source.Source) bool) *source.Source {
-	var other *source.Source
-	for _, known := range []*source.Source{c.card.Image, c.card.Oldest} {
+func (c checker) withOtherCode(related func(a, b *firmware.Firmware) bool) *firmware.Firmware {
+	var other *firmware.Firmware
+	for _, known := range []*firmware.Firmware{c.card.Firmware, c.card.Oldest} {
 		if known == nil || !related(known, c.image) || hasBrokenCode(known.Image) {
 			continue
 		}
-		if sameCode(known, c.image) {
+		if firmware.SameCode(known, c.image) {
 			return nil
 		}
 		other = known
@@ -97,13 +98,13 @@ func hasBrokenCode(image *fwimage.Image) bool {
 }
 
 // NeedsNoFailsafe reports a burn that mstflint makes only with --nofs.
-func NeedsNoFailsafe(card Card, image *fwimage.Image) bool {
-	otherLayout := card.Image != nil && card.Image.Image.ChunkSize() != image.ChunkSize()
-	return card.QueryErr != nil || !image.Failsafe() || otherLayout
+func NeedsNoFailsafe(state card.State, image *fwimage.Image) bool {
+	otherLayout := state.Firmware != nil && state.Firmware.Image.ChunkSize() != image.ChunkSize()
+	return state.QueryErr != nil || !image.Failsafe() || otherLayout
 }
 
 func (c checker) checkFailsafe() {
-	nothingToLose := c.card.QueryErr != nil && c.card.Image == nil
+	nothingToLose := c.card.QueryErr != nil && c.card.Firmware == nil
 	if nothingToLose || !NeedsNoFailsafe(c.card, c.image.Image) {
 		return
 	}
@@ -127,10 +128,10 @@ func (c checker) checkSettingsArea() {
 
 // whySettingsAreLost returns "" if the settings that mstconfig has stored outlive the burn.
 func (c checker) whySettingsAreLost() string {
-	if c.card.Image == nil {
+	if c.card.Firmware == nil {
 		return ""
 	}
-	current, image := c.card.Image.Image, c.image.Image
+	current, image := c.card.Firmware.Image, c.image.Image
 	before, after := current.Info(), image.Info()
 	flashSize := c.card.Hardware.FlashSize
 	const moves = "the area for stored settings moves, because "
@@ -153,12 +154,12 @@ func (c checker) whySettingsAreLost() string {
 }
 
 func (c checker) checkROMLoss() {
-	if c.card.Image == nil || c.card.Image.Image.ROM() == nil {
+	if c.card.Firmware == nil || c.card.Firmware.Image.ROM() == nil {
 		return
 	}
 	kept := fwimage.ROMVersions(c.image.Image.ROM())
 	var lost []string
-	for _, program := range fwimage.ROMVersions(c.card.Image.Image.ROM()) {
+	for _, program := range fwimage.ROMVersions(c.card.Firmware.Image.ROM()) {
 		sameType := func(other fwimage.ROMVersion) bool { return other.Type == program.Type }
 		if !slices.ContainsFunc(kept, sameType) && !slices.Contains(lost, program.Type) {
 			lost = append(lost, program.Type)

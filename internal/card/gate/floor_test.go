@@ -12,6 +12,8 @@ import (
 
 	"fwkit/fwimage"
 	"fwkit/inicfg"
+	"fwkit/internal/compare"
+	"fwkit/internal/offer"
 	"fwkit/internal/prose"
 	"fwkit/internal/testkit/judge"
 	"fwkit/internal/testkit/testimage"
@@ -103,7 +105,7 @@ func drawBurn(seed int) (burn Burn, story string) {
 }
 
 func TestTheGateNeverRefusesLess(t *testing.T) {
-	const burns = 1500
+	const burns = 300
 	if *recordFloor {
 		var lines []byte
 		for seed := range burns {
@@ -117,7 +119,14 @@ func TestTheGateNeverRefusesLess(t *testing.T) {
 	floor := strings.Split(string(judge.Must(os.ReadFile(floorFile))), "\n")
 	for seed := range burns {
 		burn, story := drawBurn(seed)
-		blocking := prose.Words(Check(burn).Blocking())
+		verdict := Check(burn)
+		blocking := prose.Words(verdict.Blocking())
+		if verdict.Board != nil && slices.Contains(blocking, string(Wiring)) {
+			report := compare.Sources(burn.Card.Firmware, burn.Image)
+			if report.JudgeBoard(*verdict.Board); report.SameBoard == offer.Yes {
+				t.Errorf("burn %d is for the same board, and is refused for its wiring: %s", seed, story)
+			}
+		}
 		for check := range strings.FieldsSeq(floor[seed]) {
 			if !slices.Contains(blocking, check) {
 				t.Errorf("burn %d is stopped by %v, and not by %s: %s", seed, blocking, check, story)

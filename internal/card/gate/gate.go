@@ -7,41 +7,16 @@ import (
 	"slices"
 
 	"fwkit/fwimage"
+	"fwkit/internal/card"
 	"fwkit/internal/card/backup"
-	"fwkit/internal/card/mstflint"
 	"fwkit/internal/finding"
-	"fwkit/internal/source"
-	"fwkit/internal/stored"
+	"fwkit/internal/firmware"
 )
-
-// Card is what is known of a card. What could not be read is zero.
-type Card struct {
-	Hardware    mstflint.Hardware
-	HardwareErr error
-	// QueryErr is set when mstflint cannot query the card. No burn is failsafe then.
-	QueryErr error
-	PSID     string
-	Version  fwimage.Version
-	// Identity is nil when the GUIDs and MACs cannot be read.
-	Identity *fwimage.Identity
-	// Image is what the flash holds.
-	Image *source.Source
-	// Unreadable says that the flash gives no content that can be backed up. Empty says that
-	// it holds no image at all, as in flash recovery.
-	Unreadable, Empty bool
-	// Oldest is the card's oldest backup, which best describes its circuit board.
-	Oldest *source.Source
-	// Settings are those that mstconfig shows, or nil.
-	Settings mstflint.Settings
-	// Stored are the settings that the flash holds, unless StoredErr says why they are unknown.
-	Stored    stored.Records
-	StoredErr error
-}
 
 // Burn is a burn that the user has asked for.
 type Burn struct {
-	Card  Card
-	Image *source.Source
+	Card  card.State
+	Image *firmware.Firmware
 	// Identity is what the card will have afterwards. IdentityGiven says that the user has
 	// given enough of it that nothing must come from the card.
 	Identity      fwimage.Identity
@@ -61,8 +36,8 @@ type Burn struct {
 type checker struct {
 	*Verdict
 	burn  Burn
-	card  Card
-	image *source.Source
+	card  card.State
+	image *firmware.Firmware
 }
 
 func newChecker(burn Burn) checker {
@@ -93,10 +68,8 @@ func Check(burn Burn) *Verdict {
 // Preview returns the checks that a user would have to allow to burn image over current, as far
 // as that can be told without the card. oldest is the card's oldest backup, or nil. If current
 // or image is only a text, just the checks that compare settings are run.
-func Preview(current, oldest, image *source.Source) []finding.Check {
-	card := Card{PSID: current.PSID(), Image: current, Oldest: oldest}
-	card.Version, _ = fwimage.ParseVersion(current.Firmware())
-	c := newChecker(Burn{Card: card, Image: image})
+func Preview(current, oldest, image *firmware.Firmware) []finding.Check {
+	c := newChecker(Burn{Card: card.State{Firmware: current, Oldest: oldest}, Image: image})
 	c.checkSettingsOfBoard()
 	if current.Image != nil && image.Image != nil {
 		c.checkFirmware()
@@ -119,7 +92,5 @@ func (c checker) checkFirmware() {
 	c.checkSettingsArea()
 	c.checkROMLoss()
 	c.checkText()
-	c.checkTextAgainstCard()
-	c.checkPorts()
-	c.checkSizes()
+	c.checkOffer()
 }

@@ -9,6 +9,7 @@ import (
 
 	"fwkit/fwimage"
 	"fwkit/internal/finding"
+	"fwkit/internal/firmware"
 	"fwkit/internal/source"
 	"fwkit/internal/testkit/judge"
 	"fwkit/internal/testkit/testimage"
@@ -58,7 +59,7 @@ func TestFaultsOfTheCard(t *testing.T) {
 		"other chip":      {func(b *Burn) { b.Card.Hardware.ID = 0x1f5 }, WrongChip},
 		"other revision":  {func(b *Burn) { b.Card.Hardware.Revision = 1 }, WrongChip},
 		"no hw query":     {func(b *Burn) { b.Card.HardwareErr = errNoAnswer }, Unreadable},
-		"no identity":     {func(b *Burn) { b.Card.Identity = nil }, Unreadable},
+		"no identity":     {func(b *Burn) { b.Card.Firmware = withDamagedIdentity(b.Card.Firmware) }, Unreadable},
 		"no query":        {func(b *Burn) { b.Card.QueryErr = errNoAnswer }, NonFailsafe},
 		"write-protected": {func(b *Burn) { b.Card.Hardware.WriteProtection = "Top,8-SubSectors" }, WriteProtected},
 		"no backup":       {func(b *Burn) { b.BackedUp = false }, NoBackup},
@@ -82,7 +83,7 @@ func TestSettingsAreLostWithAnotherSectorSize(t *testing.T) {
 		}
 	}
 	burn := burnOf(stock(), stock())
-	burn.Image = source.OfImage("image", judge.Must(fwimage.Parse(image.Bytes())).Repacked())
+	burn.Image = firmware.OfImage("image", judge.Must(fwimage.Parse(image.Bytes())).Repacked())
 	expect(t, burn, SettingsLoss)
 }
 
@@ -96,7 +97,7 @@ func TestAnotherChunkSizeIsNotFailsafe(t *testing.T) {
 	data := newer(stock()).Build()
 	data[0x2b]--
 	burn := burnOf(stock(), stock())
-	burn.Image = source.OfImage("image", judge.Must(fwimage.Parse(data)).Repacked())
+	burn.Image = firmware.OfImage("image", judge.Must(fwimage.Parse(data)).Repacked())
 	expect(t, burn, NonFailsafe)
 }
 
@@ -137,7 +138,7 @@ func TestCardWithBrokenCodeTakesItsOwnVersion(t *testing.T) {
 		}
 	}
 	burn := burnOf(stock(), stock())
-	burn.Card.Image = loadBytes(broken.Bytes())
+	burn.Card.Firmware = loadBytes(broken.Bytes())
 	expect(t, burn)
 }
 
@@ -167,7 +168,7 @@ func TestPreviewGivesTheNamesThatCheckAsksFor(t *testing.T) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 
-	text := func(name string) *source.Source {
+	text := func(name string) *firmware.Firmware {
 		board, _ := profiles.LookupBoard(name)
 		return source.OfBoard(board)
 	}

@@ -2,11 +2,13 @@ package gate
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
+	"slices"
 
 	"fwkit/fwimage"
 	"fwkit/internal/card/mstflint"
-	"fwkit/internal/source"
+	"fwkit/internal/firmware"
 )
 
 // This file checks that the image can run on the card's chip at all.
@@ -56,7 +58,7 @@ func (c checker) checkChip() {
 // checkROMChip accepts a ROM that the card has run with, whatever devices it names.
 func (c checker) checkROMChip() {
 	rom := c.image.Image.ROM()
-	cardHasIt := c.card.Image != nil && bytes.Equal(c.card.Image.Image.ROM(), rom)
+	cardHasIt := c.card.Firmware != nil && bytes.Equal(c.card.Firmware.Image.ROM(), rom)
 	if cardHasIt || c.burn.RestoresOwnBackup() {
 		return
 	}
@@ -73,55 +75,28 @@ func (c checker) checkROMChip() {
 
 // checkPCIDevice guards the way back, because mstflint opens only the ids that it knows.
 func (c checker) checkPCIDevice() {
-	id, known := pciDevice(c.image, c.card.Image)
+	const key = "hca_header_device_id"
+	setting := c.image.Setting(key)
+	if c.card.Firmware != nil {
+		differences := firmware.Diff(c.card.Firmware, c.image)
+		at := slices.IndexFunc(differences, func(d firmware.Difference) bool { return d.Key == key })
+		if at >= 0 {
+			setting = differences[at].New
+		}
+		if setting.Equals(c.card.Firmware.Setting(key)) {
+			return // The card was reached with this id.
+		}
+	}
+	number, known := cmp.Or(setting.Value, setting.Recorded).Number()
 	if !known {
 		return
 	}
-	if current, currentKnown := pciDevice(c.card.Image, nil); currentKnown && current == id {
-		return // the card was reached with this id
-	}
+	id := uint16(number)
 	chip := c.image.Image.Info().Chip()
 	if !mstflint.CanOpen(id) || fwimage.ChipOf(id) != chip {
 		c.refuse(WrongChip, fmt.Sprintf("the image has the PCI device id %#x, which is not that of a %s", id, chip),
 			"mstflint might never open the card again, except through flash recovery.")
 	}
-}
-
-const pciDeviceKey = "hca_header_device_id"
-
-// pciDevice prefers the bits to the text. other may be nil; it shows the place where image does not.
-func pciDevice(image, other *source.Source) (uint16, bool) {
-	if image == nil {
-		return 0, false
-	}
-	if reading, located := image.View.Read(pciDeviceKey); located {
-		return uint16(reading.Value), true
-	}
-	if id, found := pciDeviceAtPlaceOf(other, image); found {
-		return id, true
-	}
-	stated, known := image.Config.Compiled().Value(pciDeviceKey).Number()
-	return uint16(stated), known
-}
-
-// pciDeviceAtPlaceOf reads an image at the place that another one has for the id. The rest of that
-// word is the PCI vendor id, so it shows whether the word has the same meaning in both.
-func pciDeviceAtPlaceOf(other, image *source.Source) (uint16, bool) {
-	if other == nil {
-		return 0, false
-	}
-	for field := range other.View.Fields() {
-		if field.Key != pciDeviceKey {
-			continue
-		}
-		known := wordsByAddress(other.Image)[field.Address][0]
-		for _, word := range wordsByAddress(image.Image)[field.Address] {
-			if word.Mask == known.Mask && word.Value&^field.Bits() == known.Value&^field.Bits() {
-				return uint16((word.Value & field.Bits()) >> field.Bit), true
-			}
-		}
-	}
-	return 0, false
 }
 
 func (c checker) checkFlashChip() {
@@ -142,8 +117,8 @@ func (c checker) checkFlashChip() {
 
 // currentInfo describes the image on the flash. If that cannot be read, the new one stands in.
 func (c checker) currentInfo() fwimage.Info {
-	if c.card.Image != nil {
-		return c.card.Image.Image.Info()
+	if c.card.Firmware != nil {
+		return c.card.Firmware.Image.Info()
 	}
 	return c.image.Image.Info()
 }

@@ -10,10 +10,11 @@ import (
 
 	"fwkit/fwimage"
 	"fwkit/inicfg"
+	"fwkit/internal/card"
 	"fwkit/internal/card/mstflint"
 	"fwkit/internal/finding"
+	"fwkit/internal/firmware"
 	"fwkit/internal/identity"
-	"fwkit/internal/source"
 	"fwkit/internal/testkit/judge"
 	"fwkit/internal/testkit/testimage"
 	"fwkit/profiles"
@@ -69,10 +70,10 @@ func withIdentity(image spec, mac fwimage.MAC) spec {
 	return image
 }
 
-func load(image spec) *source.Source { return source.OfImage("image", image.Image()) }
+func load(image spec) *firmware.Firmware { return firmware.OfImage("image", image.Image()) }
 
-func loadBytes(data []byte) *source.Source {
-	return source.OfImage("image", judge.Must(fwimage.Parse(data)))
+func loadBytes(data []byte) *firmware.Firmware {
+	return firmware.OfImage("image", judge.Must(fwimage.Parse(data)))
 }
 
 // withImageCRC puts the full-image CRC right after an edit of the bytes before end.
@@ -86,11 +87,21 @@ func withImageCRC(data []byte, end int) []byte {
 // burnOf returns a burn onto a healthy card that has been backed up.
 func burnOf(onCard, image spec) Burn {
 	onCard = withIdentity(onCard, cardMAC)
-	card := Card{
+	state := card.State{
 		Hardware: mstflint.Hardware{Hardware: onCard.Hardware[0], FlashSize: 2 << 20},
-		PSID:     onCard.PSID, Version: onCard.Version, Identity: &onCard.Identity, Image: load(onCard),
+		Query:    mstflint.Query{PSID: onCard.PSID, Version: onCard.Version}, Firmware: load(onCard),
 	}
-	return Burn{Card: card, Image: load(image), Identity: onCard.Identity, BackedUp: true}
+	return Burn{Card: state, Image: load(image), Identity: onCard.Identity, BackedUp: true}
+}
+
+func withDamagedIdentity(f *firmware.Firmware) *firmware.Firmware {
+	data := bytes.Clone(f.Image.Bytes())
+	for _, section := range f.Image.Sections() {
+		if section.Type == fwimage.SectionGUID {
+			data[section.Offset+section.Length-1]++
+		}
+	}
+	return loadBytes(data)
 }
 
 // expect checks that exactly these checks stop a burn, and that each needs its own name.

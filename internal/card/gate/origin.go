@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"slices"
 
-	"fwkit/fwimage"
 	"fwkit/internal/card/backup"
 	"fwkit/internal/finding"
 	"fwkit/internal/identity"
+	"fwkit/internal/offer"
 )
 
 // This file checks that there is a way back, and that the card ends up with its own identity.
@@ -15,13 +15,13 @@ import (
 func (c checker) checkBackup() {
 	const noWayBack = "There would be no way back to the card's firmware and identity."
 	// To restore a file onto a card that holds no image is to ask for its recovery.
-	recovering := c.burn.Recover || (c.burn.Restore != nil && c.card.Empty)
+	recovering := c.burn.Recover || (c.burn.Restore != nil && c.card.Erased())
 	message := fmt.Sprintf("no backup could be saved: %v", c.burn.BackupErr)
 	switch {
 	case c.burn.BackedUp:
-	case c.card.Unreadable && recovering:
+	case c.card.Unreadable() && recovering:
 		c.note("The flash cannot be read (%v), so there is no backup.", c.burn.BackupErr)
-	case c.card.Unreadable:
+	case c.card.Unreadable():
 		c.refuse(NoBackup, message, noWayBack,
 			"Try again. If the card is in flash recovery or stays unreadable, add --recover.")
 	default:
@@ -31,8 +31,9 @@ func (c checker) checkBackup() {
 
 func (c checker) checkIdentity() {
 	macs := c.burn.Identity.MACs
+	_, isReadable := c.card.Identity()
 	switch {
-	case c.card.Identity == nil && !c.burn.IdentityGiven:
+	case !isReadable && !c.burn.IdentityGiven:
 		c.refuse(Unreadable, "the card's GUIDs and MACs cannot be read, or fail their CRC",
 			"The card would lose them.", "Restore a backup, or add --recover and --mac with the MAC on the card's sticker.")
 	case !macs[0].Valid() || !macs[1].Valid():
@@ -41,28 +42,15 @@ func (c checker) checkIdentity() {
 	}
 }
 
-// ownMAC returns the card's MAC, if it can be read and tells this card from every other.
-func (card Card) ownMAC() (fwimage.MAC, bool) {
-	if card.Identity == nil {
-		return 0, false
-	}
-	return identity.OwnMAC(*card.Identity)
-}
-
-func (b Burn) imageHasCardsMAC() bool {
-	mac, own := b.Card.ownMAC()
-	return own && b.Image.Image.Identity().MACs[0] == mac
-}
-
 // RestoresOwnBackup reports a file that the records show to have been read from this card.
 func (b Burn) RestoresOwnBackup() bool { return b.Restore != nil && *b.Restore == backup.OwnBoard }
 
 // excusedByOwnBackup lists the checks that a card's own backup passes without being allowed. The
 // card has run it, but perhaps not with the settings that are stored now.
 func (c checker) excusedByOwnBackup() []finding.Check {
-	stillCounts := map[finding.Check]bool{
-		NoPort:  describeStored(c.storedPortTypes()) != "",
-		BARSize: c.image.Offer().SizesWith(c.card.Stored) != c.image.Offer().Sizes,
+	stillCounts := map[finding.Check]bool{}
+	for _, trap := range offer.Traps(c.image, offer.ByRules(c.image).WithStored(c.lastingSettings())) {
+		stillCounts[checkOfTrap[trap.Check]] = trap.Stored
 	}
 	return slices.DeleteFunc(Overridable(), func(check finding.Check) bool { return stillCounts[check] })
 }
@@ -73,13 +61,14 @@ func (c checker) checkOrigin() {
 		return
 	}
 	inFile := c.image.Image.Identity()
-	mac, hasOwnMAC := c.card.ownMAC()
+	onCard, _ := c.card.Identity()
+	mac, hasOwnMAC := identity.OwnMAC(onCard)
 	tie := *c.burn.Restore
 	isVendorFile := tie == backup.Unrecorded && (identity.Placeholder(inFile) || inFile.Blank)
 	switch {
 	case tie == backup.OwnBoard:
 		c.note("This is the card's own backup, so its differences from the card need no --allow.")
-	case c.burn.imageHasCardsMAC(), hasOwnMAC && tie == backup.SameMAC:
+	case hasOwnMAC && (inFile.MACs[0] == mac || tie == backup.SameMAC):
 		c.note("No record shows that this file was read from this card: two cards can have had one MAC. " +
 			"So the whole gate applies.")
 	case tie == backup.OtherBoard && !hasOwnMAC:

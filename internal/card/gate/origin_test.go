@@ -3,7 +3,9 @@ package gate
 import (
 	"testing"
 
+	"fwkit/internal/card"
 	"fwkit/internal/card/backup"
+	"fwkit/internal/card/mstflint"
 	"fwkit/internal/testkit/testimage"
 )
 
@@ -16,8 +18,8 @@ func restoreOf(onCard, file spec, tie backup.Tie) Burn {
 }
 
 func withFlakyFlash(burn Burn) Burn {
-	burn.Card.Image = nil
-	burn.Card.Unreadable = true
+	burn.Card.Firmware = nil
+	burn.Card.ReadErr = card.ErrReadsDiffer
 	burn.BackedUp = false
 	burn.BackupErr = errNoAnswer
 	return burn
@@ -25,7 +27,8 @@ func withFlakyFlash(burn Burn) Burn {
 
 func withEmptyFlash(burn Burn) Burn {
 	burn = withFlakyFlash(burn)
-	burn.Card = Card{Hardware: burn.Card.Hardware, QueryErr: errNoAnswer, Unreadable: true, Empty: true}
+	noImage := &mstflint.Failure{Cause: mstflint.NoImage}
+	burn.Card = card.State{Hardware: burn.Card.Hardware, QueryErr: noImage, ReadErr: noImage}
 	return burn
 }
 
@@ -36,10 +39,11 @@ func TestOnlyARecoveryGoesWithoutABackup(t *testing.T) {
 		"restore": withFlakyFlash(restoreOf(stock(), own, backup.OwnBoard)),
 	} {
 		t.Run(name, func(t *testing.T) {
+			burn.IdentityGiven = true
 			expect(t, burn, NoBackup)
 			burn.Recover = true
 			expect(t, burn)
-			burn.Card.Unreadable = false // the disk is full
+			burn.Card.ReadErr = nil // the disk is full
 			expect(t, burn, NoBackup)
 		})
 	}
@@ -74,7 +78,7 @@ func TestOnlyTheCardsOwnBackupNeedsNothingAllowed(t *testing.T) {
 	expect(t, withEmptyFlash(restoreOf(stock(), stock(), backup.Unrecorded)), OtherCard)
 
 	ontoPlaceholders := restoreOf(stock(), own, backup.SomeCard)
-	ontoPlaceholders.Card.Identity = new(testimage.Placeholders())
+	ontoPlaceholders.Card.Firmware = load(stock())
 	expect(t, ontoPlaceholders, PSIDChange, Wiring, Clock, Flash)
 }
 

@@ -5,36 +5,37 @@ import (
 
 	"fwkit/fwimage"
 	"fwkit/internal/card/mstflint"
-	"fwkit/internal/source"
+	"fwkit/internal/firmware"
 	"fwkit/internal/stored"
 	"fwkit/internal/testkit/judge"
 	"fwkit/internal/testkit/testimage"
 )
 
-func withStored(burn Burn, first, second string) Burn {
-	burn.Card.Settings = mstflint.Settings{"LINK_TYPE_P1": first, "LINK_TYPE_P2": second}
+func withStored(burn Burn, types ...stored.PortType) Burn {
+	burn.Card.Stored = stored.OfPortTypes(types...)
 	return burn
 }
 
 func TestDeadPortByTheRules(t *testing.T) {
 	hawk := stock("ext_phy_board_port1=HAWK3")
 	sfp := burnOf(hawk, newer(hawk))
-	expect(t, withStored(sfp, "IB(1)", "VPI(3)"), NoPort)
-	expect(t, withStored(sfp, "ETH(2)", "IB(1)"))
-	expectNote(t, sfp, "stored port types cannot be read")
+	expect(t, withStored(sfp, stored.InfiniBand, stored.Auto), NoPort)
+	expect(t, withStored(sfp, stored.Ethernet, stored.InfiniBand))
+	sfp.Card.StoredErr = errNoAnswer
+	expectNote(t, sfp, "stored settings cannot be read")
 
 	ethernet := newer(stock("hca_header_class_code=0x020000"))
-	expect(t, withStored(burnOf(stock(), ethernet), "IB(1)", "ETH(2)"), NoPort)
-	expect(t, withStored(burnOf(stock(), ethernet), "IB(1)", "IB(1)"))
+	expect(t, withStored(burnOf(stock(), ethernet), stored.InfiniBand, stored.Ethernet), NoPort)
+	expect(t, withStored(burnOf(stock(), ethernet), stored.InfiniBand, stored.InfiniBand))
 
 	// Settings that the burn erases stop no port.
 	ethernet.ConfigSectors++
-	expect(t, withStored(burnOf(stock(), ethernet), "IB(1)", "ETH(2)"), SettingsLoss)
+	expect(t, withStored(burnOf(stock(), ethernet), stored.InfiniBand, stored.Ethernet), SettingsLoss)
 }
 
 func TestStoredSettingsThatOverrideTheImageAreNamed(t *testing.T) {
 	update := burnOf(stock("sriov_en=true", "total_vfs=8"), newer(stock("sriov_en=true", "total_vfs=16")))
-	expectNote(t, withStored(update, "ETH(2)", "ETH(2)"), "stored Ethernet for both ports, so it will offer: Ethernet")
+	expectNote(t, withStored(update, stored.Ethernet, stored.Ethernet), "stored Ethernet for both ports, so it will offer: Ethernet")
 
 	area := testimage.StoredArea(testimage.Record{Kind: 0x11, Word: 1<<31 | 4})
 	update.Card.Stored = judge.Must(stored.Parse([2][]byte{area}))
@@ -49,18 +50,17 @@ func TestStoredSettingsThatOverrideTheImageAreNamed(t *testing.T) {
 
 func realBurn(onCard, image *fwimage.Image) Burn {
 	burn := burnOf(stock(), stock())
-	burn.Card.PSID = onCard.Info().PSID
-	burn.Card.Image = source.OfImage("card", onCard)
-	burn.Image = source.OfImage("image", image)
+	burn.Card.Firmware = firmware.OfImage("card", onCard)
+	burn.Image = firmware.OfImage("image", image)
 	return burn
 }
 
 func TestTheFirmwareItselfIsAsked(t *testing.T) {
 	vendors := judge.Must(fwimage.Parse(judge.RealImage(t)))
 	expect(t, realBurn(vendors, vendors))
-	dead := withStored(realBurn(vendors, vendors), "IB(1)", "ETH(2)")
+	dead := withStored(realBurn(vendors, vendors), stored.InfiniBand, stored.Ethernet)
 	expect(t, dead, NoPort)
-	if found := Check(dead).Findings[0]; found.Consequence != "The port could not be used. "+byModel {
+	if found := Check(dead).Findings[0]; found.Consequence != "The port could not be used. The image's own code says so in a model." {
 		t.Errorf("the model was not asked: %+v", found)
 	}
 

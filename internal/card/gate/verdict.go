@@ -5,8 +5,9 @@ import (
 	"fmt"
 	"slices"
 
+	"fwkit/internal/compare"
 	"fwkit/internal/finding"
-	"fwkit/internal/offer"
+	"fwkit/internal/stored"
 )
 
 // The checks that nothing overrides.
@@ -79,8 +80,10 @@ type Verdict struct {
 	Findings Findings `json:"findings"`
 	// Notes say what the user should know. They stop nothing.
 	Notes []string `json:"notes"`
-	// StoredPortTypes are those that the card will still have stored after the burn, or nil.
-	StoredPortTypes []offer.PortType `json:"-"`
+	// Stored are the settings that the card will still have after the burn.
+	Stored stored.Records `json:"-"`
+	// Board is the comparison by which the circuit board was judged, or nil if there was nothing to compare with.
+	Board *compare.Board `json:"-"`
 }
 
 // Blocking returns the checks that have a finding which is not allowed.

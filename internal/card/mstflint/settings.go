@@ -101,7 +101,8 @@ func (t Tool) mstconfig(ctx context.Context, locks []*os.File, args ...string) (
 	for _, name := range names {
 		if path, err := exec.LookPath(filepath.Join(folder, name)); err == nil {
 			t.Path = path
-			return call{name: "mstconfig", tool: t, args: args, activity: Asking, locks: locks}.run(ctx)
+			output, err := call{name: "mstconfig", tool: t, args: args, activity: Asking, locks: locks}.run(ctx)
+			return output, explain(err)
 		}
 	}
 	return "", ErrNoMstconfig
@@ -132,4 +133,18 @@ func parseColumn(output string, pick func(values []string) string) Settings {
 func isSettingName(word string) bool {
 	const nameCharacters = "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 	return word != "" && strings.Trim(word, nameCharacters) == ""
+}
+
+// explain adds the known cause to an error of mstconfig whose own words mislead.
+func explain(err error) error {
+	switch {
+	case err == nil:
+		return nil
+	case strings.Contains(err.Error(), "Unsupported device"):
+		return fmt.Errorf("%w (it says this from release 4.26 on, or if the card is in flash recovery)", err)
+	case strings.Contains(err.Error(), "Unsupported FW"):
+		return fmt.Errorf("%w (it also says this if the card is busy)", err)
+	default:
+		return err
+	}
 }

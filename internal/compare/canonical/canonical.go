@@ -13,8 +13,10 @@ import (
 
 	"fwkit/inicfg"
 	"fwkit/internal/compare"
+	"fwkit/internal/firmware"
 	"fwkit/internal/prose"
 	"fwkit/internal/source"
+	"fwkit/internal/spelling"
 )
 
 // OfFile returns a text for any content, because git stops if its converter fails.
@@ -37,7 +39,7 @@ func isCardINI(text []byte) bool {
 }
 
 // Of returns the settings, sorted and in one spelling. For an image, it adds everything else that the image holds.
-func Of(s *source.Source) []byte {
+func Of(s *firmware.Firmware) []byte {
 	text := slices.Clone(s.Text) // A text that cannot be parsed is shown as it is.
 	if s.Config != nil {
 		text = settings(s.Config)
@@ -101,7 +103,7 @@ func spell(key string, value inicfg.Value) inicfg.Value {
 	case isBitPattern && number > 9:
 		return inicfg.Value(fmt.Sprintf("%#x", number))
 	}
-	normal := inicfg.Normal(key, value)
+	normal := spelling.Normal(key, value)
 	return inicfg.Value(visible(string(normal)))
 }
 
@@ -114,7 +116,7 @@ func visible(text string) string {
 	return quoted[1 : len(quoted)-1]
 }
 
-func appendInventory(text []byte, s *source.Source) []byte {
+func appendInventory(text []byte, s *firmware.Firmware) []byte {
 	// The digest of the stored text shows changes of comments and compression.
 	storedText := compare.Item{Name: "stored INI text", Value: compare.Digest(compare.INISection(s.Image))}
 	text = appendSection(text, "IMAGE")
@@ -126,7 +128,7 @@ func appendInventory(text []byte, s *source.Source) []byte {
 	return text
 }
 
-func appendTables(text []byte, s *source.Source) []byte {
+func appendTables(text []byte, s *firmware.Firmware) []byte {
 	type wordID struct {
 		table   int
 		address uint32

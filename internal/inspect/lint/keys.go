@@ -5,7 +5,8 @@ import (
 	"strings"
 
 	"fwkit/inicfg"
-	"fwkit/profiles"
+	"fwkit/internal/keys"
+	"fwkit/internal/spelling"
 )
 
 // This file has the rules that look at one key.
@@ -34,7 +35,7 @@ func (l *linter) nearMiss(s inicfg.Setting) {
 	if l.unknown > maxUnknown {
 		return
 	}
-	if known, near := inicfg.Suggest(s.Key); near {
+	if known, near := keys.Suggest(s.Key); near {
 		l.warn(NearMiss, s, "fwkit does not know the key %s; did you mean %s?", s.Key, known)
 		// The typo is as dangerous as the key that was meant.
 		l.found[len(l.found)-1].Where.Category = inicfg.Describe(s.Section, known).Category
@@ -49,7 +50,7 @@ func (l *linter) section(s inicfg.Setting, info inicfg.KeyInfo) {
 
 func (l *linter) value(s inicfg.Setting, info inicfg.KeyInfo) {
 	_, isNumber := s.Value.Number()
-	err := profiles.CheckValue(s.Key, s.Value)
+	err := keys.CheckValue(s.Key, s.Value)
 	switch {
 	case err != nil && (isNumber || info.Type == inicfg.Text) && info.Type != inicfg.Boolean:
 		l.fail(TooWide, s, "%v", err)
@@ -63,12 +64,12 @@ func (l *linter) value(s inicfg.Setting, info inicfg.KeyInfo) {
 }
 
 func isPortCount(value inicfg.Value) bool {
-	return slices.Contains([]inicfg.Value{"0", "1", "2", "ONE_PORT", "TWO_PORTS"}, inicfg.Normal("num_of_ports", value))
+	return slices.Contains([]inicfg.Value{"0", "1", "2", "ONE_PORT", "TWO_PORTS"}, spelling.Normal("num_of_ports", value))
 }
 
 // port leaves wiring and SerDes keys alone: a board's ports may differ in those.
 func (l *linter) port(s inicfg.Setting, info inicfg.KeyInfo) {
-	if info.Port > l.ports && l.ports > 0 && inicfg.IsInfiniBandKey(s.Key) && s.Value.IsTrue() {
+	if info.Port > l.ports && l.ports > 0 && keys.IsInfiniBand(s.Key) && s.Value.IsTrue() {
 		l.fail(NoSuchPort, s, "%s is for the second port, and the board has one; remove the key", s.Key)
 	}
 	usuallyAlike := info.Category == inicfg.Protocol || strings.HasPrefix(s.Key, "module_power_level")
@@ -76,13 +77,13 @@ func (l *linter) port(s inicfg.Setting, info inicfg.KeyInfo) {
 		return
 	}
 	sibling, stated := l.Config.Lookup(info.Sibling)
-	other, known := l.valueOf(info.Sibling)
+	other := l.Setting(info.Sibling)
 	switch {
-	case known && inicfg.Equal(s.Key, s.Value, other):
+	case other.Is(s.Value), stated && inicfg.Equal(s.Key, s.Value, sibling.Value):
 	case stated && sibling.Line > s.Line: // the later of the two reports it
 	case stated:
 		l.warn(OnePortOnly, s, "%s is %.40s, and %s is %.40s on line %d; was only one port patched?",
-			s.Key, s.Value, sibling.Key, other, sibling.Line)
+			s.Key, s.Value, sibling.Key, sibling.Value, sibling.Line)
 	default:
 		l.warn(OnePortOnly, s, "%s is set and %s is not; was only one port patched?", s.Key, info.Sibling)
 	}
@@ -93,19 +94,11 @@ func (l *linter) ability(s inicfg.Setting) {
 	if !isEnable || !strings.Contains(mode, "_802_3ap_") || !s.Value.IsTrue() {
 		return
 	}
-	ability, known := l.valueOf(mode + "_ability")
+	ability := l.Setting(mode + "_ability")
 	switch {
-	case !known:
+	case !ability.Known():
 		l.warn(EnableWithoutAbility, s, "%s is on, and %s_ability is left at the vendor's default; set both", s.Key, mode)
-	case !ability.IsTrue():
+	case !ability.IsOn():
 		l.fail(EnableWithoutAbility, s, "%s is on, and %s_ability is off; set both", s.Key, mode)
 	}
-}
-
-// valueOf falls back on an image's compiled value, which shows the default.
-func (l *linter) valueOf(key string) (inicfg.Value, bool) {
-	if s, stated := l.Config.Lookup(key); stated {
-		return s.Value, true
-	}
-	return l.View.Value(key)
 }

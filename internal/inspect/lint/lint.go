@@ -11,11 +11,12 @@ import (
 
 	"fwkit/inicfg"
 	"fwkit/internal/finding"
+	"fwkit/internal/firmware"
 	"fwkit/internal/offer"
 	"fwkit/internal/source"
 )
 
-// The rules.
+// The rules, beside the traps of package offer.
 const (
 	Syntax               finding.Check = "syntax"
 	DuplicateKey         finding.Check = "duplicate-key"
@@ -23,27 +24,21 @@ const (
 	WrongSection         finding.Check = "wrong-section"
 	WrongType            finding.Check = "wrong-type"
 	TooWide              finding.Check = "too-wide"
-	LaneMap              finding.Check = "lane-map"
 	OnePortOnly          finding.Check = "one-port-only"
 	EnableWithoutAbility finding.Check = "enable-without-ability"
 	NoSuchPort           finding.Check = "no-such-port"
 	DeviceIDMismatch     finding.Check = "device-id-mismatch"
 	PSIDMismatch         finding.Check = "psid-mismatch"
-	TooManyVFs           finding.Check = "too-many-vfs"
-	VoltagePin           finding.Check = "voltage-pin"
-	CagePin              finding.Check = "cage-pin"
-	NoProtocol           finding.Check = "no-protocol"
 	InfiniBandNotOffered finding.Check = "ib-not-offered"
-	InfiniBandPolarity   finding.Check = "ib-polarity"
-	FDRTuning            finding.Check = "fdr-tuning"
 )
 
 // Waivable lists the rules that can be switched off.
 func Waivable() []finding.Check {
 	return []finding.Check{
-		DuplicateKey, NearMiss, WrongSection, WrongType, TooWide, LaneMap, OnePortOnly,
-		EnableWithoutAbility, NoSuchPort, DeviceIDMismatch, PSIDMismatch, TooManyVFs,
-		VoltagePin, CagePin, NoProtocol, InfiniBandNotOffered, InfiniBandPolarity, FDRTuning,
+		DuplicateKey, NearMiss, WrongSection, WrongType, TooWide, offer.LaneMap, OnePortOnly,
+		EnableWithoutAbility, NoSuchPort, DeviceIDMismatch, PSIDMismatch, offer.TooManyVFs,
+		offer.VoltagePin, offer.CagePin, offer.NoProtocol, InfiniBandNotOffered,
+		offer.InfiniBandPolarity, offer.FDRTuning,
 	}
 }
 
@@ -83,7 +78,7 @@ func File(loader source.Loader, name string, pick source.Pick) (Findings, error)
 }
 
 // Source checks a source that may have no text, or may be damaged.
-func Source(s *source.Source) (Findings, error) {
+func Source(s *firmware.Firmware) (Findings, error) {
 	if s.Config == nil {
 		return syntaxFinding(finding.Where{File: s.Name, InImage: true}, s.NeedConfig())
 	}
@@ -105,10 +100,10 @@ func syntaxFinding(where finding.Where, err error) (Findings, error) {
 }
 
 // Check returns the mistakes in a source's text, by line.
-func Check(s *source.Source) Findings {
-	l := &linter{Source: s, written: withoutMarks(s.Config)}
-	l.card = offer.Of(l.written, s.View)
-	l.ports = cmp.Or(l.card.PortCount, s.Traits().Ports)
+func Check(s *firmware.Firmware) Findings {
+	// A mistake in a text-only key is one all the same, as the key may be compiled later.
+	l := &linter{Firmware: s.AsWritten()}
+	l.ports = l.PortCount()
 	l.duplicates()
 	for _, setting := range s.Config.Settings() {
 		info := inicfg.Describe(setting.Section, setting.Key)
@@ -128,25 +123,8 @@ func Check(s *source.Source) Findings {
 	return l.found
 }
 
-// withoutMarks returns the text as it reads. A mistake in a text-only key is one all the
-// same, as the key may be compiled later.
-func withoutMarks(config *inicfg.Document) *inicfg.Document {
-	var edits []inicfg.Edit
-	for _, mark := range config.Marks() {
-		setting, stated := config.LookupIn(mark.Section, mark.Key)
-		edits = append(edits, inicfg.Edit{Section: mark.Section, Key: mark.Key, Value: setting.Value, Unset: !stated})
-	}
-	unmarked, err := config.Apply(edits)
-	if err != nil {
-		return config // another rule reports the line that is in the way
-	}
-	return unmarked
-}
-
 type linter struct {
-	*source.Source
-	written *inicfg.Document
-	card    offer.Card
+	*firmware.Firmware
 	ports   int
 	unknown int
 	found   Findings

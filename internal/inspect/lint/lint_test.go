@@ -12,6 +12,7 @@ import (
 	"fwkit/fwimage"
 	"fwkit/internal/finding"
 	"fwkit/internal/inspect/lint"
+	"fwkit/internal/offer"
 	"fwkit/internal/source"
 	"fwkit/internal/testkit/testimage"
 	"fwkit/profiles"
@@ -54,14 +55,14 @@ func TestEachRuleFindsItsMistakeAndAcceptsTheCorrection(t *testing.T) {
 		{rule: lint.WrongSection, severity: finding.Error, line: 2, wrong: "[IB]\nnum_pfs=1", right: "[HCA]\nnum_pfs=1"},
 		{rule: lint.WrongType, severity: finding.Error, line: 2, start: "[HCA]\ndpdp_en = ", wrong: "maybe", right: "true"},
 		{rule: lint.TooWide, severity: finding.Error, line: 3, start: lanes, wrong: "0x1ffff", right: "1"},
-		{rule: lint.LaneMap, severity: finding.Error, line: 3, start: lanes, wrong: "0", right: "1"},
+		{rule: offer.LaneMap, severity: finding.Error, line: 3, start: lanes, wrong: "0", right: "1"},
 		{rule: lint.OnePortOnly, severity: finding.Warning, line: 4, start: power, wrong: "3", right: "5"},
 		{rule: lint.EnableWithoutAbility, severity: finding.Error, line: 2, start: enable, wrong: "false", right: "true"},
 		{rule: lint.DeviceIDMismatch, severity: finding.Error, line: 4, start: ids, wrong: "0x1003", right: "0x1007"},
-		{rule: lint.TooManyVFs, severity: finding.Error, line: 4, start: vfs + "3\ntotal_vfs = ", wrong: "127", right: "63"},
-		{rule: lint.TooManyVFs, severity: finding.Warning, line: 3, start: vfs, wrong: "7", right: "5"},
+		{rule: offer.TooManyVFs, severity: finding.Error, line: 4, start: vfs + "3\ntotal_vfs = ", wrong: "127", right: "63"},
+		{rule: offer.TooManyVFs, severity: finding.Warning, line: 3, start: vfs, wrong: "7", right: "5"},
 		{rule: lint.TooWide, severity: finding.Error, line: 3, start: vfs, wrong: "63", right: "3"},
-		{rule: lint.TooManyVFs, severity: finding.Warning, line: 4, start: vfs + "3\ntotal_vfs = ", wrong: "64", right: "63"},
+		{rule: offer.TooManyVFs, severity: finding.Warning, line: 4, start: vfs + "3\ntotal_vfs = ", wrong: "64", right: "63"},
 	} {
 		t.Run(string(c.rule)+"/"+string(c.severity), func(t *testing.T) {
 			ofRule := func(f finding.Finding) bool { return f.Check == c.rule }

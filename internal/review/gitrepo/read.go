@@ -12,7 +12,6 @@ import (
 	"strings"
 
 	"fwkit/internal/safefile"
-	"fwkit/internal/source/large"
 )
 
 // The reasons why Read has no content for a file that is otherwise in order.
@@ -98,7 +97,6 @@ func readFile(path string, limit int64) ([]byte, error) {
 	case info.Size() == 0:
 		return []byte{}, nil
 	}
-	large.MakeRoom(info.Size())
 	return safefile.Read(path, int(limit))
 }
 
@@ -117,7 +115,6 @@ func (r *Repo) readObject(id string, limit int64) ([]byte, error) {
 	if _, err := r.contents.ask(id); err != nil {
 		return nil, err
 	}
-	large.MakeRoom(size)
 	data := make([]byte, size+1) // git adds a line end.
 	if _, err := io.ReadFull(r.contents.answers, data); err != nil {
 		return nil, fmt.Errorf("git could not read the object %.12s (%w); run `git fsck`", id, err)

@@ -11,10 +11,10 @@ import (
 	"github.com/ulikunitz/xz/lzma"
 
 	"fwkit/fwimage"
+	"fwkit/internal/fieldmap"
 	"fwkit/internal/simulate/irisc"
 	"fwkit/internal/testkit/judge"
 	"fwkit/internal/testkit/testimage"
-	"fwkit/profiles/fieldmap"
 )
 
 func storeWord(t *testing.T, b *bus, address, word uint32) {

@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-
-	"fwkit/internal/source/large"
 )
 
 // The limits that a caller of Extract chooses from, for the wanted images together.
@@ -103,7 +101,6 @@ func (e *extractor) fromFile(f file, depth int, wanted []Member) error {
 		return extractMFA(f, wanted, e.visit)
 	}
 	if len(wanted[0].position) == depth {
-		large.MakeRoom(f.largestSize())
 		content, err := readImage(f)
 		if err != nil {
 			return err

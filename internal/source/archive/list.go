@@ -12,14 +12,13 @@ import (
 
 	"fwkit/fwimage"
 	"fwkit/inicfg"
-	"fwkit/internal/source/large"
 )
 
 // maxDepth allows one archive inside another. An MFA does not count, as it can hold nothing but images.
 const maxDepth = 2
 
-// largeImages is shared by all archives that are listed at the same time.
-var largeImages large.Queue
+// usualImageSize is several times that of a real image. One that is larger is not kept while the rest is listed.
+const usualImageSize = 4 << 20
 
 // Open lists the images of content, for which Detect must be true. Extract reads content again.
 func Open(content *io.SectionReader) (*Archive, error) {
@@ -150,8 +149,6 @@ func (l *lister) skip(f file, at place, cause error) error {
 }
 
 func (l *lister) addImage(f file, at place) error {
-	leave := largeImages.Enter(f.largestSize())
-	defer leave()
 	content, err := readImage(f)
 	if errors.Is(err, errImageTooLarge) {
 		size := max(f.size, maxImageSize+1)
@@ -165,7 +162,7 @@ func (l *lister) addImage(f file, at place) error {
 		l.noteForeign(f.name, err)
 		return nil
 	}
-	if len(l.Members) == 0 && len(content) <= large.Size {
+	if len(l.Members) == 0 && len(content) <= usualImageSize {
 		l.firstImage = content
 	}
 	member := describe(image)

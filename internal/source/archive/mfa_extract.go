@@ -5,8 +5,6 @@ import (
 	"io"
 	"slices"
 	"sort"
-
-	"fwkit/internal/source/large"
 )
 
 // run is a range of an MFA's data that wanted images need, and its place in the spool.
@@ -72,8 +70,6 @@ func copyRuns(to *spool, archive file, runs []run) error {
 			return err
 		}
 	}
-	// The decoder's dictionary is a large buffer, as were those that listing used.
-	large.MakeRoom(maxXZDictionary)
 	data, err := reader.expanded()
 	if err != nil {
 		return err
@@ -92,7 +88,6 @@ func copyRuns(to *spool, archive file, runs []run) error {
 }
 
 func assemble(member Member, runs []run, copied io.ReaderAt) ([]byte, error) {
-	large.MakeRoom(member.Size)
 	image := make([]byte, member.Size)
 	rest := image
 	for _, piece := range member.extents {

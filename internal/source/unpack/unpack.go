@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"fwkit/fwimage"
+	"fwkit/internal/firmware"
 	"fwkit/internal/safefile"
 	"fwkit/internal/source"
 	"fwkit/internal/source/archive"
@@ -123,7 +124,7 @@ func unusedName(member archive.Member, taken []outputFile) string {
 	return name
 }
 
-func (r *Result) fromImage(s *source.Source) ([]outputFile, error) {
+func (r *Result) fromImage(s *firmware.Firmware) ([]outputFile, error) {
 	if err := s.NeedImage(); err != nil {
 		return nil, err
 	}

@@ -8,6 +8,7 @@ import (
 
 	"fwkit/fwimage"
 	"fwkit/inicfg"
+	"fwkit/internal/keys"
 	"fwkit/internal/testkit/testimage"
 	"fwkit/profiles"
 )
@@ -51,7 +52,7 @@ func EthernetINI() []byte {
 		{Section: "IB", Key: "gen_guids_from_mac", Value: "true"},
 	}
 	for _, s := range stock.Config.Settings() {
-		vpiOnly := inicfg.IsInfiniBandKey(s.Key) || strings.HasPrefix(s.Key, "tx_lane_polarity")
+		vpiOnly := keys.IsInfiniBand(s.Key) || strings.HasPrefix(s.Key, "tx_lane_polarity")
 		if vpiOnly || strings.HasPrefix(s.Key, "module_power_level") {
 			edits = append(edits, inicfg.Edit{Section: s.Section, Key: s.Key, Unset: true})
 		}

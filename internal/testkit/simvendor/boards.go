@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"fwkit/inicfg"
+	"fwkit/internal/keys"
 	"fwkit/profiles"
 )
 
@@ -86,7 +87,7 @@ func (v *Vendor) copyToOtherPort(board Board, name string) {
 }
 
 func isInfiniBand(name string) bool {
-	return inicfg.IsInfiniBandKey(name) || strings.HasPrefix(name, "tx_lane_polarity")
+	return keys.IsInfiniBand(name) || strings.HasPrefix(name, "tx_lane_polarity")
 }
 
 // Change gives a key a random value, or drops it.

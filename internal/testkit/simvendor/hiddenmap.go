@@ -11,6 +11,7 @@ import (
 
 	"fwkit/fwimage"
 	"fwkit/inicfg"
+	"fwkit/internal/spelling"
 )
 
 // This file draws a vendor's hidden map. It takes the keys of the real boards in order,
@@ -190,7 +191,7 @@ func (v *Vendor) drawEnum(name string) place {
 	p.codes = map[inicfg.Value]uint32{}
 	codes := v.random.Perm(1 << width)
 	for i, value := range v.keys[name].values {
-		p.codes[inicfg.Normal(name, value)] = uint32(codes[i])
+		p.codes[spelling.Normal(name, value)] = uint32(codes[i])
 	}
 	return p
 }

@@ -18,6 +18,7 @@ import (
 
 	"fwkit/fwimage"
 	"fwkit/inicfg"
+	"fwkit/internal/spelling"
 	"fwkit/internal/testkit/testimage"
 )
 
@@ -90,7 +91,7 @@ func (v *Vendor) valueOf(board Board, name string) inicfg.Value {
 
 func (p place) encode(name string, value inicfg.Value) uint32 {
 	if p.codes != nil {
-		return p.codes[inicfg.Normal(name, value)]
+		return p.codes[spelling.Normal(name, value)]
 	}
 	number, _ := value.Number()
 	if p.inverted {

@@ -6,7 +6,7 @@ import (
 
 	"fwkit/fwimage"
 	"fwkit/inicfg"
-	"fwkit/profiles/fieldmap"
+	"fwkit/internal/fieldmap"
 )
 
 // linkDefaults is the 802.3ap word with KX, KX4 and KR on, which is what remains

@@ -1,0 +1,91 @@
+package doctor
+
+import (
+	"fmt"
+
+	"fwkit/internal/advise"
+	"fwkit/internal/card/mstflint"
+	"fwkit/internal/finding"
+	"fwkit/internal/identity"
+	"fwkit/internal/offer"
+)
+
+func (e *examination) checkIdentity() {
+	if e.Firmware == nil {
+		return
+	}
+	id, _ := e.Identity()
+	setGUIDs := e.Suggest("Give the card its own identity again. Replace GUID and MAC with those on its sticker:",
+		"flash", "--guid", "GUID", "--mac", "MAC")
+	if mac, isOwn := identity.OwnMAC(id); isOwn {
+		nodeGUID := identity.GUIDsFromMAC(mac)[0]
+		setGUIDs = e.Suggest("Give it the GUIDs that follow from its MAC:", "flash", "--guid", nodeGUID.String())
+	}
+	switch {
+	case identity.Placeholder(id):
+		message := fmt.Sprintf("The card has the placeholder GUIDs or MACs of a vendor's file (%s, %s), as after a burn "+
+			"with --use_image_guids. Two such cards collide on a network.", id.GUIDs[0], id.MACs[0])
+		e.add(problem(PlaceholderGUIDs, message, setGUIDs))
+	case identity.Unset(id) && offer.ByRules(e.Firmware).Any(offer.Port.OffersInfiniBand):
+		e.add(problem(UnsetGUIDs, "The card's GUIDs are all ff. Two such cards collide on an InfiniBand network.", setGUIDs))
+	case identity.Unset(id):
+		e.add(note(UnsetGUIDs, "The card's GUIDs are all ff, which is normal for Ethernet firmware.",
+			finding.Say("`fwkit flash` derives them from the MAC when an image has InfiniBand.")))
+	}
+}
+
+func (e *examination) isTooOldForMstconfig() bool {
+	return mstflint.TooOldToConfigure(e.runningVersion())
+}
+
+func (e *examination) checkVersion() {
+	c := e.forAdvice()
+	latest, isBehind := advise.Update(c)
+	last, isBehindChip := advise.LastRelease(c)
+	switch {
+	case e.isTooOldForMstconfig():
+		message := fmt.Sprintf("Firmware %s is too old for mstconfig, which needs %s to set port types or SR-IOV.",
+			e.runningVersion(), mstflint.MinConfigurable)
+		e.add(problem(FirmwareTooOld, message, advise.Hint(c, offer.Latest)))
+	case isBehind:
+		message := fmt.Sprintf("The card has firmware %s, and the latest that is known is %s.", c.Version, latest)
+		e.add(note(FirmwareBehind, message, advise.Hint(c, offer.Latest)))
+	case isBehindChip:
+		message := fmt.Sprintf("The card has firmware %s. We know of none later for its board, "+
+			"but other boards with this chip got %s.", c.Version, last)
+		e.add(note(FirmwareBehind, message, advise.Hint(c, offer.Latest)))
+	}
+}
+
+// checkOffer looks for the traps that keep a card or its host from starting.
+func (e *examination) checkOffer() {
+	if e.Firmware == nil {
+		return
+	}
+	traps := offer.Traps(e.Firmware, e.Offer())
+	switch trap, found := offer.Find(traps, offer.TooManyVFs); {
+	case found && offer.ByRules(e.Firmware).Sizes.Problem() == "":
+		e.add(problem(BARSize, "With the stored settings, "+trap.Problem+".",
+			e.Suggest("Forget the stored settings before you reboot:", "config", "--reset")))
+	case found:
+		e.add(problem(BARSize, "With this firmware, "+trap.Problem+".",
+			e.Suggest("Before you reboot, give it the usual sizes:", "flash",
+				"--set", offer.VFsKey+"=8", "--set", offer.BARKey+"=3")))
+	}
+	if trap, found := offer.Find(traps, offer.NoProtocol); found && trap.Stored {
+		e.add(problem(NoPort, "With the stored port types, "+trap.Problem+".",
+			e.Suggest("Store Ethernet, and then reboot:", "config", "--port-type", "eth")))
+	}
+}
+
+// checkMstconfig leaves out a failure that another finding explains.
+func (e *examination) checkMstconfig() {
+	if e.SettingsErr == nil || e.isTooOldForMstconfig() || !e.Release.CanConfigure() {
+		return
+	}
+	e.add(problem(MstconfigFails, fmt.Sprintf("The card's stored settings cannot be read: %v.", e.SettingsErr),
+		finding.Say("That does not stop the card's ports, or backup, flash and restore. Only the stored settings "+
+			"cannot be changed, and a backup does not hold them."),
+		e.Suggest("Port types can be chosen in the driver, and a patch can change other settings. "+
+			"This shows what is possible:", "plan")))
+}

@@ -1,5 +1,0 @@
-//go:build !linux
-
-package safefile
-
-func claimPages([]byte) {}

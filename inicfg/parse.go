@@ -75,6 +75,7 @@ func readText(raw, decoded string) (*Document, error) {
 	d := &Document{
 		raw:         raw,
 		lines:       lines,
+		settings:    make([]Setting, 0, len(lines)),
 		byPlace:     make(map[place]int, len(lines)),
 		byKey:       make(map[string]int, len(lines)),
 		markByPlace: map[place]int{},

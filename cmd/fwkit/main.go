@@ -8,10 +8,9 @@ import (
 	"fwkit/cmd"
 )
 
-// softMemoryLimit makes Go free large buffers early. It is no hard limit.
-const softMemoryLimit = 64 << 20
-
 func main() {
-	debug.SetMemoryLimit(softMemoryLimit)
+	// A usual run is over before it needs a collection. Near the limit, which is a soft one, Go collects early.
+	debug.SetGCPercent(200)
+	debug.SetMemoryLimit(56 << 20)
 	os.Exit(cmd.Run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }

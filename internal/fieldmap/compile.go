@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"fwkit/inicfg"
 	"fwkit/internal/spelling"
@@ -129,6 +130,7 @@ type draft struct {
 func (v *View) compileEdits(edits []inicfg.Edit) (Compilation, error) {
 	next := *v
 	next.tables = v.Tables()
+	next.drift = sync.OnceValue(next.findDrift)
 	d := draft{from: v, to: &next, blocked: map[string]bool{}, changes: map[string]int{}}
 	for _, e := range edits {
 		reason := d.add(e)

@@ -44,6 +44,10 @@ func (v *View) Drift() []Drift {
 	if v == nil {
 		return nil
 	}
+	return slices.Clone(v.drift())
+}
+
+func (v *View) findDrift() []Drift {
 	var drift []Drift
 	for _, verdict := range v.statedVerdicts(v.fields, v.remarks) {
 		if verdict.Outcome == Disagrees {

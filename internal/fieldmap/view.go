@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"iter"
 	"slices"
+	"sync"
 
 	"fwkit/fwimage"
 	"fwkit/inicfg"
@@ -31,13 +32,17 @@ type View struct {
 	whyDropped map[string]string
 	// The image contradicts some of the dropped places. That is drift, unless the place was only a guess.
 	droppedDrift, doubts []Drift
+	// drift is worked out when it is first needed.
+	drift func() []Drift
 	// defaults and variation come only from maps of the image's own build.
 	defaults map[string]uint32
 	variation
 }
 
 func newView(tables []fwimage.Table, text *inicfg.Document) *View {
-	return &View{tables: tables, index: indexWords(tables), text: text, hasText: text != nil, repeated: RepeatedKeys(text)}
+	v := &View{tables: tables, index: indexWords(tables), text: text, hasText: text != nil, repeated: RepeatedKeys(text)}
+	v.drift = sync.OnceValue(v.findDrift)
+	return v
 }
 
 // repeatedWord stands in the index for an address that a table has twice. Which of

@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"hash/crc32"
 	"runtime"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -27,7 +26,6 @@ func (e *endless) Read(p []byte) (int, error) {
 }
 
 func TestEndlessStreamsAreRefusedOneAtATime(t *testing.T) {
-	defer debug.SetMemoryLimit(debug.SetMemoryLimit(64 << 20)) // as the command does
 	runtime.GC()
 	stream := &endless{}
 	errs := make(chan error)

@@ -1,10 +1,12 @@
 package source
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
+	"sync"
 
 	"fwkit/internal/fieldmap"
 	"fwkit/internal/firmware"
@@ -87,12 +89,12 @@ func (l Loader) LoadPair(a, b string, pick Pick) (first, second *firmware.Firmwa
 		return nil, nil, errors.New("only one side can be standard input; save the other one as a file")
 	}
 	pick.Optional = true
+	var secondErr error
+	var other sync.WaitGroup
+	other.Go(func() { second, secondErr = l.LoadConfig(b, pick) })
 	first, err = l.LoadConfig(a, pick)
-	if err != nil {
-		return nil, nil, err
-	}
-	second, err = l.LoadConfig(b, pick)
-	return first, second, err
+	other.Wait()
+	return first, second, cmp.Or(err, secondErr)
 }
 
 // LoadMaps reads field map files.

@@ -2,13 +2,11 @@ package source
 
 import (
 	"bytes"
-	"context"
 	"io"
 	"os"
+	"runtime"
+	"sync"
 
-	"golang.org/x/sync/semaphore"
-
-	"fwkit/fwimage"
 	"fwkit/internal/safefile"
 	"fwkit/internal/source/archive"
 )
@@ -19,8 +17,8 @@ const MaxSize = 64 << 20
 // usualSize is several times the size of a real image.
 const usualSize = 4 << 20
 
-// memory is shared by all loaders, which work on all cores. An open file takes as much of it as it may need.
-var memory = semaphore.NewWeighted(MaxSize)
+// largeFile is held while an archive, or a file that is larger than usual, is open. Loaders work on all cores.
+var largeFile sync.Mutex
 
 // File is an opened operand. Close it before you open the next: only one large file is in memory at a time.
 type File struct {
@@ -67,7 +65,8 @@ func (l Loader) Open(name string) (*File, error) {
 	}
 	file := fileOf(data)
 	if archive.Detect(file.Content) {
-		file.Close = reserve(fwimage.MaxSize)
+		largeFile.Lock()
+		file.Close = largeFile.Unlock
 	}
 	return file, nil
 }
@@ -84,8 +83,8 @@ func openLarge(name string, info os.FileInfo) (*File, error) {
 		return openStream(name, file)
 	}
 	if content := io.NewSectionReader(file, 0, info.Size()); archive.Detect(content) {
-		release := reserve(fwimage.MaxSize)
-		return &File{Content: content, Close: func() { closeFile(); release() }}, nil
+		largeFile.Lock()
+		return &File{Content: content, Close: func() { closeFile(); largeFile.Unlock() }}, nil
 	}
 	closeFile()
 	return readInTurn(func() ([]byte, error) { return safefile.Read(name, MaxSize) })
@@ -105,18 +104,14 @@ func openStream(name string, stream io.Reader) (*File, error) {
 
 // readInTurn waits until no other large file is open.
 func readInTurn(read func() ([]byte, error)) (*File, error) {
-	leave := reserve(MaxSize)
+	largeFile.Lock()
+	runtime.GC() // The last large file must be gone before the next is read.
 	data, err := read()
 	if err != nil {
-		leave()
+		largeFile.Unlock()
 		return nil, err
 	}
 	file := fileOf(data)
-	file.Close = leave
+	file.Close = largeFile.Unlock
 	return file, nil
-}
-
-func reserve(size int64) (release func()) {
-	_ = memory.Acquire(context.Background(), size) // It fails only when its context ends.
-	return func() { memory.Release(size) }
 }

@@ -33,6 +33,9 @@ const (
 // Read finds the stamp in a text. A line of a later version counts too.
 func Read(text []byte) Stamp {
 	var s Stamp
+	if !bytes.Contains(text, []byte(";; fwkit ")) {
+		return s
+	}
 	for line := range strings.Lines(string(text)) {
 		line = strings.TrimSpace(line)
 		if strings.HasPrefix(line, editedTag) {

@@ -151,7 +151,9 @@ func needBurnable(loaded *firmware.Firmware, err error) (*firmware.Firmware, err
 
 // patchForBurn applies the flags that change the image. It never returns an image that would not
 // do what they ask for.
-func (a *app) patchForBurn(base *firmware.Firmware, o flashOptions) (image *firmware.Firmware, notes []string, err error) {
+func (a *app) patchForBurn(base *firmware.Firmware, o flashOptions) (
+	image *firmware.Firmware, notes []string, err error,
+) {
 	if o.changes.Empty() {
 		return base, nil, nil
 	}

@@ -81,7 +81,8 @@ func TestFlashKnowsTheStoredPortTypes(t *testing.T) {
 	r := stockRig(t, chip.Debian12)
 	r.card.Store(t, "LINK_TYPE_P1=1", "LINK_TYPE_P2=2")
 	r.says(r.run(0, "flash", "-n", "update.bin"), "Stored settings will override the image")
-	r.says(r.run(3, "flash", "-n", "--set", "hca_header_class_code=0x020000"), "no-port: the card has stored", "fwkit config")
+	r.says(r.run(3, "flash", "-n", "--set", "hca_header_class_code=0x020000"),
+		"no-port: the card has stored", "fwkit config")
 
 	// By itself this image offers only InfiniBand. The stored types decide, so the summary shows no change.
 	r.says(r.run(0, "flash", "-n", "--set", "hca_header_class_code=0x020700"), "!Ports InfiniBand")

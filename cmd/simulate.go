@@ -25,7 +25,7 @@ GUIDs. It is a model, and it cannot show that a link comes up.
 
 The model runs only builds that it knows; any other build exits 2. If the
 firmware stops, or the model cannot answer, the exit code is 1. With -d, the
-port types that mstconfig has stored on the card count too.
+port types that are stored on the card count too.
 
 Guide: docs/model.md`,
 		Example: `  fwkit simulate stock.bin

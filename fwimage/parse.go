@@ -60,7 +60,8 @@ func followPointers(data []byte, s section) (int, error) {
 	case header.endsChain():
 		return 0, nil
 	case next <= s.Offset:
-		return 0, formatError(s.Offset+fs2.NextAt, "the section chain is cyclic: the %s section points back to %#x", s.Type, next)
+		return 0, formatError(s.Offset+fs2.NextAt,
+			"the section chain is cyclic: the %s section points back to %#x", s.Type, next)
 	case next < s.end() || next%wordSize != 0 || next > MaxSize:
 		return 0, formatError(s.Offset+fs2.NextAt, "the %s section points to %#x, where no section can start", s.Type, next)
 	}

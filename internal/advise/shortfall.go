@@ -73,7 +73,8 @@ func allHaveRemark(view *fieldmap.View, keys []string, isRule func(fieldmap.Rema
 
 // goalsOf returns the goals whose patches set any of the keys.
 func goalsOf(keys []string) []offer.Goal {
-	return slices.DeleteFunc([]offer.Goal{offer.InfiniBand, offer.Ethernet56, offer.SRIOV, offer.Optics}, func(goal offer.Goal) bool {
+	withPatch := []offer.Goal{offer.InfiniBand, offer.Ethernet56, offer.SRIOV, offer.Optics}
+	return slices.DeleteFunc(withPatch, func(goal offer.Goal) bool {
 		return !slices.ContainsFunc(curated(patchFor(goal)).Settings, func(setting inicfg.Setting) bool {
 			return slices.Contains(keys, setting.Key)
 		})

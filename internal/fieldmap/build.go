@@ -64,10 +64,6 @@ func originOf(image *fwimage.Image, tables []fwimage.Table) origin {
 	}
 }
 
-func (o origin) sameBuild(other origin) bool {
-	return o.chip == other.chip && o.fingerprint == other.fingerprint
-}
-
 // knows reports whether the map was made from this very build.
 func (m *Map) knows(o origin) bool {
 	if m.chip != o.chip {

@@ -18,7 +18,8 @@ const (
 
 // compiled returns the image of a board whose text has these lines beside its Ethernet polarity.
 func compiled(lines string) testimage.Spec {
-	return testimage.OfINI([]byte("[IB]\neth_tx_lane_polarity_port1 = 0xf\n" + strings.ReplaceAll(lines, ", ", "\n") + "\n"))
+	text := "[IB]\neth_tx_lane_polarity_port1 = 0xf\n" + strings.ReplaceAll(lines, ", ", "\n") + "\n"
+	return testimage.OfINI([]byte(text))
 }
 
 // retexted has the bits of one text, and another text.

@@ -80,7 +80,8 @@ func (all *Problems) checkText(s *firmware.Firmware) {
 		all.add(finding.Warning, BadText, offset, fmt.Sprintf("the INI text: %v", s.ConfigErr))
 	}
 	if keys := s.RepeatedKeys(); len(keys) > 0 {
-		all.add(finding.Warning, BadText, offset, "the INI text states these keys twice, with two values: "+strings.Join(keys, ", "))
+		all.add(finding.Warning, BadText, offset,
+			"the INI text states these keys twice, with two values: "+strings.Join(keys, ", "))
 	}
 	if s.WasStale() && !s.Image.Has(fwimage.StaleSize) {
 		all.add(finding.Warning, finding.Check(fwimage.StaleSize), offset,

@@ -67,7 +67,8 @@ func TestTextOfAStaleImageIsNoEvidence(t *testing.T) {
 	spec := testimage.Default()
 	spec.INI = text("num_of_ports=Two_Ports hca_header_class_code=0x028000").Bytes()
 	stale := firmware.OfImage("", judge.Must(fwimage.Parse(testimage.WithStaleSize(spec.Build()))))
-	if card := offer.ByRules(stale); card.String() != "unknown" || card.PortCount != 2 || source.Summarize(stale).InfiniBand {
+	card := offer.ByRules(stale)
+	if card.String() != "unknown" || card.PortCount != 2 || source.Summarize(stale).InfiniBand {
 		t.Errorf("%+v", card)
 	}
 }

@@ -53,7 +53,7 @@ func sideRows(r *compare.Report) [][3]string {
 		rows = append(rows, row("Firmware", func(s source.Summary) string { return s.Firmware }))
 	}
 	return append(rows,
-		row("Ports", func(s source.Summary) string { return portsPhrase(s) }),
+		row("Ports", portsPhrase),
 		row("InfiniBand", infiniBandPhrase),
 		row("Ethernet", func(s source.Summary) string { return comparedEthernetPhrase(r, s) }))
 }

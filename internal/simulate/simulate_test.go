@@ -31,7 +31,8 @@ func TestOnlyKnownCodeRuns(t *testing.T) {
 	image := realImage(t)
 	for _, kind := range []fwimage.SectionType{fwimage.SectionBoot, fwimage.SectionDDR, fwimage.SectionJumpAddresses} {
 		changed := judge.Must(fwimage.Parse(testimage.Reseal(flippedIn(image, kind))))
-		if _, err := simulate.Ask(changed, stored.Records{}); !errors.Is(err, simulate.ErrUnknownBuild) || simulate.Knows(changed) {
+		_, err := simulate.Ask(changed, stored.Records{})
+		if !errors.Is(err, simulate.ErrUnknownBuild) || simulate.Knows(changed) {
 			t.Errorf("with a changed %s section: %v", kind, err)
 		}
 	}

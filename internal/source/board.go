@@ -61,6 +61,7 @@ func Counterpart(f *firmware.Firmware) (board *firmware.Firmware, why string) {
 // distance counts the clock, flash and wiring keys that differ, and then all keys.
 func distance(a, b *firmware.Firmware) []int {
 	differences := firmware.Diff(a, b)
-	guarded := slices.DeleteFunc(slices.Clone(differences), func(d firmware.Difference) bool { return !d.Category.Guarded() })
+	isUnguarded := func(d firmware.Difference) bool { return !d.Category.Guarded() }
+	guarded := slices.DeleteFunc(slices.Clone(differences), isUnguarded)
 	return []int{len(guarded), len(differences)}
 }

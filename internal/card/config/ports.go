@@ -39,7 +39,8 @@ func DriverLimitStep() finding.Step {
 // ConfigStep returns the `fwkit config` command, which stores the types on the card.
 func (c PortChoice) ConfigStep() finding.Step {
 	words := slices.Compact(prose.Words(c.Types))
-	return c.Suggest("Store the port type on the card, and then reboot:", "config", "--port-type", strings.Join(words, ","))
+	return c.Suggest("Store the port type on the card, and then reboot:",
+		"config", "--port-type", strings.Join(words, ","))
 }
 
 // DriverOptionStep returns the command that has the Linux driver choose the types at every boot.

@@ -21,7 +21,7 @@ func refuse(reason string, next ...finding.Step) error {
 // checkCardBoots comes first, because every setting, and every way around mstconfig, needs a reboot.
 func (p *Plan) checkCardBoots() error {
 	if p.card.Err != nil {
-		return nil
+		return nil //nolint:nilerr // The card was not reached, and the check of its settings says so.
 	}
 	if p.card.Adapter.Recovery {
 		return refuse("the card is in flash recovery", p.card.Suggest("This says how to get it out:", "doctor"))

@@ -35,7 +35,8 @@ func TestDeadPortByTheRules(t *testing.T) {
 
 func TestStoredSettingsThatOverrideTheImageAreNamed(t *testing.T) {
 	update := burnOf(stock("sriov_en=true", "total_vfs=8"), newer(stock("sriov_en=true", "total_vfs=16")))
-	expectNote(t, withStored(update, stored.Ethernet, stored.Ethernet), "stored Ethernet for both ports, so it will offer: Ethernet")
+	expectNote(t, withStored(update, stored.Ethernet, stored.Ethernet),
+		"stored Ethernet for both ports, so it will offer: Ethernet")
 
 	area := testimage.StoredArea(testimage.Record{Kind: 0x11, Word: 1<<31 | 4})
 	update.Card.Stored = judge.Must(stored.Parse([2][]byte{area}))
@@ -60,7 +61,8 @@ func TestTheFirmwareItselfIsAsked(t *testing.T) {
 	expect(t, realBurn(vendors, vendors))
 	dead := withStored(realBurn(vendors, vendors), stored.InfiniBand, stored.Ethernet)
 	expect(t, dead, NoPort)
-	if found := Check(dead).Findings[0]; found.Consequence != "The port could not be used. The image's own code says so in a model." {
+	found := Check(dead).Findings[0]
+	if found.Consequence != "The port could not be used. The image's own code says so in a model." {
 		t.Errorf("the model was not asked: %+v", found)
 	}
 

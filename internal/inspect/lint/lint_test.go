@@ -62,7 +62,10 @@ func TestEachRuleFindsItsMistakeAndAcceptsTheCorrection(t *testing.T) {
 		{rule: offer.TooManyVFs, severity: finding.Error, line: 4, start: vfs + "3\ntotal_vfs = ", wrong: "127", right: "63"},
 		{rule: offer.TooManyVFs, severity: finding.Warning, line: 3, start: vfs, wrong: "7", right: "5"},
 		{rule: lint.TooWide, severity: finding.Error, line: 3, start: vfs, wrong: "63", right: "3"},
-		{rule: offer.TooManyVFs, severity: finding.Warning, line: 4, start: vfs + "3\ntotal_vfs = ", wrong: "64", right: "63"},
+		{
+			rule: offer.TooManyVFs, severity: finding.Warning, line: 4,
+			start: vfs + "3\ntotal_vfs = ", wrong: "64", right: "63",
+		},
 	} {
 		t.Run(string(c.rule)+"/"+string(c.severity), func(t *testing.T) {
 			ofRule := func(f finding.Finding) bool { return f.Check == c.rule }

@@ -31,5 +31,6 @@ func (l *linter) speedsWithoutProtocol(offered offer.Offer) {
 		next = "remove the InfiniBand keys"
 	}
 	line, _ := l.Config.Lookup(key)
-	l.warn(InfiniBandNotOffered, line, "the InfiniBand keys choose speeds only, and %s; %s", offered.WhyNoInfiniBand(), next)
+	l.warn(InfiniBandNotOffered, line,
+		"the InfiniBand keys choose speeds only, and %s; %s", offered.WhyNoInfiniBand(), next)
 }

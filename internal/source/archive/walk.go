@@ -32,14 +32,6 @@ func seekableFile(content *io.SectionReader) file {
 	return file{size: content.Size(), stream: bufio.NewReaderSize(fromStart, streamBuffer), seekable: content}
 }
 
-// largestSize returns the most memory that the file can take as an image.
-func (f file) largestSize() int64 {
-	if f.size == unknownSize {
-		return maxImageSize
-	}
-	return f.size
-}
-
 // head returns the file's first bytes, and leaves them in the stream.
 func (f file) head() ([]byte, error) {
 	head, err := f.stream.Peek(headSize)

@@ -20,7 +20,7 @@ import (
 
 const (
 	batchSize   = 1000
-	batchRounds = 5
+	batchRounds = 1 // The loop takes a minute, and is an average already.
 	usualRounds = 100
 )
 

@@ -123,6 +123,9 @@ func (a *app) refuseWiring(refusal *profiles.WiringError, base build.Base) error
 		return err
 	}
 	a.warnAll(refusal.Warnings)
+	if refusal.ValuesUnknown {
+		return fmt.Errorf("nothing was written: %w. Give --wiring-from the other board's original image", refusal)
+	}
 	return fmt.Errorf("nothing was written: %w. To find their places, give --reference the vendor's images "+
 		"of firmware %s that differ in those keys", refusal, base.Version())
 }

@@ -124,6 +124,9 @@ func (j *job) editText() (*inicfg.Document, error) {
 	// A mark can record only one earlier value, so a key that an image states twice stays as it is.
 	if j.input.Image != nil {
 		for _, key := range j.input.RepeatedKeys() {
+			if j.reasons[key] != "" {
+				j.reasons[key] = "the text states it twice and its place is unknown, so even the text was left as it is"
+			}
 			done[key] = true
 		}
 	}

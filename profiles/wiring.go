@@ -1,6 +1,7 @@
 package profiles
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -18,6 +19,8 @@ type WiringError struct {
 	Obstacles []Obstacle
 	// Differing counts all the wiring keys that would have to change.
 	Differing int
+	// ValuesUnknown says that the other board does not show the values. Otherwise their places are unknown.
+	ValuesUnknown bool
 	// Warnings are those that the Result would have had.
 	Warnings []string
 }
@@ -55,7 +58,7 @@ func (j *job) wiringUnit() (unit, error) {
 	r.keepPolaritiesInStep()
 	r.warnOfTheRest()
 	if unknown := r.unknownValues(); unknown != nil {
-		return unit{}, &WiringError{Obstacles: unknown, Differing: len(r.edits), Warnings: j.warnings}
+		return unit{}, &WiringError{Obstacles: unknown, Differing: len(r.edits), ValuesUnknown: true, Warnings: j.warnings}
 	}
 	u := unit{name: "the wiring", wiring: true}
 	for _, e := range r.edits {
@@ -100,7 +103,8 @@ func (r *rewiring) differingKeys(category inicfg.Category) []string {
 func (r *rewiring) editFor(key string) (edit inicfg.Edit, needed bool) {
 	own, wanted := r.input.Setting(key), r.board.Setting(key)
 	stated, _ := r.board.Config.Lookup(key)
-	edit = inicfg.Edit{Section: stated.Section, Key: key, Value: wanted.Spelling(), Unset: !wanted.Known()}
+	section := cmp.Or(inicfg.Describe("", key).Section, stated.Section)
+	edit = inicfg.Edit{Section: section, Key: key, Value: wanted.Spelling(), Unset: !wanted.Known()}
 	held, _ := own.Number()
 	byDefault, hasDefault := r.view.Default(key)
 	switch {

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"fwkit/inicfg"
-	"fwkit/internal/fieldmap"
 	"fwkit/internal/firmware"
 	"fwkit/internal/offer"
 )
@@ -79,15 +78,20 @@ func (b Board) CircuitKeys(changes ...firmware.Change) []string {
 // count: a key that one side leaves out may have the other's value by default.
 func (r *Report) JudgeBoard(board Board) {
 	r.Board = board
-	unsure := board.CircuitKeys(firmware.OneSided, firmware.Doubtful, firmware.LostPolarity)
+	unsure := board.CircuitKeys(firmware.Changed, firmware.OneSided, firmware.Doubtful, firmware.LostPolarity)
 	switch {
-	case board.CircuitKeys(firmware.Changed) != nil || board.PortsDiffer() || r.SameChip == offer.No:
+	case slices.ContainsFunc(board.Keys, showsOtherCircuit) || board.PortsDiffer() || r.SameChip == offer.No:
 		r.SameBoard = offer.No
 	case unsure != nil || board.HeaderDiffers || board.Incomplete != "" || !r.showsWiring || r.hasDoubts():
 		r.SameBoard = offer.Unknown
 	default:
 		r.SameBoard = offer.Yes
 	}
+}
+
+func showsOtherCircuit(d firmware.Difference) bool {
+	isKnown := d.Place != nil || (d.Old.Known() && d.New.Known())
+	return isKnown && d.Change == firmware.Changed && d.Category != inicfg.Flash
 }
 
 // showsWiring reports whether there is anything to compare.
@@ -103,9 +107,17 @@ func showsWiring(a, b *firmware.Firmware) bool {
 
 // hasDoubts reports bits that may be wiring, whatever the keys say.
 func (r *Report) hasDoubts() bool {
-	inCircuit := func(d fieldmap.Drift) bool {
-		category := inicfg.Describe("", d.Key).Category
-		return category == inicfg.Wiring || category == inicfg.Clock
+	return r.CircuitDrift() != nil || (r.Images != nil && r.Images.Unprompted)
+}
+
+// CircuitDrift names the wiring and clock keys in which a side's text disagrees with its own bits.
+func (r *Report) CircuitDrift() []string {
+	var keys []string
+	for _, drift := range slices.Concat(r.A.Drift, r.B.Drift) {
+		category := inicfg.Describe("", drift.Key).Category
+		if (category == inicfg.Wiring || category == inicfg.Clock) && !slices.Contains(keys, drift.Key) {
+			keys = append(keys, drift.Key)
+		}
 	}
-	return slices.ContainsFunc(slices.Concat(r.A.Drift, r.B.Drift), inCircuit) || (r.Images != nil && r.Images.Unprompted)
+	return keys
 }

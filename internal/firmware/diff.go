@@ -136,7 +136,10 @@ func (p pair) classify(d Difference, bitsDiffer bool) Change {
 	isProbable := d.Old.Evidence == fieldmap.Probable || d.New.Evidence == fieldmap.Probable
 	isContradicted := d.Old.Contradicted || d.New.Contradicted
 	textConfirms := d.InText && (d.Place != nil || (d.Old.Stated && d.New.Stated))
+	isRepeated := p.a.repeated[d.Key] != nil || p.b.repeated[d.Key] != nil
 	switch {
+	case d.InText && isRepeated && p.runAlike():
+		return TextOnly
 	case valuesDiffer && (textConfirms || !isProbable || !p.fromVendor):
 		return Changed
 	case d.InText && (valuesDiffer || !bothClaim):
@@ -147,6 +150,11 @@ func (p pair) classify(d Difference, bitsDiffer bool) Change {
 		return TextOnly
 	}
 	return ""
+}
+
+// runAlike reports two images whose cards cannot differ, whatever the texts claim.
+func (p pair) runAlike() bool {
+	return SameTables(p.a, p.b) && SameCode(p.a, p.b) && p.a.Image.HeaderWords() == p.b.Image.HeaderWords()
 }
 
 func sameClaim(a, b Setting) bool {

@@ -71,6 +71,7 @@ func TestSetting(t *testing.T) {
 
 func TestDiff(t *testing.T) {
 	const mark = ";; fwkit text-only v1: [IB] core_f,compiled from: 60"
+	const twice = "core_f=60, core_f=61"
 	for name, c := range map[string]struct {
 		old, new testimage.Spec
 		want     firmware.Change
@@ -80,7 +81,7 @@ func TestDiff(t *testing.T) {
 		"bits set by hand":              {compiled(""), retexted(probable+"=1", ""), firmware.Changed},
 		"a probable place in an update": {compiled(""), newer(retexted(probable+"=1", "")), firmware.Doubtful},
 		"another text":                  {compiled("core_f=60"), compiled("core_f=61"), firmware.Changed},
-		"a second value":                {compiled("core_f=60"), retexted("", "core_f=60, core_f=61"), firmware.Changed},
+		"a second value":                {compiled("core_f=60"), retexted("", twice), firmware.TextOnly},
 		"one text is silent":            {compiled("core_f=60"), compiled(""), firmware.OneSided},
 		"the default is written down":   {compiled(""), compiled(probable + "=0"), firmware.TextOnly},
 		"a marked key":                  {compiled("core_f=60"), retexted("", mark+", core_f=61"), firmware.TextOnly},

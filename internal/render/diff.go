@@ -89,6 +89,10 @@ func reportCaveats(r *compare.Report, a, b string) []string {
 	case r.B.Sample:
 		all = append(all, b+" is "+sampleNote+".")
 	}
+	if keys := slices.Compact(slices.Concat(r.A.Repeated, r.B.Repeated)); len(keys) > 0 {
+		all = append(all, "A text states these keys twice, so only the compiled bits count for them: "+
+			prose.Some(keys, 4)+".")
+	}
 	if len(r.Marked) > 0 {
 		all = append(all, "The texts agree, but the cards differ, because of text-only keys: "+prose.Some(r.Marked, 4)+".")
 	}

@@ -44,6 +44,8 @@ func boardAnswer(r *compare.Report) span {
 	switch {
 	case r.SameBoard == offer.Yes:
 		return span{good, "Yes, as far as the wiring and clock keys tell."}
+	case r.SameBoard == offer.Unknown && keysThat(firmware.Changed) != "":
+		return span{caution, "Unknown: the texts differ in " + keysThat(firmware.Changed) + ", but one cannot be believed."}
 	case board.KeysOf(inicfg.Wiring, firmware.Changed) != nil:
 		return span{danger, "No: wired differently. " + fmt.Sprintf(risk, "link")}
 	case keysThat(firmware.Changed) != "":
@@ -61,6 +63,8 @@ func boardAnswer(r *compare.Report) span {
 		return span{caution, "Unknown: some compiled bits differ, and no key explains them."}
 	case keysThat(firmware.LostPolarity) != "":
 		return span{caution, "For Ethernet it is. B lacks A's InfiniBand lane polarities, as Ethernet firmware does."}
+	case r.CircuitDrift() != nil:
+		return span{caution, "Unknown: a text disagrees with its own bits on " + prose.Some(r.CircuitDrift(), 2) + "."}
 	case board.Incomplete != "":
 		return span{caution, "Unknown: " + board.Incomplete + "."}
 	}

@@ -32,6 +32,8 @@ type Summary struct {
 	// Dropped lists the doubtful places that the image contradicts. They are ignored, and do not mark it as edited.
 	Dropped []fieldmap.Drift `json:"dropped_places,omitempty"`
 	Damage  string           `json:"damage,omitempty"`
+	// Repeated lists the keys that the text states twice, with two values.
+	Repeated []string `json:"repeated_keys,omitempty"`
 	// StaleSize is the trace of a tool that edits the text alone.
 	StaleSize bool `json:"stale_size"`
 	// Edited says that fwkit has changed the settings.
@@ -47,7 +49,7 @@ func Summarize(f *firmware.Firmware) Summary {
 		InfiniBand:       offered.Any(offer.Port.OffersInfiniBand),
 		InfiniBandSpeeds: offered.InfiniBandSpeeds(), EthernetSpeeds: offered.EthernetSpeeds(),
 		HasText: f.Config != nil, TextOnly: f.TextOnlyKeys(), Edited: f.Edited(), StaleSize: f.WasStale(),
-		Drift: append([]fieldmap.Drift{}, f.View.Drift()...), Dropped: f.View.Doubts(),
+		Drift: append([]fieldmap.Drift{}, f.View.Drift()...), Dropped: f.View.Doubts(), Repeated: f.RepeatedKeys(),
 	}
 	if len(summary.InfiniBandSpeeds) > 1 {
 		summary.InfiniBandSpeeds = summary.InfiniBandSpeeds[1:]

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"bytes"
 	"slices"
 	"testing"
 
@@ -108,4 +109,14 @@ func TestBitsAtAPlaceThatOneBuildConfirmsAreMentioned(t *testing.T) {
 	update := burnOf(stock(), newer(withOtherCode(flipped(stock(), key))))
 	expect(t, update)
 	expectNote(t, update, "probably belong to "+key)
+}
+
+func TestKeyThatTheCardStatesTwiceLeavesTheWayBackOpen(t *testing.T) {
+	twice := stock("core_f=60")
+	twice.INI = bytes.Replace(twice.INI, []byte("[PLL]"), []byte("[PLL]\ncore_f = 99"), 1)
+	if !bytes.Contains(twice.INI, []byte("99")) {
+		t.Fatal("the text has no section PLL")
+	}
+	expect(t, burnOf(twice, stock("core_f=60")))
+	expect(t, burnOf(stock("core_f=60"), twice), TextOnly)
 }

@@ -2,6 +2,7 @@ package gate
 
 import (
 	"fmt"
+	"slices"
 
 	"fwkit/internal/compare"
 	"fwkit/internal/firmware"
@@ -36,7 +37,9 @@ func (c checker) checkTextAgainstCard() {
 	}
 	const editedByHand = "One of the two was edited by hand, so its text is not true."
 	report := compare.Sources(current, c.image)
-	if inert := report.Images.Inert; len(inert) > 0 {
+	// A key that the card states twice cannot show that the image's text is wrong.
+	isUnknown := func(key string) bool { return current.Setting(key).From == firmware.Unknown }
+	if inert := slices.DeleteFunc(report.Images.Inert, isUnknown); len(inert) > 0 {
 		message := fmt.Sprintf("the text differs from the card's in %s, but no compiled bit does", some(inert))
 		c.refuse(TextOnly, message, "The card would behave as it does now.")
 	}

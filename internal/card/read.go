@@ -73,9 +73,10 @@ func (c *Session) readUntilSure(ctx context.Context, purpose Purpose) ([]byte, e
 			failure = err
 		case err != nil:
 			return nil, err
-		case isSound(content) && seen[string(content)] >= int(purpose):
-			return content, nil
 		case isSound(content):
+			if seen[string(content)] >= int(purpose) {
+				return content, nil
+			}
 			sawSound = true
 		case seen[string(content)] >= 2:
 			damaged = content

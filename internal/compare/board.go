@@ -27,7 +27,7 @@ func Boards(a, b *firmware.Firmware) Board { return boardOf(a, b, firmware.Diff(
 func boardOf(a, b *firmware.Firmware, differences []firmware.Difference) Board {
 	board := Board{
 		Ports:         [2]int{a.PortCount(), b.PortCount()},
-		HeaderDiffers: firmware.BothAreImages(a, b) && a.Image.HeaderWords() != b.Image.HeaderWords(),
+		HeaderDiffers: firmware.BothAreImages(a, b) && !firmware.SameHeader(a, b),
 		Incomplete:    whyIncomplete(a, b),
 	}
 	for _, d := range differences {
@@ -91,7 +91,11 @@ func (r *Report) JudgeBoard(board Board) {
 
 func showsOtherCircuit(d firmware.Difference) bool {
 	isKnown := d.Place != nil || (d.Old.Known() && d.New.Known())
-	return isKnown && d.Change == firmware.Changed && d.Category != inicfg.Flash
+	return isKnown && d.Change == firmware.Changed && isOfCircuit(d.Category)
+}
+
+func isOfCircuit(category inicfg.Category) bool {
+	return category == inicfg.Wiring || category == inicfg.Clock
 }
 
 // showsWiring reports whether there is anything to compare.
@@ -114,8 +118,7 @@ func (r *Report) hasDoubts() bool {
 func (r *Report) CircuitDrift() []string {
 	var keys []string
 	for _, drift := range slices.Concat(r.A.Drift, r.B.Drift) {
-		category := inicfg.Describe("", drift.Key).Category
-		if (category == inicfg.Wiring || category == inicfg.Clock) && !slices.Contains(keys, drift.Key) {
+		if isOfCircuit(inicfg.Describe("", drift.Key).Category) && !slices.Contains(keys, drift.Key) {
 			keys = append(keys, drift.Key)
 		}
 	}

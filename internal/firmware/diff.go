@@ -154,7 +154,7 @@ func (p pair) classify(d Difference, bitsDiffer bool) Change {
 
 // runAlike reports two images whose cards cannot differ, whatever the texts claim.
 func (p pair) runAlike() bool {
-	return SameTables(p.a, p.b) && SameCode(p.a, p.b) && p.a.Image.HeaderWords() == p.b.Image.HeaderWords()
+	return SameTables(p.a, p.b) && SameCode(p.a, p.b) && SameHeader(p.a, p.b)
 }
 
 func sameClaim(a, b Setting) bool {

@@ -53,3 +53,8 @@ func codeOf(image *fwimage.Image) []fwimage.Section {
 func SameTables(a, b *Firmware) bool {
 	return BothAreImages(a, b) && slices.EqualFunc(a.Image.Tables(), b.Image.Tables(), slices.Equal)
 }
+
+// SameHeader reports two images with equal header words, which are reported to set the clocks.
+func SameHeader(a, b *Firmware) bool {
+	return BothAreImages(a, b) && a.Image.HeaderWords() == b.Image.HeaderWords()
+}

@@ -19,11 +19,14 @@ type event struct {
 	burn *Burn
 }
 
+// fileName is how the records of burns name a backup.
+func (b Backup) fileName() string { return filepath.Base(b.Path) }
+
 // events lists the backups and the burns, the oldest first.
 func (c Contents) events() []event {
 	var events []event
 	for _, b := range c.Backups {
-		events = append(events, event{seen: b.Record, backup: filepath.Base(b.Path)})
+		events = append(events, event{seen: b.Record, backup: b.fileName()})
 	}
 	for _, burn := range c.burns {
 		events = append(events, event{seen: burn.Record, backup: burn.Backup, burn: &burn})

@@ -2,7 +2,6 @@ package backup
 
 import (
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -41,7 +40,7 @@ func (h History) relatedBackups() []Backup {
 	owners := []string{h.card.owner()}
 	isOwner := func(owner string) bool { return owner != noOwner && slices.Contains(owners, owner) }
 	for _, b := range slices.Backward(h.all.Backups) {
-		b.Own = h.board.has(func(e event) bool { return e.backup == filepath.Base(b.Path) })
+		b.Own = h.board.has(func(e event) bool { return e.backup == b.fileName() })
 		switch {
 		case b.Own:
 			owners = []string{b.owner()} // Whoever had the card's later MACs at that time was another card.
@@ -62,7 +61,7 @@ func (h History) relatedBackups() []Backup {
 func (c Contents) laterOwners(b Backup) []string {
 	var macs []string
 	for _, burn := range c.burns {
-		if burn.Backup == filepath.Base(b.Path) {
+		if burn.Backup == b.fileName() {
 			macs = append(macs, burn.NewMAC.String())
 		}
 	}
@@ -115,7 +114,7 @@ func own(backups []Backup) []Backup {
 func (h History) StepsBack() []Backup {
 	var steps []Backup
 	for _, e := range h.all.events() {
-		at := slices.IndexFunc(h.Backups, func(b Backup) bool { return filepath.Base(b.Path) == e.backup })
+		at := slices.IndexFunc(h.Backups, func(b Backup) bool { return b.fileName() == e.backup })
 		if at >= 0 {
 			steps = append(steps, h.Backups[at])
 		}
@@ -129,7 +128,7 @@ func (h History) StepsBack() []Backup {
 }
 
 func withoutUndone(steps []Backup, undo *Burn) []Backup {
-	at := slices.IndexFunc(steps, func(b Backup) bool { return filepath.Base(b.Path) == undo.BackTo })
+	at := slices.IndexFunc(steps, func(b Backup) bool { return b.fileName() == undo.BackTo })
 	switch {
 	case at < 0:
 		return steps
@@ -195,7 +194,7 @@ func (h History) Gone() []string {
 	var names []string
 	for _, burn := range h.all.burns {
 		isOwn := h.board.has(func(e event) bool { return e.backup == burn.Backup })
-		isThere := slices.ContainsFunc(h.all.Backups, func(b Backup) bool { return filepath.Base(b.Path) == burn.Backup })
+		isThere := slices.ContainsFunc(h.all.Backups, func(b Backup) bool { return b.fileName() == burn.Backup })
 		if isOwn && !isThere {
 			names = append(names, burn.Backup)
 		}

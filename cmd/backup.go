@@ -78,8 +78,8 @@ func (a *app) backup(o backupOptions) error {
 	if saved.Damage != "" {
 		a.errOut.Warning("the backup holds the card as it is: " + saved.Damage)
 	}
-	if saved.SettingsError != "" {
-		a.errOut.Note("the record has no stored settings: " + saved.SettingsError)
+	if !c.Stored.Seen() {
+		a.errOut.Warning("the backup may lack stored settings, because " + c.Stored.Remark())
 	}
 	described := backup.Describe([]backup.Backup{saved})
 	return report(a, described[0], func() { a.out.Backups(described) })

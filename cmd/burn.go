@@ -65,6 +65,9 @@ func (a *app) burn(o burnOptions, makePlan planner) error {
 	if ctx.Err() != nil {
 		return untouched(context.Cause(ctx))
 	}
+	if errors.Is(err, flash.ErrSettings) {
+		return untouched(err)
+	}
 	if err != nil {
 		return err
 	}
@@ -99,6 +102,9 @@ func (a *app) runOptions(ctx context.Context, o burnOptions, plan *flash.Plan) f
 func burnExit(state flash.State, err error) error {
 	if err == nil {
 		return nil
+	}
+	if errors.Is(err, flash.ErrSettings) {
+		return exitError{code: exitUnverified, cause: err}
 	}
 	if state.Began() {
 		return exitError{code: exitUnverified, cause: fmt.Errorf("the burn failed: %w. The card's state: %s", err, state)}

@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"fwkit/internal/card/backup"
 	"fwkit/internal/card/config"
 	"fwkit/internal/card/mstflint"
+	"fwkit/internal/finding"
 	"fwkit/internal/offer"
 	"fwkit/internal/stored"
 )
@@ -31,12 +33,12 @@ func (a *app) configCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "config -d DEV",
 		Short: "Show or set a card's port types, SR-IOV and boot ROM",
-		Long: `Show or change the settings that mstconfig stores on a card. They apply from the
-next boot, survive a burn, and override the settings of the image.
+		Long: `Show or change the settings that are stored on a card. They apply from the next
+boot, survive a burn, and override the settings of the image.
 
 fwkit asks first and reads the settings back. It exits 3 if a port would stop
-working. If mstconfig cannot be used, it prints how to choose the port types in
-the Linux driver instead.
+working. It uses mstconfig where that can do the job, and otherwise writes the
+settings through mstflint, which has not been tried on a card.
 
 Guide: docs/config.md`,
 		Example: `  fwkit config -d 04:00.0
@@ -52,8 +54,7 @@ Guide: docs/config.md`,
 		},
 	}
 	flags := command.Flags()
-	flags.SortFlags = false
-	o.deviceFlag(command, "the card's `name`, such as 04:00.0 or mlx4_0")
+	o.addFlags(command)
 	required(command, "device")
 	choicesFlag(command, &o.portTypes, "port-type", "ib, eth or auto; or one for each port: ib,eth",
 		stored.InfiniBand, stored.Ethernet, stored.Auto)
@@ -63,7 +64,6 @@ Guide: docs/config.md`,
 	flags.StringVar(&o.fromBackup, "from-backup", "", "put back the settings of this backup `file`")
 	flags.BoolVar(&o.reset, "reset", false, "forget all stored settings")
 	flags.BoolVarP(&o.yes, "yes", "y", false, "do not ask first")
-	o.toolFlag(command)
 	a.formatFlag(command)
 	return command
 }
@@ -85,7 +85,10 @@ func (o configOptions) request(command *cobra.Command) (config.Request, error) {
 		if err != nil {
 			return request, err
 		}
-		request.Saved = saved
+		if why := saved.WhyNone(); why != "" {
+			return request, fmt.Errorf("%s was saved without the card's settings (%s); name another backup", o.fromBackup, why)
+		}
+		request.Saved = &saved
 	}
 	if o.reset && !request.IsEmpty() {
 		return request, errors.New("--reset cannot be combined with new settings; reset first, then set them")
@@ -101,7 +104,11 @@ func (a *app) config(o configOptions, request config.Request) error {
 		return err
 	}
 	ctx := a.interruptible()
-	session, err := config.Open(ctx, access)
+	purpose := card.ToBackUp
+	if request.IsEmpty() {
+		purpose = card.ToLook
+	}
+	session, err := config.Open(ctx, access, purpose)
 	if err != nil && request.IsEmpty() {
 		return err
 	}
@@ -128,20 +135,25 @@ func (a *app) config(o configOptions, request config.Request) error {
 }
 
 func (a *app) showSettings(session *card.Session, result config.Report) error {
-	if session.SettingsErr != nil {
-		return fmt.Errorf("%s: the stored settings cannot be read: %w. With --port-type, fwkit prints how to "+
-			"choose the port types without mstconfig", session.Device, session.SettingsErr)
-	}
 	result.State = config.Shown
-	return report(a, result, func() { a.out.StoredSettings(result) })
+	if result.Settings != nil {
+		return report(a, result, func() { a.out.StoredSettings(result) })
+	}
+	result.State = config.Unknown
+	next := session.Suggest("Look for the cause:", "doctor")
+	if result.Stored.Status == stored.Corrupt {
+		next = config.ResetStep(session.Target)
+	}
+	result.Next = append(result.Next, next)
+	failure := finding.WithSteps(fmt.Errorf("%s: %s", session.Device, result.Stored.Remark), next)
+	return cmp.Or(report(a, result, func() {}), failure)
 }
 
 // changeSettings plans, asks and applies. It leaves result without a State after wrong usage.
 func (a *app) changeSettings(
 	ctx context.Context, o configOptions, session *card.Session, request config.Request, result *config.Report,
 ) error {
-	defaults := func() (mstflint.Settings, error) { return session.Tool.Defaults(ctx, session.ToolName) }
-	plan, err := config.NewPlan(session.State, request, defaults)
+	plan, err := config.NewPlan(session.State, request)
 	if refusal, refused := errors.AsType[*config.Refusal](err); refused {
 		result.AddRefusal(refusal)
 		return untouched(fmt.Errorf("%s: %w", session.Device, refusal.Cause))
@@ -151,7 +163,7 @@ func (a *app) changeSettings(
 	}
 	result.AddPlan(plan)
 	if plan.Done() {
-		result.AddOutcome(plan, config.Outcome{State: config.UpToDate, Settings: result.Settings})
+		result.AddOutcome(plan, config.Outcome{State: config.UpToDate, Card: session.State})
 		return nil
 	}
 	if a.format == formatText {
@@ -159,8 +171,18 @@ func (a *app) changeSettings(
 	} else if !o.yes {
 		a.errOut.ConfigPlan(*result) // nobody should agree to changes without seeing them
 	}
-	if err := a.confirm(ctx, o.yes, "store these settings"); err != nil {
+	action := "store these settings"
+	if plan.Way == config.ByMstflint {
+		action += " in a way that has not been tried on a card"
+	}
+	if err := a.confirm(ctx, o.yes, action); err != nil {
 		result.State = config.Declined
+		return untouched(err)
+	}
+	result.Backup, err = plan.BackUp(session)
+	if err != nil {
+		result.State = config.Refused
+		result.Reason = err.Error()
 		return untouched(err)
 	}
 	outcome := plan.Apply(session)

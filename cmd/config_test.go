@@ -62,13 +62,13 @@ func (r *rig) mustBootAs(want string) {
 
 func TestConfigSetsPortTypes(t *testing.T) {
 	r := stockRig(t, chip.Debian12)
-	r.says(r.run(0, "config"), "Type of port 1 auto", "InfiniBand (to FDR) or Ethernet", "LEGACY_BOOT_PROTOCOL_P1 PXE(1)")
+	r.says(r.run(0, "config"), "Type of port 1 auto", "InfiniBand (to FDR) or Ethernet", "Nothing is stored")
 	r.says(r.run(3, "config", "--port-type", "eth"), "Type of port 2 auto -> eth", "add --yes")
 	r.mustStore(nil)
 	r.says(r.run(0, "config", "-d", "mlx4_0", "--port-type", "IB,eth", "--yes"), "read back", "Reboot")
 	r.says(r.run(0, "config", "--port-type", "ib,eth"), "already", "still run as another type")
 	r.mustBootAs("InfiniBand Ethernet")
-	r.says(r.run(0, "config", "--format", "json"), `"state": "shown"`, `"LINK_TYPE_P2": "ETH(2)"`)
+	r.says(r.run(0, "config", "--format", "json"), `"state": "shown"`, `"LINK_TYPE_P2": "ETH(2)"`, `"PXE(1)"`)
 	r.says(r.run(0, "config", "--reset", "--yes"), "Type of port 2 eth -> auto")
 	r.mustStore(nil)
 }
@@ -100,7 +100,7 @@ func TestConfigRefusesWhatWouldStopAPort(t *testing.T) {
 		r := stockRig(t, chip.Debian12)
 		r.write("ethernet.bin", ethernet.Build())
 		r.burnWithoutFwkit("ethernet.bin")
-		r.says(r.run(3, "config", "--port-type", "ib,eth", "-y"), "port 1 would refuse to start")
+		r.says(r.run(3, "config", "--port-type", "ib,eth", "-y"), "does not offer InfiniBand")
 		r.mustStore(nil)
 	})
 	t.Run("Ethernet firmware", func(t *testing.T) {
@@ -111,11 +111,10 @@ func TestConfigRefusesWhatWouldStopAPort(t *testing.T) {
 		r.card.Store(t, "LINK_TYPE_P1=1", "LINK_TYPE_P2=1")
 		r.card.SetImage(onCard(ethernet).Build())
 		r.mustBootAs("InfiniBand InfiniBand")
-		r.says(r.run(3, "config", "--port-type", "eth", "-y"), "an earlier firmware", "--reset")
-		r.run(0, "config", "--reset", "-y")
+		r.says(r.run(0, "config"), "Type of port 1 ib ib")
+		r.says(r.run(1, "doctor"), "not made for", "--port-type auto")
+		r.says(r.run(0, "config", "--port-type", "auto", "-y"), "hides LINK_TYPE_P1", "not been tried on a card")
 		r.mustBootAs("Ethernet Ethernet")
-		r.burnWithoutFwkit("update.bin")
-		r.says(r.run(3, "config", "--port-type", "ib", "-y"), "Power off the machine")
 	})
 	t.Run("stored settings are ignored", func(t *testing.T) {
 		r := rigOf(t, chip.Debian12, vpiBoardWith(map[string]uint32{"nv_cfg_en": 0}))
@@ -132,11 +131,11 @@ func (r *rig) burnWithoutFwkit(name string) {
 	}
 }
 
-func TestConfigGivesTheDriversLinesWithoutMstconfig(t *testing.T) {
+func TestConfigGivesTheDriversLinesWhereNothingShowsTheFormat(t *testing.T) {
 	onBothReleases(t, func(t *testing.T, release chip.Release) {
 		r := stockRig(t, release)
 		r.card.Set("CHIP_NO_SETTINGS=1")
-		r.says(r.run(2, "config"), "cannot be read", "--port-type")
+		r.says(r.run(0, "config"), "Nothing is stored")
 		output := r.run(3, "config", "--port-type", "eth", "-y")
 		lines := regexp.MustCompile(`sh -c '([^']*)'`).FindAllStringSubmatch(output, -1)
 		if len(lines) != 3 {
@@ -161,7 +160,7 @@ func TestConfigReportsEveryFailureTruly(t *testing.T) {
 		"first record refused":  {fault: "CHIP_RECORD_FAIL=1", state: "unchanged"},
 		"second record refused": {fault: "CHIP_RECORD_FAIL=2", state: "partial", stored: first},
 		"second record dropped": {fault: "CHIP_RECORD_DEAF=2", state: "partial", stored: first},
-		"mstconfig killed":      {fault: "CHIP_RECORD_KILL=2", state: "unknown", stored: first}, // It keeps a semaphore.
+		"mstconfig killed":      {fault: "CHIP_RECORD_KILL=2", state: "partial", stored: first},
 		"card gone half-way":    {fault: "CHIP_RECORD_FAIL=2", silent: true, state: "unknown", stored: first},
 		"card gone afterwards":  {silent: true, state: "unknown", stored: both},
 	} {
@@ -171,7 +170,7 @@ func TestConfigReportsEveryFailureTruly(t *testing.T) {
 				r.card.SetFor(chip.Store, c.fault)
 			}
 			if c.silent {
-				r.card.SetFor(chip.ReadBack, "CHIP_NO_SETTINGS=1")
+				r.card.SetFor(chip.ReadBack, "CHIP_JEDEC=0")
 			}
 			state, code := r.state(r.command("config", "--port-type", "eth", "-y", "--format", "json"))
 			if state != c.state || code != 4 {

@@ -4,6 +4,7 @@ package cmd_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -170,10 +171,10 @@ func TestDoctorOnTheStoredSettings(t *testing.T) {
 	r.card.PowerCycle()
 	_, commands := r.diagnose("no-port")
 	r.follow(commands, "config")
-	r.mustBootAs("Ethernet Ethernet")
-	r.card.Set("CHIP_NO_SETTINGS=1")
-	text, _ := r.diagnose("mstconfig-fails ethernet-mode?")
-	r.says(text, "Failed to query device current configuration", "does not stop", "in the driver")
+	r.mustStore(linkTypes(3))
+	r.card.Set(fmt.Sprint("CHIP_FLAKY=", firstCopy))
+	text, _ := r.diagnose("settings-unknown")
+	r.says(text, "different bytes", "Try again")
 }
 
 func TestDoctorOnTheMachine(t *testing.T) {

@@ -83,9 +83,7 @@ func TestFlashKnowsTheStoredPortTypes(t *testing.T) {
 	r.says(r.run(0, "flash", "-n", "update.bin"), "Stored settings will override the image")
 	r.says(r.run(3, "flash", "-n", "--set", "hca_header_class_code=0x020000"),
 		"no-port: the card has stored", "fwkit config")
-
-	// By itself this image offers only InfiniBand. The stored types decide, so the summary shows no change.
-	r.says(r.run(0, "flash", "-n", "--set", "hca_header_class_code=0x020700"), "!Ports InfiniBand")
+	r.says(r.run(3, "flash", "-n", "--set", "hca_header_class_code=0x020700"), "port 2 would offer only Ethernet")
 }
 
 // Only the map places this key. With no text on either side, the card shows it through the map alone.

@@ -5,6 +5,7 @@ import (
 
 	"fwkit/internal/finding"
 	"fwkit/internal/inspect"
+	"fwkit/internal/stored"
 )
 
 func (a *app) infoCommand() *cobra.Command {
@@ -13,8 +14,8 @@ func (a *app) infoCommand() *cobra.Command {
 		Use:   "info IMAGE",
 		Short: "Show an image's board, ports, speeds, ROMs and GUIDs",
 		Long: `Show what an image is, and what it makes a card offer. Protocols, speeds and
-wiring come from the compiled settings wherever their place is known. Settings
-that mstconfig has stored on a card can override them; fwkit config shows those.
+wiring come from the compiled settings wherever their place is known. Stored
+settings can override them. Those of a card or a raw flash dump are shown too.
 
 Guide: docs/guides/enable-infiniband.md`,
 		Example: `  fwkit info dell.bin
@@ -31,15 +32,33 @@ Guide: docs/guides/enable-infiniband.md`,
 }
 
 func (a *app) info(args []string, card cardOptions) error {
-	s, err := a.loadOperand(card, args, a.loader.LoadImage)
+	image, err := a.describe(args, card)
 	if err != nil {
 		return err
 	}
-	a.notes(s)
-	image := inspect.OfImage(s)
 	err = report(a, image, func() { a.out.Info(image) })
 	a.warnOf(image.Problems)
 	return err
+}
+
+func (a *app) describe(args []string, card cardOptions) (inspect.Image, error) {
+	if card.given() {
+		c, err := a.readCard(card)
+		if err != nil {
+			return inspect.Image{}, err
+		}
+		a.notes(c.Firmware)
+		return inspect.OfImage(c.Firmware).WithStored(c.Firmware, c.Stored), nil
+	}
+	s, err := a.loader.LoadImage(args[0], a.pick)
+	if err != nil {
+		return inspect.Image{}, err
+	}
+	a.notes(s)
+	if s.Dump != nil {
+		return inspect.OfImage(s).WithStored(s, stored.InDump(s)), nil
+	}
+	return inspect.OfImage(s), nil
 }
 
 func (a *app) warnOf(problems inspect.Problems) {

@@ -132,6 +132,7 @@ func TestPlanTakesAVPICardToEthernet(t *testing.T) {
 	onBothReleases(t, func(t *testing.T, release chip.Release) {
 		fromStickerAndCard(t, "MCX354A-FCBT", func(t *testing.T, subject string) {
 			r := rigOf(t, release, mirror.Spec("MCX354A-FCBT"))
+			r.card.Store(t, "NUM_OF_VFS=4") // The model does not run this image, so the area must show its format.
 			r.mustBootAs("InfiniBand InfiniBand")
 			r.followPlan(subject + " --want ethernet")
 			r.mustHaveReached("ethernet")
@@ -231,6 +232,8 @@ func TestPlanBetweenABurnAndThePowerCycle(t *testing.T) {
 func TestPlanReachesSeveralGoalsWithOneBurn(t *testing.T) {
 	onBothReleases(t, func(t *testing.T, release chip.Release) {
 		r := rigOf(t, release, mirror.Spec("MCX314A-BCCT"))
+		r.mirror.Put("MCX354A-FCCT", mirror.Zip(mirror.Runnable(t, "MCX354A-FCCT").Bytes()))
+		r.card.SetImage(withCardIdentity(mirror.Runnable(t, "MCX314A-BCCT")))
 		r.followPlan("--want infiniband,ethernet,56gbe,optics,sriov,no-rom,latest")
 		r.mustBootAs("InfiniBand Ethernet")
 		plan, _ := r.typed("fwkit plan --want infiniband,ethernet,56gbe,optics,sriov,no-rom,latest")

@@ -169,10 +169,24 @@ func (r *rig) command(name string, args ...string) *exec.Cmd {
 // run returns both streams with their spacing evened out.
 func (r *rig) run(code int, name string, args ...string) string {
 	r.Helper()
-	command := r.command(name, args...)
+	return r.finish(code, r.command(name, args...))
+}
+
+// offline is run without -d.
+func (r *rig) offline(code int, args ...string) string {
+	r.Helper()
+	command := exec.Command("fwkit", args...)
+	command.Dir = r.dir
+	command.Env = r.env
+	return r.finish(code, command)
+}
+
+func (r *rig) finish(code int, command *exec.Cmd) string {
+	r.Helper()
+	args := command.Args[1:]
 	output, _ := command.CombinedOutput()
 	if command.ProcessState.ExitCode() != code {
-		r.Fatalf("%s %v: exit %d, want %d:\n%s", name, args, command.ProcessState.ExitCode(), code, output)
+		r.Fatalf("%v: exit %d, want %d:\n%s", args, command.ProcessState.ExitCode(), code, output)
 	}
 	r.refuseNeedlessAllow(args, string(output))
 	return strings.Join(strings.Fields(string(output)), " ")

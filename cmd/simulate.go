@@ -24,8 +24,8 @@ the ports, their protocols and speeds, the module power, the lane wiring and the
 GUIDs. It is a model, and it cannot show that a link comes up.
 
 The model runs only builds that it knows; any other build exits 2. If the
-firmware stops, or the model cannot answer, the exit code is 1. With -d, the
-port types that are stored on the card count too.
+firmware stops, or the model cannot answer, the exit code is 1. The settings
+that are stored on the card of -d, or in a raw dump, count too.
 
 Guide: docs/model.md`,
 		Example: `  fwkit simulate stock.bin
@@ -45,6 +45,9 @@ Guide: docs/model.md`,
 				return err
 			}
 			a.notes(image)
+			if image.Dump != nil {
+				return a.simulateWith(image, stored.InDump(image), portTypes)
+			}
 			return a.simulate(image, stored.OfPortTypes(portTypes...))
 		},
 	}
@@ -61,14 +64,16 @@ func (a *app) simulateCard(device cardOptions, portTypes []stored.PortType) erro
 	if err != nil {
 		return err
 	}
-	if portTypes != nil {
-		return a.simulate(c.Firmware, stored.OfPortTypes(portTypes...))
+	return a.simulateWith(c.Firmware, c.Stored, portTypes)
+}
+
+// simulateWith lets the user's port types override those that were read.
+func (a *app) simulateWith(image *firmware.Firmware, settings stored.Settings, portTypes []stored.PortType) error {
+	if !settings.Seen() && portTypes == nil && simulate.Knows(image.Image) {
+		a.errOut.Warning(fmt.Sprintf("%s, so the model may miss some. If you know the port types, "+
+			"give them with --port-type", settings.Remark()))
 	}
-	if c.StoredErr != nil && simulate.Knows(c.Firmware.Image) {
-		a.errOut.Warning(fmt.Sprintf("the card's stored settings cannot be read (%v), so the model assumes none. "+
-			"If you know the port types, give them with --port-type", c.StoredErr))
-	}
-	return a.simulate(c.Firmware, c.Stored)
+	return a.simulate(image, settings.Records.With(stored.LinkTypes(portTypes...), nil))
 }
 
 func (a *app) simulate(image *firmware.Firmware, records stored.Records) error {

@@ -25,7 +25,7 @@ func TestStoredVFsCountAgainstAnImagesBAR(t *testing.T) {
 func TestVFsAreAlwaysStoredWithTheirBAR(t *testing.T) {
 	r := stockRig(t, chip.Debian12)
 	r.card.Store(t, "NUM_OF_VFS=63")
-	r.says(r.run(0, "config", "--vfs", "63", "--yes"), "BAR size is stored too")
+	r.says(r.run(0, "config", "--vfs", "63", "--yes"), "No value changes")
 	r.mustStore(map[string]int{"SRIOV_EN": 1, "NUM_OF_VFS": 63, "LOG_BAR_SIZE": 3})
 	r.says(r.run(0, "config", "--vfs", "63", "--yes"), "already")
 

@@ -122,25 +122,25 @@ func TestItIsFrankWhereThereIsNoRoute(t *testing.T) {
 func TestPortTypesFollowWhatIsStoredAndWhatRuns(t *testing.T) {
 	c := holding(mirror.Spec("MCX354A-FCCT"), nil)
 	c.Adapter.Ports = ports("InfiniBand", "InfiniBand")
-	c.Settings = linkTypes("VPI(3)")
+	c.Mstconfig = linkTypes("VPI(3)")
 	mustRun(t, c, "infiniband", "")
 	mustRun(t, c, "ethernet", "fwkit config -d 04:00.0 --port-type eth")
 	mustRun(t, c, "56gbe", "fwkit flash -d 04:00.0 --profile 56gbe; fwkit config -d 04:00.0 --port-type eth")
 
-	c.Stored = stored.OfPortTypes(stored.Ethernet)
+	c.Stored = stored.Settings{Status: stored.Present, Records: stored.OfPortTypes(stored.Ethernet)}
 	mustRun(t, c, "ethernet", "")
 	if got := advise.Assess(c, offer.Ethernet); got.Status != advise.CanGet || !strings.Contains(got.Reason, "reboot") {
 		t.Errorf("stored, and not yet running: %+v", got)
 	}
 	c.BackupDir, c.Mstflint = "my backups", "flint"
-	mustRun(t, c, "infiniband", "fwkit config -d 04:00.0 --port-type ib --mstflint flint")
+	mustRun(t, c, "infiniband", "fwkit config -d 04:00.0 --port-type ib --mstflint flint --backup-dir 'my backups'")
 }
 
 func TestRoutesWithoutMstconfig(t *testing.T) {
 	tooNew := holding(mirror.Spec("MCX354A-FCCT"), nil)
 	tooNew.Release = mstflint.Release{Major: 4, Minor: 26}
 	failing := holding(mirror.Spec("MCX354A-FCCT"), nil)
-	failing.SettingsErr = errors.New("Failed to query")
+	failing.MstconfigErr = errors.New("Failed to query")
 	for _, c := range []advise.Subject{tooNew, failing} {
 		c.Host = card.Host{Sysfs: "/sys"}
 		mustRun(t, c, "ethernet", "sh -c 'echo options mlx4_core port_type_array=2,2 > /etc/modprobe.d/fwkit-mlx4.conf'")

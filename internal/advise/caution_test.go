@@ -9,6 +9,7 @@ import (
 	"fwkit/internal/advise"
 	"fwkit/internal/card/mstflint"
 	"fwkit/internal/offer"
+	"fwkit/internal/stored"
 	"fwkit/internal/testkit/mirror"
 )
 
@@ -57,7 +58,7 @@ func TestNoCrossFlashForAProtocolThatTheCardMayHave(t *testing.T) {
 	silent.Tables = []fwimage.Table{{{Address: 4, Mask: 1}}, {{Address: 8, Mask: 1}}}
 	read := holding(silent, nil)
 	read.Adapter.Ports = ports("InfiniBand", "InfiniBand")
-	read.Settings = linkTypes("VPI(3)")
+	read.Mstconfig = linkTypes("VPI(3)")
 	mustRun(t, read, "ethernet", "fwkit config -d 04:00.0 --port-type eth")
 }
 
@@ -80,13 +81,15 @@ func TestAnUnreadCardKeepsItsFirmware(t *testing.T) {
 	mustRun(t, c, "56gbe", "fwkit flash -d DEV --profile 56gbe")
 	mustSay(t, advise.Assess(c, offer.SRIOV), "!SR-IOV is turned on")
 	c.Release = mstflint.Release{Major: 4, Minor: 31}
-	mustSay(t, advise.For(c, offer.NoROM).Steps[0], "--remove-rom")
-	mustSay(t, advise.For(c, offer.Ethernet), "port_type_array", "another type may be stored")
+	mustSay(t, advise.For(c, offer.Ethernet), "--port-type eth", "!port_type_array")
 }
 
 func TestSRIOVNeedsAVirtualFunction(t *testing.T) {
 	c := holding(mirror.Spec("MCX354A-FCCT"), nil)
-	c.Settings = mstflint.Settings{"SRIOV_EN": "True(1)", "NUM_OF_VFS": "0"}
+	c.Stored = stored.Settings{
+		Status:  stored.Present,
+		Records: stored.Records{}.With(stored.Values{stored.SRIOVOn: 1}, nil),
+	}
 	mustRun(t, c, "sriov", "fwkit config -d 04:00.0 --vfs 8")
 }
 

@@ -8,6 +8,7 @@ import (
 	"fwkit/internal/library"
 	"fwkit/internal/offer"
 	"fwkit/internal/source"
+	"fwkit/internal/stored"
 	"fwkit/profiles"
 	"fwkit/psid"
 )
@@ -61,7 +62,7 @@ func (c Subject) firmwareChoices() []choice {
 
 func (c Subject) currentFirmware() choice {
 	current := choice{board: c.runningBoard(), version: c.Version, content: c.Firmware, isExact: c.HasImage()}
-	_, current.hasPortTypes = c.Settings["LINK_TYPE_P1"]
+	current.hasPortTypes = c.Mstconfig.Values().Has(stored.LinkType.OfPort(1))
 	if c.Firmware == nil {
 		current.content, _ = c.stockContent(current.board)
 	}
@@ -127,7 +128,7 @@ func (f choice) operand() string { return source.StockPrefix + f.board.Name() }
 
 func (f choice) hasImage() bool { return f.content != nil && f.content.Image != nil }
 
-// offers says whether the firmware gives a goal with nothing stored by mstconfig. Its
+// offers says whether the firmware gives a goal with nothing stored. Its
 // settings count first, and the catalog where they do not tell.
 func (f choice) offers(goal offer.Goal) offer.Answer {
 	if goal == offer.NoROM {

@@ -60,10 +60,7 @@ func (r route) portChange() portChange {
 	runsOtherType := len(c.Adapter.Ports) > 0 && !c.portsRunAs(wanted)
 	switch {
 	case !r.offersBothProtocols():
-		if runsOtherType && !r.burns() {
-			return portsDiffer
-		}
-		return portsAreRight
+		return r.portChangeWithOneProtocol(contradicts(types, wanted), runsOtherType)
 	case slices.Equal(types, wanted):
 		if runsOtherType && !r.burns() {
 			return portsAwaitReboot
@@ -81,13 +78,26 @@ func (r route) portChange() portChange {
 	return portsUnknown
 }
 
+// portChangeWithOneProtocol minds a type that earlier firmware has stored.
+func (r route) portChangeWithOneProtocol(hasOtherTypeStored, runsOtherType bool) portChange {
+	switch {
+	case hasOtherTypeStored:
+		return portsDiffer
+	case !runsOtherType || r.burns():
+		return portsAreRight
+	case r.card.Stored.Seen():
+		return portsAwaitReboot
+	}
+	return portsDiffer
+}
+
 // storedTypes returns the type that is stored for each port, or nil if that is not known.
 func (c Subject) storedTypes() []stored.PortType {
-	if !c.HasImage() || c.File != "" || c.StoredErr != nil {
+	if !c.HasImage() || c.File != "" || !c.Stored.Seen() {
 		return nil
 	}
 	var types []stored.PortType
-	for _, portType := range c.Stored.PortTypes() {
+	for _, portType := range c.Stored.Records.PortTypes() {
 		types = append(types, cmp.Or(portType, stored.Auto))
 	}
 	return types[:min(c.portCount(), len(types))]

@@ -205,7 +205,7 @@ func (r route) whyItHas(goal offer.Goal) string {
 		return "The firmware has no boot ROM."
 	case goal == offer.NoROM:
 		return "A stored setting turns the boot ROM off."
-	case goal == offer.SRIOV && r.card.Settings == nil:
+	case goal == offer.SRIOV && r.card.NextBoot() == nil:
 		return "The firmware has it on, unless a stored setting turns it off."
 	case goal == offer.SRIOV:
 		return "SR-IOV is turned on."

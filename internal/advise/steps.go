@@ -12,6 +12,7 @@ import (
 	"fwkit/internal/finding"
 	"fwkit/internal/offer"
 	"fwkit/internal/prose"
+	"fwkit/internal/stored"
 )
 
 // usualVFs is the number of virtual functions that fits at the usual BAR size. The patch sriov has it too.
@@ -19,7 +20,7 @@ const usualVFs = "8"
 
 func say(text string) Step { return Step{Step: finding.Say(text)} }
 
-// steps puts the burn first, because mstconfig can only set what the running firmware offers.
+// steps puts the burn first, because the settings are for the new firmware.
 func (r route) steps() []Step {
 	var steps []Step
 	if r.firmware.origin == trial {
@@ -71,7 +72,7 @@ func (r route) fetchStep() Step {
 	return step
 }
 
-// settingSteps gives one `fwkit config` for all settings. Where mstconfig does not work, the
+// settingSteps gives one `fwkit config` for all settings. Where nothing can be stored, the
 // driver chooses the port types.
 func (r route) settingSteps() []Step {
 	var steps []Step
@@ -80,8 +81,6 @@ func (r route) settingSteps() []Step {
 	case !r.setsPortTypes():
 	case r.choosesByDriver():
 		steps = append(steps, r.driverStep())
-	case !r.offersBothProtocols():
-		steps = append(steps, r.resetStep())
 	default:
 		flags = append(flags, "--port-type", strings.Join(slices.Compact(prose.Words(r.portTypes())), ","))
 	}
@@ -99,10 +98,13 @@ func (r route) settingSteps() []Step {
 	store := Step{
 		Step:     r.card.onCard().Suggest("Store the setting on the card:", "config", flags...),
 		Risk:     "Low. The firmware stays as it is, and `fwkit config` can change the setting back.",
-		Evidence: "It is an ordinary setting of mstconfig. fwkit's use of it was tested only on an emulated chip.",
+		Evidence: "It is an ordinary setting. fwkit's ways to store it were tested only on an emulated chip.",
 	}
 	if r.firmware.version == (fwimage.Version{}) {
 		store.Evidence += fmt.Sprintf(" It needs firmware %s or later.", mstflint.MinConfigurable)
+	}
+	if r.card.Stored.Status == stored.Corrupt && r.card.Mstconfig == nil {
+		steps = append(steps, Step{Step: config.ResetStep(r.card.onCard()), Risk: "None. The card cannot read them now."})
 	}
 	return append(steps, store)
 }
@@ -113,15 +115,11 @@ func (r route) setsPortTypes() bool {
 }
 
 func (r route) choosesByDriver() bool {
-	return r.setsPortTypes() && r.offersBothProtocols() && r.card.mstconfigProblem(r.firmware) != ""
+	return r.setsPortTypes() && r.offersBothProtocols() && r.whyNotStorePortTypes() != ""
 }
 
-func (r route) resetStep() Step {
-	return Step{
-		Step:     r.card.onCard().Suggest("Forget all settings that are stored on the card:", "config", "--reset"),
-		Risk:     "Low. Other stored settings, such as SR-IOV, are lost too.",
-		Evidence: "This firmware has one protocol, and the ports run the other. Earlier firmware may have stored that.",
-	}
+func (r route) whyNotStorePortTypes() string {
+	return r.card.whyNotStore(r.firmware, stored.LinkType.OfPort(1))
 }
 
 func (r route) driverStep() Step {
@@ -129,16 +127,13 @@ func (r route) driverStep() Step {
 	return Step{
 		Step:     choice.DriverOptionStep(),
 		Risk:     "Low. The card is not changed, and deleting the file undoes this.",
-		Evidence: r.card.mstconfigProblem(r.firmware) + " port_type_array is an option of the Linux driver mlx4_core.",
+		Evidence: r.whyNotStorePortTypes() + " port_type_array is an option of the Linux driver mlx4_core.",
 	}
 }
 
 // lastSteps says what the operating system still has to do.
 func (r route) lastSteps() []Step {
 	var steps []Step
-	if r.choosesByDriver() {
-		steps = append(steps, Step{Step: config.DriverLimitStep()})
-	}
 	if r.runsEthernetOnOtherWiring() {
 		steps = append(steps, say(r.card.quirks().EthernetDoubt))
 	}

@@ -59,9 +59,9 @@ func OfState(state card.State) Subject {
 		c.State = state
 		return c
 	}
-	if state.AwaitsPowerCycle() { // The ports and the settings are those of the earlier firmware.
+	if state.AwaitsPowerCycle() { // The ports and mstconfig's table are those of the earlier firmware.
 		state.Adapter.Ports = nil
-		state.Settings, state.SettingsErr = nil, nil
+		state.Mstconfig = nil
 	}
 	f := state.Firmware
 	return Subject{State: state, Board: BoardOf(cmp.Or(state.Oldest, f)), PSID: f.PSID(), Version: f.Version()}

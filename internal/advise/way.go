@@ -9,6 +9,7 @@ import (
 	"fwkit/internal/library"
 	"fwkit/internal/offer"
 	"fwkit/internal/quirks"
+	"fwkit/internal/simulate"
 	"fwkit/internal/stored"
 	"fwkit/psid"
 )
@@ -22,7 +23,7 @@ type way struct {
 	// patch is the curated patch that is needed, if any.
 	patch     string
 	removeROM bool
-	// setting says that mstconfig has to store something. Port types are decided for all goals together.
+	// setting says that something has to be stored. Port types are decided for all goals together.
 	setting bool
 }
 
@@ -71,8 +72,8 @@ func (c Subject) wayToInfiniBand(f choice) way {
 	switch {
 	case c.hasTrials():
 		return c.wayByTrial(f)
-	case f.origin == onCard && c.portsRunAs(c.sameType(stored.InfiniBand)) && f.offers(offer.InfiniBand) != offer.Yes:
-		return reached(offer.InfiniBand) // A type that an earlier firmware stored can do that.
+	case f.origin == onCard && c.portsRunAs(c.sameType(stored.InfiniBand)) && f.offers(offer.InfiniBand) == offer.Unknown:
+		return reached(offer.InfiniBand)
 	case f.offers(offer.InfiniBand) == offer.Yes:
 		return reached(offer.InfiniBand)
 	case c.hasSFPPorts():
@@ -148,69 +149,70 @@ func (c Subject) wayToLatest(f choice) way {
 }
 
 func (c Subject) wayToSRIOV(f choice) way {
-	const name = "SRIOV_EN"
-	stored, isStored := c.storedNumber(f, name)
-	vfs, showsVFs := c.storedNumber(f, "NUM_OF_VFS")
-	isStoredOn := stored == 1 && (vfs > 0 || !showsVFs)
-	if isStoredOn || (!isStored && f.offers(offer.SRIOV) == offer.Yes) {
+	values := c.settingsWith(f)
+	isOn := values[stored.SRIOVOn] == 1 && (values[stored.VFs] > 0 || !values.Has(stored.VFs))
+	if isOn || (!values.Has(stored.SRIOVOn) && f.offers(offer.SRIOV) == offer.Yes) {
 		return reached(offer.SRIOV)
 	}
-	if c.canStore(f, name) {
+	problem := c.whyNotStore(f, stored.SRIOVOn)
+	if problem == "" {
 		return way{goal: offer.SRIOV, possible: offer.Yes, setting: true}
 	}
 	byPatch := f.wayByPatch(offer.SRIOV)
-	if problem := c.mstconfigProblem(f); byPatch.possible != offer.Yes && problem != "" {
+	if byPatch.possible != offer.Yes {
 		byPatch.obstacle = problem + " " + byPatch.obstacle
 	}
 	return byPatch
 }
 
 func (c Subject) wayToNoROM(f choice) way {
-	const name = "BOOT_OPTION_ROM_EN_P1"
-	first, isStored := c.storedNumber(f, name)
-	second, _ := c.storedNumber(f, "BOOT_OPTION_ROM_EN_P2")
+	first, second := stored.BootROM.OfPort(1), stored.BootROM.OfPort(2)
+	values := c.settingsWith(f)
+	// The setting shares its record with others, whose defaults must be known.
+	isKnown := values.Has(first) || !f.isExact || c.MstconfigErr == nil
 	switch {
-	case f.offers(offer.NoROM) == offer.Yes, isStored && first == 0 && second == 0:
+	case f.offers(offer.NoROM) == offer.Yes, values.Has(first) && values[first] == 0 && values[second] == 0:
 		return reached(offer.NoROM)
-	case c.canStore(f, name):
+	case isKnown && c.whyNotStore(f, first) == "":
 		return way{goal: offer.NoROM, possible: offer.Yes, setting: true}
 	}
 	return way{goal: offer.NoROM, possible: offer.Yes, removeROM: true}
 }
 
-// storedNumber returns one of mstconfig's values. They include the firmware's defaults, so they
-// say nothing of other firmware.
-func (c Subject) storedNumber(f choice, name string) (int, bool) {
-	if f.origin != onCard {
-		return 0, false
-	}
-	return c.Settings.Number(name)
-}
-
-// canStore reports whether mstconfig is expected to take a setting on this firmware.
-func (c Subject) canStore(f choice, name string) bool {
-	_, isShown := c.Settings[name]
-	isLacking := f.origin == onCard && c.Settings != nil && !isShown
-	return c.mstconfigProblem(f) == "" && !isLacking
-}
-
-// mstconfigProblem says why mstconfig would not work on this firmware, or returns "".
-func (c Subject) mstconfigProblem(f choice) string {
+// settingsWith returns the settings with which the card would start a firmware, as far as they are known.
+func (c Subject) settingsWith(f choice) stored.Values {
 	switch {
-	case c.Release != mstflint.Release{} && !c.Release.CanConfigure():
-		return fmt.Sprintf("The mstconfig of release %s no longer knows ConnectX-3; 4.25 is the last that does.", c.Release)
-	case mstflint.TooOldToConfigure(f.version):
-		return fmt.Sprintf("mstconfig needs firmware %s or later.", mstflint.MinConfigurable)
-	case f.origin == onCard && c.Settings != nil:
-		return "" // It has just worked.
-	case quirks.Of(f.board).MstconfigFails:
-		return "mstconfig is reported to fail on this board."
-	case f.content != nil && offer.ByRules(f.content).UsesStored() == offer.No:
-		return "This firmware ignores the settings that mstconfig stores."
-	case c.SettingsErr != nil && !mstflint.TooOldToConfigure(c.Version):
-		return fmt.Sprintf("mstconfig fails on this card: %v.", c.SettingsErr)
+	case f.origin == onCard:
+		return c.NextBoot()
+	case !f.isExact:
+		return c.Stored.Records.InForce()
+	case stored.UseBy(f.content) != stored.Present:
+		return offer.Defaults(f.content)
 	}
-	return ""
+	return offer.Defaults(f.content).With(c.Stored.Records.InForce())
+}
+
+// whyNotStore says why `fwkit config` is not expected to store a setting on this firmware, or returns "".
+func (c Subject) whyNotStore(f choice, name stored.Name) string {
+	use := stored.Present
+	if f.content != nil {
+		use = stored.UseBy(f.content)
+	}
+	if !f.isExact && quirks.Of(f.board).NotFailsafe {
+		use = stored.NotFailsafe
+	}
+	mstconfigFails := !c.Release.CanConfigure() || (c.MstconfigErr != nil && !mstflint.TooOldToConfigure(c.Version))
+	isHidden := f.origin == onCard && c.Mstconfig != nil && !c.Mstconfig.Values().Has(name)
+	mayRunInModel := !f.isExact && f.version == stockVersion() || f.isExact && simulate.Knows(f.content.Image)
+	switch {
+	case mstflint.TooOldToConfigure(f.version):
+		return fmt.Sprintf("Stored settings need firmware %s or later.", mstflint.MinConfigurable)
+	case use != stored.Present:
+		return "Nothing can be stored: " + use.WhyUnused() + "."
+	case !mstconfigFails && !isHidden, mayRunInModel, c.Stored.ShowsFormat():
+		return ""
+	}
+	return "mstconfig cannot store it here, and nothing shows that this firmware has the format that fwkit writes."
 }
 
 // sameType returns one type for each of the card's ports.

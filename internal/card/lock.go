@@ -19,8 +19,7 @@ type Lock struct{ file *os.File }
 // Claim locks a name. The lock lasts until Release, or until this process and all that
 // inherited its File have ended.
 func (h Host) Claim(name string) (*Lock, error) {
-	path := filepath.Join(h.LockDir, fmt.Sprintf("fwkit-%.8x.lock", sha256.Sum256([]byte(name))))
-	file, err := openLocked(path)
+	file, err := openLocked(h.fileFor(name, ".lock"))
 	if errors.Is(err, ErrBusy) {
 		return nil, err
 	}
@@ -28,6 +27,10 @@ func (h Host) Claim(name string) (*Lock, error) {
 		return nil, fmt.Errorf("the card cannot be locked against other runs (%w); %s", err, h.wayToLock())
 	}
 	return &Lock{file}, nil
+}
+
+func (h Host) fileFor(name, suffix string) string {
+	return filepath.Join(h.LockDir, fmt.Sprintf("fwkit-%.8x%s", sha256.Sum256([]byte(name)), suffix))
 }
 
 func (h Host) wayToLock() string {

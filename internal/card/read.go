@@ -1,15 +1,12 @@
 package card
 
 import (
-	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"iter"
 
 	"fwkit/fwimage"
 	"fwkit/internal/card/mstflint"
-	"fwkit/internal/stored"
 )
 
 // ErrReadsDiffer reports a flash that gave other bytes each time that it was read.
@@ -163,7 +160,8 @@ func (c *Session) RetireImages() error {
 		return err
 	}
 	for _, start := range fwimage.LiveStarts(flash) {
-		if err := c.Tool.Retire(c.ToolName, c.Locks(), start); err != nil {
+		firstWord := make([]byte, 4) // A burn retires the old image in the same way.
+		if err := c.Tool.Program(c.ToolName, c.Locks(), start, firstWord); err != nil {
 			return err
 		}
 	}
@@ -171,49 +169,4 @@ func (c *Session) RetireImages() error {
 		return &mstflint.Failure{Program: "mstflint", Cause: mstflint.NotWritten, Said: "the image could not be cleared"}
 	}
 	return nil
-}
-
-// ReadSettings reads the settings that are stored on the card. A failure of mstconfig is usual, as on
-// old firmware.
-func (c *Session) ReadSettings(ctx context.Context) {
-	c.Stored, c.StoredErr = c.ReadStored(ctx)
-	if !c.Release.CanConfigure() {
-		c.Settings = nil
-		c.SettingsErr = fmt.Errorf("the mstconfig of release %s no longer knows ConnectX-3 cards", c.Release)
-		return
-	}
-	c.Settings, c.SettingsErr = c.Tool.Settings(ctx, c.ToolName)
-}
-
-// ReadStored reads the stored settings from the flash, where the card's image looks for them.
-func (c *Session) ReadStored(ctx context.Context) (stored.Records, error) {
-	if c.Firmware == nil || c.HardwareErr != nil {
-		return stored.Records{}, errors.New("without the card's image, their place is not known")
-	}
-	area, exists := stored.AreaOf(c.Firmware.Image, c.Hardware.FlashSize)
-	if !exists {
-		return stored.Records{}, nil
-	}
-	var copies [2][]byte
-	for i, start := range area.Starts {
-		content, err := c.readRawTwice(ctx, start, area.Size)
-		if err != nil {
-			return stored.Records{}, err
-		}
-		copies[i] = content
-	}
-	return stored.Parse(copies)
-}
-
-// readRawTwice is for bytes in which a bad read would not show: a record with a wrong CRC counts as not stored.
-func (c *Session) readRawTwice(ctx context.Context, address, size int) ([]byte, error) {
-	first, err := c.readRaw(ctx, address, size)
-	if err != nil {
-		return nil, err
-	}
-	second, err := c.readRaw(ctx, address, size)
-	if err == nil && !bytes.Equal(first, second) {
-		return nil, ErrReadsDiffer
-	}
-	return second, err
 }

@@ -46,12 +46,11 @@ type State struct {
 	// Oldest is the card's oldest backup, which best shows what its circuit board is.
 	Oldest *firmware.Firmware
 
-	// Settings are what mstconfig shows, which has the firmware's defaults mixed in.
-	Settings    mstflint.Settings
-	SettingsErr error
-	// Stored is what the flash holds.
-	Stored    stored.Records
-	StoredErr error
+	// Stored is what the flash holds. If that was not seen, its Records have what mstconfig shows.
+	Stored stored.Settings
+	// Mstconfig is mstconfig's table. It has the defaults mixed in, and lacks what the running firmware hides.
+	Mstconfig    mstflint.Settings
+	MstconfigErr error
 }
 
 // NeedFirmware reports a card whose image could not be read. A damaged image counts as read.
@@ -64,7 +63,7 @@ func (s State) NeedFirmware() error {
 }
 
 // Offer applies the rules to the card's firmware and its stored settings. The card must have a Firmware.
-func (s State) Offer() offer.Offer { return offer.ByRules(s.Firmware).WithStored(s.Stored) }
+func (s State) Offer() offer.Offer { return offer.ByRules(s.Firmware).WithStored(s.Stored.Records) }
 
 // Unreadable reports that the last Read failed because of the flash, and not because of
 // mstflint, the disk or an interrupt.
@@ -156,13 +155,13 @@ func (s State) Record() backup.Record {
 		Firmware:  info.Version.String(),
 		Identity:  id,
 		VSD:       info.VSD,
-		Settings:  s.Settings,
+		Settings:  backup.Settings{Mstconfig: s.Mstconfig, Stored: backup.StoredOf(s.Stored)},
 	}
 	if damage := s.Damage(); damage != nil {
 		record.Damage = damage.Error()
 	}
-	if s.SettingsErr != nil {
-		record.SettingsError = s.SettingsErr.Error()
+	if s.MstconfigErr != nil {
+		record.MstconfigError = s.MstconfigErr.Error()
 	}
 	return backup.NewRecord(record, s.Content)
 }

@@ -44,7 +44,7 @@ func (r Request) examineCard(state card.State) Findings {
 		e.checkIdentity()
 		e.checkVersion()
 		e.checkOffer()
-		e.checkMstconfig()
+		e.checkStored()
 		e.checkPorts()
 	}
 	return e.findings

@@ -34,6 +34,7 @@ func healthy(board string, change func(*testimage.Spec)) card.State {
 		change(&spec)
 	}
 	state := card.State{Firmware: firmware.OfImage("card", spec.Image()), Target: finding.Target{Device: "04:00.0"}}
+	state.Stored.Status = stored.Nothing
 	state.Adapter = card.Adapter{Address: "0000:04:00.0", Ours: true, Kind: "ConnectX-3 Pro"}
 	return withPorts(state, "InfiniBand", "ACTIVE", "LinkUp")
 }
@@ -71,7 +72,7 @@ func TestFindingsOfACard(t *testing.T) {
 		"power-cycle":           with(stock, func(s *card.State) { s.Adapter.PSID = "OTHER" }),
 		"write-protected":       with(stock, func(s *card.State) { s.Hardware.WriteProtection = "top" }),
 		"unreadable":            with(stock, func(s *card.State) { s.Firmware, s.ReadErr = nil, card.ErrReadsDiffer }),
-		"no-port":               with(hawk3, func(s *card.State) { s.Stored = stored.OfPortTypes(stored.InfiniBand) }),
+		"no-port":               with(hawk3, func(s *card.State) { s.Stored.Records = stored.OfPortTypes(stored.InfiniBand) }),
 		"placeholder-guids":     healthy("mcx354a-fcc", func(s *testimage.Spec) { s.Identity = testimage.Placeholders() }),
 		"firmware-behind":       healthy("mcx354a-fcc", func(s *testimage.Spec) { s.Version.Minor = 40 }),
 		"firmware-too-old":      healthy("mcx354a-fcc", func(s *testimage.Spec) { s.Version.Minor = 11 }),

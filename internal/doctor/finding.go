@@ -39,7 +39,9 @@ const (
 	UnsetGUIDs       finding.Check = "unset-guids"
 	FirmwareTooOld   finding.Check = "firmware-too-old"
 	FirmwareBehind   finding.Check = "firmware-behind"
-	MstconfigFails   finding.Check = "mstconfig-fails"
+	SettingsCorrupt  finding.Check = "settings-corrupt"
+	SettingsUnknown  finding.Check = "settings-unknown"
+	NoStoredSettings finding.Check = "no-stored-settings"
 	NoPort           finding.Check = "no-port"
 	BARSize          finding.Check = "bar-size"
 )

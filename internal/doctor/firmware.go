@@ -4,10 +4,12 @@ import (
 	"fmt"
 
 	"fwkit/internal/advise"
+	"fwkit/internal/card/config"
 	"fwkit/internal/card/mstflint"
 	"fwkit/internal/finding"
 	"fwkit/internal/identity"
 	"fwkit/internal/offer"
+	"fwkit/internal/stored"
 )
 
 func (e *examination) checkIdentity() {
@@ -44,7 +46,7 @@ func (e *examination) checkVersion() {
 	last, isBehindChip := advise.LastRelease(c)
 	switch {
 	case e.isTooOldForMstconfig():
-		message := fmt.Sprintf("Firmware %s is too old for mstconfig, which needs %s to set port types or SR-IOV.",
+		message := fmt.Sprintf("Firmware %s is too old to store port types or SR-IOV. That needs %s.",
 			e.runningVersion(), mstflint.MinConfigurable)
 		e.add(problem(FirmwareTooOld, message, advise.Hint(c, offer.Latest)))
 	case isBehind:
@@ -74,18 +76,24 @@ func (e *examination) checkOffer() {
 	}
 	if trap, found := offer.Find(traps, offer.NoProtocol); found && trap.Stored {
 		e.add(problem(NoPort, "With the stored port types, "+trap.Problem+".",
-			e.Suggest("Store Ethernet, and then reboot:", "config", "--port-type", "eth")))
+			e.Suggest("Let the ports have what the image offers, and then reboot:", "config", "--port-type", "auto")))
 	}
 }
 
-// checkMstconfig leaves out a failure that another finding explains.
-func (e *examination) checkMstconfig() {
-	if e.SettingsErr == nil || e.isTooOldForMstconfig() || !e.Release.CanConfigure() {
-		return
+func (e *examination) checkStored() {
+	switch {
+	case e.Firmware == nil || e.isTooOldForMstconfig():
+	case e.Stored.Status == stored.Corrupt && e.Mstconfig == nil:
+		e.add(problem(SettingsCorrupt, fmt.Sprintf("The card cannot use its stored settings: %s.", e.Stored.Remark()),
+			config.ResetStep(e.Target)))
+	case e.Stored.Status == stored.Corrupt:
+		e.add(note(SettingsUnknown, "mstconfig reads the stored settings and fwkit does not, so hidden ones are unknown.",
+			e.Suggest("Please send us the output of this command:", "report")))
+	case !e.Stored.Seen():
+		e.add(problem(SettingsUnknown, fmt.Sprintf("The card's port types are not checked, because %s.", e.Stored.Remark()),
+			finding.Say("Try again. A backup does not hold the settings for as long as this lasts.")))
+	case e.Stored.Status.WhyUnused() != "":
+		e.add(note(NoStoredSettings, fmt.Sprintf("Nothing can be set on this card: %s.", e.Stored.Remark()),
+			e.Suggest("A patch of the image can do most of that. This shows what is possible:", "plan")))
 	}
-	e.add(problem(MstconfigFails, fmt.Sprintf("The card's stored settings cannot be read: %v.", e.SettingsErr),
-		finding.Say("That does not stop the card's ports, or backup, flash and restore. Only the stored settings "+
-			"cannot be changed, and a backup does not hold them."),
-		e.Suggest("Port types can be chosen in the driver, and a patch can change other settings. "+
-			"This shows what is possible:", "plan")))
 }

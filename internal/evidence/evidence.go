@@ -54,6 +54,8 @@ type Running struct {
 	Mstflint string `json:"mstflint_version"`
 	// Stored is nil if the port types cannot be read.
 	Stored []stored.PortType `json:"stored_port_types"`
+	// Settings has the named settings alone, because the other records may hold anything.
+	Settings stored.Table `json:"stored"`
 	// The rest comes from the driver, and is empty without one.
 	RunningFirmware string      `json:"running_firmware_version"`
 	RunningPSID     string      `json:"running_psid"`
@@ -87,12 +89,14 @@ func (r *Report) AddCard(state card.State) {
 	if state.Release != (mstflint.Release{}) {
 		r.Card.Mstflint = state.Release.String()
 	}
-	if state.StoredErr == nil {
-		for _, portType := range state.Stored.PortTypes() {
+	r.Card.Settings = state.Stored.Table(state.Defaults())
+	r.Card.Settings.Remark = "" // A tool's error may name a file.
+	if state.Stored.Seen() {
+		for _, portType := range state.Stored.Records.PortTypes() {
 			r.Card.Stored = append(r.Card.Stored, cmp.Or(portType, stored.Auto))
 		}
 	}
-	r.add(state.Firmware, state.Stored)
+	r.add(state.Firmware, state.Stored.Records)
 }
 
 func (r *Report) add(image *firmware.Firmware, records stored.Records) {

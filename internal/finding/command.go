@@ -68,7 +68,7 @@ func (c Command) Words() []string {
 	words = appendFlag(words, "-d", c.On.Device)
 	words = append(words, c.Args...)
 	words = appendFlag(words, "--mstflint", c.On.Mstflint)
-	if slices.Contains([]string{"backup", "doctor", "flash", "plan", "restore", "unlock"}, c.Name) {
+	if slices.Contains([]string{"backup", "config", "doctor", "flash", "plan", "restore", "unlock"}, c.Name) {
 		words = appendFlag(words, "--backup-dir", c.On.BackupDir)
 	}
 	return words

@@ -32,8 +32,9 @@ type Firmware struct {
 	fieldmap.Layers
 	// Maps are the maps that were laid over the image, beside the built-in ones.
 	Maps []*fieldmap.Map
-	// Dump is set for an image that was taken from a raw flash dump.
-	Dump *fwimage.Dump
+	// Dump is set for an image that was taken from a raw flash dump, and Flash is that dump.
+	Dump  *fwimage.Dump
+	Flash []byte
 	// Notes tell the user how the file was read, where that is not obvious.
 	Notes []string
 

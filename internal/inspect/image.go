@@ -9,6 +9,7 @@ import (
 	"fwkit/internal/offer"
 	"fwkit/internal/safefile"
 	"fwkit/internal/source"
+	"fwkit/internal/stored"
 	"fwkit/psid"
 )
 
@@ -35,6 +36,10 @@ type Image struct {
 	Keys           int      `json:"keys"`
 	Located        int      `json:"located_keys"`
 	Problems       Problems `json:"problems"`
+	// Stored is set for a card or a raw flash dump. NextBoot and OfferWithStored follow from it.
+	Stored          *stored.Table `json:"stored,omitempty"`
+	NextBoot        stored.Values `json:"-"`
+	OfferWithStored string        `json:"-"`
 }
 
 // summary puts source.Summary one level deeper, so that its fields yield to those of the
@@ -64,6 +69,17 @@ func OfImage(s *firmware.Firmware) Image {
 	}
 	if entry, listed := psid.Lookup(d.PSID); listed {
 		d.Catalog = &entry
+	}
+	return d
+}
+
+// WithStored adds the settings that lie on the flash beside the image.
+func (d Image) WithStored(s *firmware.Firmware, settings stored.Settings) Image {
+	defaults := offer.Defaults(s)
+	d.Stored = new(settings.Table(defaults))
+	if settings.Seen() {
+		d.NextBoot = settings.NextBoot(defaults)
+		d.OfferWithStored = offer.ByRules(s).WithStored(settings.Records).String()
 	}
 	return d
 }

@@ -46,7 +46,7 @@ type Offer struct {
 	// PortCount is 0 when it is unknown. Ports then has the first port alone.
 	PortCount int    `json:"port_count"`
 	Ports     []Port `json:"ports"`
-	// Configurable says whether mstconfig is offered the port type.
+	// Configurable says whether the firmware is made for both protocols, so that a port type chooses.
 	Configurable Answer `json:"port_type_configurable"`
 	SRIOV        Answer `json:"sriov"`
 	// VFs is 0 when it is unknown.
@@ -64,7 +64,7 @@ type Offer struct {
 
 	class          class
 	hasStoredTypes bool
-	usesStored     Answer
+	usesStored     bool
 }
 
 // Port is what one port offers.
@@ -92,7 +92,7 @@ func ByRules(f *firmware.Firmware) Offer {
 		FDRTuning:  fdrTuning(f),
 		Voltage:    voltageOf(f),
 		class:      classOf(f),
-		usesStored: answerOf(f.Setting("nv_cfg_en")),
+		usesStored: stored.UseBy(f) == stored.Present,
 	}
 	vfs, _ := f.Setting(VFsKey).Number()
 	o.VFs = int(vfs)

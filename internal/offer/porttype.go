@@ -64,13 +64,10 @@ func ethernetBoard(f *firmware.Firmware, port int) Answer {
 	return AnswerOf(board.Is(hawk3) || board.Is(hawk3Number))
 }
 
-// UsesStored says whether the firmware reads the settings that mstconfig stores.
-func (o Offer) UsesStored() Answer { return o.usesStored }
-
 // WithStored applies the rules on stored settings to an offer of ByRules. Where it is not known whether
 // the firmware reads them, it is taken to.
 func (o Offer) WithStored(records stored.Records) Offer {
-	if o.usesStored == No {
+	if !o.usesStored {
 		records = stored.Records{}
 	}
 	types := records.PortTypes()
@@ -86,7 +83,7 @@ func (o Offer) WithStored(records stored.Records) Offer {
 		}
 		port.Refused = port.InfiniBand == Yes && o.class == classEthernet && mixed
 	}
-	o.Sizes = o.Sizes.with(records)
+	o.Sizes = o.Sizes.With(records.InForce())
 	o.hasStoredTypes = slices.ContainsFunc(types[:], stored.PortType.IsFixed)
 	return o
 }
@@ -101,4 +98,21 @@ func (c class) protocols(portType stored.PortType) (infiniBand, ethernet Answer)
 		return Unknown, Unknown
 	}
 	return AnswerOf(c != classEthernet), AnswerOf(c != classInfiniBand)
+}
+
+// Defaults returns the settings that apply where nothing is stored, as far as a firmware shows them.
+func Defaults(f *firmware.Firmware) stored.Values {
+	own := ByRules(f)
+	defaults := stored.BootDefaults(f)
+	if own.Configurable == Yes {
+		defaults = defaults.With(stored.LinkTypes(stored.Auto))
+	}
+	if own.SRIOV != Unknown && own.VFs != 0 {
+		defaults[stored.SRIOVOn] = map[Answer]int{Yes: 1, No: 0}[own.SRIOV]
+		defaults[stored.VFs] = own.VFs
+	}
+	if !own.Sizes.Assumed {
+		defaults[stored.LogBAR] = own.Sizes.LogBAR
+	}
+	return defaults
 }

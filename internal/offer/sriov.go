@@ -17,18 +17,12 @@ const (
 	BARKey   = "log2_uar_bar_megabytes"
 )
 
-// The firmware ignores a stored BAR size outside this range. A size is the log2 of its megabytes.
-const (
-	LeastLogBAR = 3
-	MostLogBAR  = 9
-)
-
 // BARLimitMB is the most memory space that all functions may take together. It is mstconfig's limit,
 // and hosts are reported to hang above it.
 const BARLimitMB = 512
 
 // MostVFs is the number of virtual functions that fits with the smallest BAR.
-const MostVFs = BARLimitMB>>LeastLogBAR - 1
+const MostVFs = BARLimitMB>>stored.LeastLogBAR - 1
 
 // What the vendor's build has where a text is silent.
 const (
@@ -64,21 +58,17 @@ func sizesOf(f *firmware.Firmware) Sizes {
 	return Sizes{VFs: int(min(vfs, math.MaxUint16)), LogBAR: int(min(log, farTooMuch)), Assumed: !known}
 }
 
-func (s Sizes) with(records stored.Records) Sizes {
-	if on, vfs, isStored := records.SRIOV(); isStored && on {
-		s.VFs = vfs
-	} else if isStored {
-		s.VFs = 0
+// With returns the sizes as some settings change them.
+func (s Sizes) With(settings stored.Values) Sizes {
+	if settings.Has(stored.SRIOVOn) {
+		s.VFs = settings[stored.SRIOVOn] * settings[stored.VFs]
 	}
-	if log, isStored := records.LogBAR(); isStored && IsLogBAR(log) {
-		s.LogBAR = log
+	if settings.Has(stored.LogBAR) {
+		s.LogBAR = settings[stored.LogBAR]
 		s.Assumed = false
 	}
 	return s
 }
-
-// IsLogBAR reports a BAR size that the firmware takes.
-func IsLogBAR(log int) bool { return LeastLogBAR <= log && log <= MostLogBAR }
 
 // BARMegabytes returns the space of one function.
 func (s Sizes) BARMegabytes() float64 { return math.Ldexp(1, s.LogBAR) }
@@ -92,8 +82,9 @@ func (s Sizes) WithinLimit() bool { return s.Megabytes() <= BARLimitMB }
 // Problem says why a host may not boot with these sizes, or returns "".
 func (s Sizes) Problem() string {
 	switch {
-	case !IsLogBAR(s.LogBAR):
-		return fmt.Sprintf("%s is %d, and the firmware takes only %d to %d", BARKey, s.LogBAR, LeastLogBAR, MostLogBAR)
+	case !stored.IsLogBAR(s.LogBAR):
+		return fmt.Sprintf("%s is %d, and the firmware takes only %d to %d",
+			BARKey, s.LogBAR, stored.LeastLogBAR, stored.MostLogBAR)
 	case s.WithinLimit(), s == factorySizes:
 		return ""
 	}
@@ -118,11 +109,11 @@ func (s Sizes) NewProblem(before Sizes) string {
 
 // Remedy says which sizes would fit.
 func (s Sizes) Remedy() string {
-	if !IsLogBAR(s.LogBAR) {
+	if !stored.IsLogBAR(s.LogBAR) {
 		return fmt.Sprintf("set %s to %d", BARKey, usualLogBAR)
 	}
 	remedy := fmt.Sprintf("choose at most %d VFs", BARLimitMB>>s.LogBAR-1)
-	if s.LogBAR > LeastLogBAR {
+	if s.LogBAR > stored.LeastLogBAR {
 		remedy += ", or a smaller BAR"
 	}
 	return remedy

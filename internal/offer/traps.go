@@ -112,29 +112,52 @@ func laneTraps(f *firmware.Firmware) []Trap {
 
 func portTraps(f *firmware.Firmware, o Offer) []Trap {
 	var traps []Trap
-	for _, port := range o.Ports {
-		if !port.Dead() {
+	own := ByRules(f)
+	for i, port := range o.Ports {
+		madeFor := own.Ports[min(i, len(own.Ports)-1)]
+		problem := port.problem()
+		if problem == "" && o.hasStoredTypes {
+			problem = port.foreignProtocol(madeFor)
+		}
+		if problem == "" {
 			continue
 		}
 		trap := Trap{
 			Check: NoProtocol, Severity: finding.Error, Keys: []string{ClassKey, BoardKey(port.Number)},
-			Problem: fmt.Sprintf("port %d would offer neither InfiniBand nor Ethernet", port.Number),
+			Problem: fmt.Sprintf("port %d would %s", port.Number, problem),
 			Remedy:  fmt.Sprintf("set %s to 0x020000", ClassKey),
-			Stored:  o.hasStoredTypes && !ByRules(f).Any(Port.Dead),
-		}
-		switch {
-		case port.Refused:
-			trap.Problem = fmt.Sprintf("port %d would refuse to start with InfiniBand, which Ethernet firmware runs "+
-				"only on all ports together", port.Number)
-		case port.EthernetBoard == Yes:
-			trap.Problem += ", because its board type (HAWK3) never offers InfiniBand"
+			Stored:  o.hasStoredTypes && !own.Any(Port.Dead),
 		}
 		if trap.Stored {
-			trap.Remedy = "store Ethernet as its type"
+			trap.Remedy = "store auto as its type"
 		}
 		traps = append(traps, trap)
 	}
 	return traps
+}
+
+// problem says what a dead port would do, or returns "".
+func (p Port) problem() string {
+	switch {
+	case !p.Dead():
+		return ""
+	case p.Refused:
+		return "refuse to start with InfiniBand, which Ethernet firmware runs only on all ports together"
+	case p.EthernetBoard == Yes:
+		return "offer neither InfiniBand nor Ethernet, because its board type (HAWK3) never offers InfiniBand"
+	}
+	return "offer neither InfiniBand nor Ethernet"
+}
+
+// foreignProtocol says what a port would do if it has a protocol that its image lacks, or returns "".
+func (p Port) foreignProtocol(madeFor Port) string {
+	switch {
+	case p.InfiniBand == Yes && madeFor.InfiniBand == No:
+		return "offer only InfiniBand, which this firmware was not made for"
+	case p.Ethernet == Yes && madeFor.Ethernet == No:
+		return "offer only Ethernet, which this firmware was not made for"
+	}
+	return ""
 }
 
 func polarityTraps(f *firmware.Firmware, o Offer) []Trap {

@@ -14,8 +14,8 @@ import (
 type Board struct {
 	// HasOneFirmware says that the maker has released only the version in the catalog.
 	HasOneFirmware bool
-	// NotFailsafe and MstconfigFails are about the board's stock image.
-	NotFailsafe, MstconfigFails bool
+	// NotFailsafe is about the board's stock image, which so has no stored settings.
+	NotFailsafe bool
 
 	// A board with Trials has no VPI firmware of its own, and has a Fault on that of TrialBase, a PSID.
 	// Trials are curated patches, in the order in which to try them. Each includes those before it.

@@ -24,7 +24,7 @@ const summaryLabelWidth = 8
 // BurnPlan prints what a burn would change and what the gate has found. It ends with a summary,
 // so that all which the user must weigh is on the screen with the question.
 func (p *Printer) BurnPlan(plan *flash.Plan, all bool) {
-	if plan.UpToDate {
+	if plan.Done() {
 		p.Paragraph("The card already holds this image, and is left alone.")
 		p.Notes(plan.Notes)
 		return
@@ -46,6 +46,12 @@ func (p *Printer) BurnPlan(plan *flash.Plan, all bool) {
 		p.gateFinding(found)
 	}
 	if len(plan.Findings) > 0 {
+		p.Blank()
+	}
+	if plan.Settings != nil {
+		p.settingChanges(choose(plan.UpToDate, "The image stays. ", "")+"The stored settings go back to the backup's",
+			*plan.Settings)
+		p.Notes(plan.Settings.Notes)
 		p.Blank()
 	}
 	p.burnSummary(plan)
@@ -169,6 +175,9 @@ func gatePhrase(verdict *gate.Verdict) span {
 func (p *Printer) BurnResult(result flash.Result) {
 	if result.State == flash.Burnt && result.Verified {
 		p.line(span{good, "Burnt and verified: the card reads back as the image."})
+	}
+	if result.Settings != nil {
+		p.settingsState(*result.Settings)
 	}
 	p.Steps("", result.Next)
 }

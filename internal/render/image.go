@@ -10,6 +10,7 @@ import (
 	"fwkit/internal/finding"
 	"fwkit/internal/inspect"
 	"fwkit/internal/prose"
+	"fwkit/internal/stored"
 )
 
 const infoWidth = 17
@@ -26,6 +27,16 @@ func (p *Printer) Info(d inspect.Image) {
 	p.infoOfFirmware(d)
 	p.Blank()
 	p.infoOfFile(d)
+	if d.Stored == nil {
+		return
+	}
+	p.Blank()
+	if d.Stored.Status != stored.Present {
+		p.infoRow("Stored settings", cmp.Or(d.Stored.Remark, "none"))
+		return
+	}
+	p.storedTable("Stored settings", *d.Stored, d.NextBoot)
+	p.settingRow("The ports will offer", d.OfferWithStored)
 }
 
 func (p *Printer) infoRow(label, value string) { p.field(infoWidth, label, value) }

@@ -83,8 +83,12 @@ func (m reportWriter) card(c *evidence.Running) {
 	if c.Stored != nil {
 		stored = strings.Join(prose.Words(c.Stored), ", ")
 	}
-	m.block(fmt.Sprintf("- Read with mstflint %s\n- Running firmware: %s\n- Stored port types: %s",
-		cmp.Or(c.Mstflint, "of an unknown version"), running, stored))
+	area := []string{string(c.Settings.Status)}
+	for _, name := range c.Settings.Stored.Names() {
+		area = append(area, code(fmt.Sprintf("%s=%d", name, c.Settings.Stored[name])))
+	}
+	m.block(fmt.Sprintf("- Read with mstflint %s\n- Running firmware: %s\n- Stored port types: %s\n- Settings area: %s",
+		cmp.Or(c.Mstflint, "of an unknown version"), running, stored, strings.Join(area, ", ")))
 }
 
 // answer prints what the model says of each port, below what the port of a real card does.

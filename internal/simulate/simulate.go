@@ -38,11 +38,11 @@ func Ask(image *fwimage.Image, records stored.Records) (*Answer, error) {
 	if !Knows(image) {
 		return nil, fmt.Errorf("%w; it runs only %s", ErrUnknownBuild, strings.Join(KnownBuilds(), " and "))
 	}
-	var linkTypes [machine.MaxPorts]machine.LinkType
-	for i, portType := range records.PortTypes() {
-		linkTypes[i] = machine.LinkType(portType.Number())
+	flash, err := flashWith(image, records)
+	if err != nil {
+		return nil, noAnswer(err)
 	}
-	card, err := machine.Boot(image, linkTypes)
+	card, err := machine.Boot(image, flash)
 	if err != nil {
 		return nil, noAnswer(err)
 	}

@@ -96,6 +96,7 @@ func (l Loader) decodePlain(name string, data []byte) (*firmware.Firmware, error
 	s := l.OfImage(name, image)
 	s.Dump = dump
 	if dump != nil {
+		s.Flash = data
 		s.Notes = append(s.Notes, describeDump(dump))
 	}
 	return s, nil

@@ -20,39 +20,39 @@ const (
 // MaxPorts is the number of ports for which settings are stored, also on a card with one.
 const MaxPorts = 2
 
-// PortTypes returns the types in the order of their numbers in mstconfig, from 0.
-func PortTypes() []PortType { return []PortType{NotStored, InfiniBand, Ethernet, Auto} }
+// allPortTypes returns the types in the order of their numbers in mstconfig, from 0.
+func allPortTypes() []PortType { return []PortType{NotStored, InfiniBand, Ethernet, Auto} }
 
 // Number returns the value of LINK_TYPE. The driver's port_type_array uses 1 and 2 as well.
-func (t PortType) Number() int { return slices.Index(PortTypes(), t) }
+func (t PortType) Number() int { return slices.Index(allPortTypes(), t) }
 
 // PortTypeOf returns the type for a value of LINK_TYPE.
-func PortTypeOf(number int) PortType { return PortTypes()[number&3] }
+func PortTypeOf(number int) PortType { return allPortTypes()[number&3] }
 
 // IsFixed reports a type that leaves a port no choice.
 func (t PortType) IsFixed() bool { return t == InfiniBand || t == Ethernet }
 
-// PortTypes returns the types that count. The firmware ignores that of port 2 unless port 1 has a record too.
+// PortTypes returns the types that count.
 func (r Records) PortTypes() (types [MaxPorts]PortType) {
+	values := r.InForce()
 	for i := range types {
-		word, isStored := r.firstWord(portKind, uint8(i+1))
-		if !isStored {
-			break
-		}
-		types[i] = PortTypeOf(int(word))
+		types[i] = PortTypeOf(values[LinkType.OfPort(i+1)])
 	}
 	return types
 }
 
-// OfPortTypes returns settings that have only port types: none, one for both ports, or one for each.
-func OfPortTypes(types ...PortType) Records {
-	var r Records
+// LinkTypes returns the settings for no port type, one for both ports, or one for each. They always name
+// both ports: the firmware ignores the second without the first, and looks at it on a card with one port too.
+func LinkTypes(types ...PortType) Values {
+	values := Values{}
 	for i := 0; i < MaxPorts && len(types) > 0; i++ {
-		data := be.AppendUint32(nil, uint32(types[min(i, len(types)-1)].Number()))
-		r.list = append(r.list, record{kind: portKind, port: uint8(i + 1), data: data})
+		values[LinkType.OfPort(i+1)] = types[min(i, len(types)-1)].Number()
 	}
-	return r
+	return values
 }
+
+// OfPortTypes returns records that have only these LinkTypes.
+func OfPortTypes(types ...PortType) Records { return Records{}.With(LinkTypes(types...), nil) }
 
 // DescribePortTypes gives, for example, "InfiniBand for port 1", or "" if no port is bound to a type.
 func (r Records) DescribePortTypes() string {

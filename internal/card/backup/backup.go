@@ -21,7 +21,7 @@ import (
 )
 
 const (
-	recordFormat  = 1
+	recordFormat  = 2 // Format 1 lacks the stored settings, and is the same otherwise.
 	maxRecordSize = 1 << 20
 )
 
@@ -44,9 +44,7 @@ type Record struct {
 	BeforeRestore bool `json:"before_restore,omitempty"`
 	// Damage says what was wrong with the image when it was read.
 	Damage string `json:"damage,omitempty"`
-	// Settings holds mstconfig's settings. If it gave none, SettingsError says why.
-	Settings      map[string]string `json:"mstconfig,omitempty"`
-	SettingsError string            `json:"mstconfig_error,omitempty"`
+	Settings
 }
 
 // Backup is a record with the path of its image.
@@ -121,7 +119,7 @@ func readJSON[T any](path string) (value T, err error) {
 	case err == nil && versioned.Format > recordFormat:
 		return value, fmt.Errorf("%s has format %d, and this fwkit reads format %d; upgrade fwkit",
 			path, versioned.Format, recordFormat)
-	case err == nil && versioned.Format != recordFormat:
+	case err == nil && versioned.Format < 1:
 		return value, fmt.Errorf("%s is not the record of a backup; move it away to go on without it", path)
 	}
 	if err := json.Unmarshal(text, &value); err != nil {

@@ -47,7 +47,7 @@ type OpenBurn struct {
 // It takes the burn's backups by their paths.
 func (s Store) Begin(card Record, burn Burn) (OpenBurn, error) {
 	burn.Record = card
-	burn.Settings = nil
+	burn.Settings = Settings{}
 	burn.Backup = filepath.Base(burn.Backup)
 	if burn.BackTo != "" {
 		burn.BackTo = filepath.Base(burn.BackTo)

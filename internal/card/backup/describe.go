@@ -10,6 +10,7 @@ import (
 	"fwkit/internal/offer"
 	"fwkit/internal/prose"
 	"fwkit/internal/source"
+	"fwkit/internal/stored"
 )
 
 // Describe returns the backups with a few words on what sets each apart from the others, such
@@ -61,16 +62,12 @@ func either(condition bool, yes, no string) string {
 func knownOrEmpty(ports string) string { return either(ports == "unknown", "", ports) }
 
 func storedPortTypes(record Record) string {
-	var types []string
-	for _, setting := range []string{"LINK_TYPE_P1", "LINK_TYPE_P2"} {
-		if name, _, _ := strings.Cut(record.Settings[setting], "("); name != "" {
-			types = append(types, name)
-		}
+	records, areWhole := record.Records()
+	if !areWhole {
+		records = stored.Records{}.With(record.Mstconfig.Values(), nil)
 	}
-	if !slices.ContainsFunc(types, func(name string) bool { return name != "VPI" }) {
-		return ""
-	}
-	return "stored port type " + strings.Join(slices.Compact(types), " and ")
+	types := records.DescribePortTypes()
+	return either(types == "", "", "stored "+types)
 }
 
 // distinguishing leaves out the traits that all backups share. If that leaves nothing, it says

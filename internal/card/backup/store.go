@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -77,7 +76,7 @@ func (s Store) SaveOnce(image []byte, record Record) (Backup, error) {
 		return s.Save(image, record)
 	}
 	newest := earlier[len(earlier)-1]
-	if newest.SHA256 == record.SHA256 && newest.Serial == record.Serial && maps.Equal(newest.Settings, record.Settings) {
+	if newest.SHA256 == record.SHA256 && newest.Serial == record.Serial && newest.hasSettingsOf(record.Settings) {
 		if _, err := Open(source.Loader{}, newest.Path); err == nil {
 			return newest, nil
 		}

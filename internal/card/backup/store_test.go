@@ -68,7 +68,7 @@ func TestPSIDCannotLeaveTheFolder(t *testing.T) {
 func TestOpenRefusesWhatItsRecordDoesNotVouchFor(t *testing.T) {
 	for record, want := range map[string]string{
 		`{"format": 1, "sha256": "00"}`: "has changed",
-		`{"format": 2}`:                 "upgrade fwkit",
+		`{"format": 3}`:                 "upgrade fwkit",
 		`{"name": "something else"}`:    "not the record of a backup",
 		`{"format": 1`:                  "is damaged",
 	} {

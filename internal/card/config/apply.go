@@ -1,16 +1,14 @@
 package config
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 
 	"fwkit/internal/card"
-	"fwkit/internal/card/mstflint"
 	"fwkit/internal/finding"
+	"fwkit/internal/stored"
 )
 
 // State is how a run of `fwkit config` ended.
@@ -24,7 +22,7 @@ const (
 	Declined State = "declined"
 )
 
-// The states after mstconfig was asked to write. Only reading back decides between them.
+// The states after a write. Only reading back decides between them.
 const (
 	Stored    State = "stored"
 	Partial   State = "partial"
@@ -35,79 +33,112 @@ const (
 // Outcome is the end of a change that began.
 type Outcome struct {
 	State State
-	// Settings are those that were read back. They are nil if the State is Unknown.
-	Settings mstflint.Settings
-	// Failure is nil only if mstconfig succeeded and the settings read back as wanted.
+	// Card has the settings that were read back.
+	Card card.State
+	// Failure is nil only if the tool succeeded and the settings read back as wanted.
 	Failure error
 }
 
-// Apply makes the calls, stops at the first that fails, and reads the settings back. It takes
+// BackUp saves the card with both copies of its settings, if fwkit is to write them itself.
+func (p *Plan) BackUp(claimed *card.Session) (path string, err error) {
+	if p.Way != ByMstflint {
+		return "", nil
+	}
+	saved, err := claimed.Store.SaveOnce(claimed.Content, claimed.Record())
+	if err != nil {
+		return "", fmt.Errorf("the old settings could not be saved: %w", err)
+	}
+	return saved.Path, nil
+}
+
+// Apply writes the settings, stops at the first failure, and reads them back. It takes
 // no context, because stopping halfway would leave a part of the change.
 func (p *Plan) Apply(claimed *card.Session) Outcome {
-	if p.erases {
-		return erase(claimed)
+	write := p.callMstconfig
+	if p.Way == ByMstflint {
+		write = p.writeArea
 	}
-	failure := p.makeCalls(claimed)
-	claimed.ReadSettings(context.Background())
-	settings := target{claimed.State}.settings()
-	err := claimed.SettingsErr
-	if err != nil {
-		unread := fmt.Errorf("the settings cannot be read back: %w", err)
-		if failure != nil {
-			unread = fmt.Errorf("%w; then %w", failure, unread)
-		}
-		return Outcome{State: Unknown, Failure: unread}
-	}
-	outcome := Outcome{State: Partial, Settings: settings, Failure: failure}
-	now := valuesOf(settings)
-	asWanted := len(now.changesTo(p.wanted)) == 0
-	// A reset that fails may have nothing to show, and has still left the hidden settings.
-	if maps.Equal(now, p.stored) && (failure != nil || !asWanted) {
-		outcome.State = Unchanged
-	} else if asWanted {
-		outcome.State = Stored
-	}
-	if outcome.State != Stored && failure == nil {
-		outcome.Failure = errors.New("mstconfig reported success, but the card does not hold the new settings")
+	failure := write(claimed)
+	now := claimed.AsIfItHeld(context.Background(), p.card.Firmware)
+	outcome := Outcome{State: p.judge(now), Card: now, Failure: failure}
+	switch {
+	case outcome.State == Unknown && failure != nil:
+		outcome.Failure = fmt.Errorf("%w; then %s", failure, now.Stored.Remark())
+	case outcome.State == Unknown:
+		outcome.Failure = errors.New(now.Stored.Remark())
+	case outcome.State != Stored && failure == nil:
+		outcome.Failure = fmt.Errorf("%s reported success, but the card does not hold the new settings", p.Way)
 	}
 	return outcome
 }
 
-func erase(claimed *card.Session) Outcome {
-	failure := claimed.Tool.EraseSettings(claimed.ToolName, claimed.Locks())
-	records, err := claimed.ReadStored(context.Background())
-	switch {
-	case err != nil:
-		return Outcome{State: Unknown, Failure: cmp.Or(failure, fmt.Errorf("the settings cannot be read back: %w", err))}
-	case !records.Empty():
-		return Outcome{State: Unknown, Failure: cmp.Or(failure, errors.New("the card still holds stored settings"))}
-	}
-	return Outcome{State: Stored, Failure: failure}
-}
-
-func (p *Plan) makeCalls(claimed *card.Session) error {
-	if p.Resets {
+func (p *Plan) callMstconfig(claimed *card.Session) error {
+	if p.resetsFirst {
 		if err := claimed.Tool.Reset(claimed.ToolName, claimed.Locks()); err != nil {
 			return err
 		}
 	}
-	for _, assignments := range p.calls {
-		if err := claimed.Tool.Store(claimed.ToolName, claimed.Locks(), assignments); err != nil {
+	for _, values := range p.calls {
+		if err := claimed.Tool.Store(claimed.ToolName, claimed.Locks(), values); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
+// writeArea looks at the area once more, because a burn or another tool may have changed it since the plan.
+func (p *Plan) writeArea(claimed *card.Session) error {
+	now := claimed.ReadStored(context.Background(), p.card.Firmware)
+	switch {
+	case now.Status == stored.Unread:
+		return now.Err
+	case p.request.Saved == nil && !now.Records.Equal(p.card.Stored.Records):
+		return errors.New("another program has changed the settings in the meantime")
+	}
+	steps, err := now.StepsTo(p.Wanted, claimed.Hardware.SectorSize)
+	if err != nil {
+		return err
+	}
+	return claimed.WriteStored(steps)
+}
+
+// judge compares what was read back with the plan.
+func (p *Plan) judge(now card.State) State {
+	old, found := p.card.Stored, now.Stored
+	switch {
+	case found.Seen() && p.isMetBy(found.Records):
+		return Stored
+	case found.Status == stored.Corrupt && old.Status == stored.Corrupt && now.Mstconfig == nil:
+		return Unchanged
+	case !found.Seen() && (old.Seen() || now.Mstconfig == nil):
+		return Unknown
+	case !found.Seen() && len(only(p.after(), now.NextBoot().Names()...).Beyond(now.NextBoot())) == 0:
+		return Stored // mstconfig's word has to do, before and after.
+	case found.Records.Equal(old.Records):
+		return Unchanged
+	}
+	return Partial
+}
+
+// isMetBy lets mstconfig fill a new record with defaults that fwkit does not know.
+func (p *Plan) isMetBy(found stored.Records) bool {
+	if p.Way == ByMstflint || !p.card.Stored.Seen() && p.Wanted.Empty() {
+		return found.Equal(p.Wanted)
+	}
+	asked := only(p.Wanted.Values(), p.card.Mstconfig.Values().Names()...)
+	hasSameSlots := found.Covers(p.Wanted) && p.Wanted.Covers(found)
+	return (hasSameSlots || !p.card.Stored.Seen()) && len(asked.Beyond(found.Values())) == 0
+}
+
 // sideEffects names the settings that were to stay as they are, and that a change which stopped
 // halfway has left with another value. It may have turned SR-IOV off, or made a reset.
-func (p *Plan) sideEffects(settings mstflint.Settings) []string {
+func (p *Plan) sideEffects(now stored.Values) []string {
 	var notes []string
-	for _, now := range p.wanted.changesTo(valuesOf(settings)) {
-		before, known := p.stored[now.Name]
-		if known && before == p.wanted[now.Name] {
+	before, after := p.before(), p.after()
+	for _, name := range now.Beyond(after).Names() {
+		if before.Has(name) && before[name] == after[name] {
 			notes = append(notes, fmt.Sprintf("On the way, %s has changed from %s to %s.",
-				now.Name, Meaning(now.Name, before), Meaning(now.Name, now.Value)))
+				name, Meaning(name, before[name]), Meaning(name, now[name])))
 		}
 	}
 	return notes
@@ -128,8 +159,8 @@ func (p *Plan) NextSteps(state State) []finding.Step {
 		return []finding.Step{finding.Say("Only a part of the change is stored. Repeat the command before you reboot.")}
 	case Unchanged:
 		steps := []finding.Step{finding.Say("The stored settings are unchanged. It is safe to try again.")}
-		if p.portTypes != nil {
-			steps = append(steps, p.portChoice().Steps(false)...)
+		if p.portTypes != nil && !p.card.isEthernetOnly() {
+			steps = append(steps, p.portChoice().Steps()...)
 		}
 		return steps
 	case Unknown:

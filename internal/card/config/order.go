@@ -1,48 +1,41 @@
 package config
 
 import (
+	"maps"
 	"slices"
 
-	"fwkit/internal/card/mstflint"
+	"fwkit/internal/offer"
+	"fwkit/internal/stored"
 )
 
-// call is what one run of mstconfig stores.
-type call = []mstflint.Assignment
+func sizesOf(values stored.Values) offer.Sizes { return offer.Sizes{}.With(values) }
 
-// orderCalls splits a change into calls that mstconfig accepts. It checks a new BAR size
-// against the stored VFs, and new VFs against the stored BAR size, so the limit must hold
-// after each call. It fails if the wanted values themselves break the limit. With storeBAR, the BAR size is
-// stored even if it does not change.
-func orderCalls(stored, wanted values, storeBAR bool) (calls []call, possible bool) {
-	var bar, sriov, others call
-	for _, change := range stored.changesTo(wanted) {
-		switch change.Name {
-		case barName:
-			bar = append(bar, change)
-		case sriovName, vfsName:
-			sriov = append(sriov, change)
-		default:
-			others = append(others, change)
-		}
-	}
-	if bar == nil && storeBAR {
-		bar = call{{Name: barName, Value: wanted[barName]}}
-	}
+// orderCalls splits changes into calls that mstconfig accepts. It checks a new BAR size against the VFs
+// that it shows, and new VFs against the BAR size that it shows, so the limit must hold after each call.
+// It fails if the changes themselves break the limit.
+func orderCalls(shown, changes stored.Values) (calls []stored.Values, possible bool) {
+	bar := only(changes, stored.LogBAR)
+	sriov := only(changes, stored.SRIOVOn, stored.VFs)
+	wanted := shown.With(changes)
 	switch {
-	case bar == nil && sriov == nil:
+	case len(bar)+len(sriov) == 0:
 		// Some cards leave the factory over the limit. That does not concern other settings.
-	case !wanted.sizes().WithinLimit():
+	case !sizesOf(wanted).WithinLimit():
 		return nil, false
-	case stored.with(bar).sizes().WithinLimit():
-		calls = []call{bar, sriov}
-	case stored.with(sriov).sizes().WithinLimit():
-		calls = []call{sriov, bar}
+	case sizesOf(shown.With(bar)).WithinLimit():
+		calls = []stored.Values{bar, sriov}
+	case sizesOf(shown.With(sriov)).WithinLimit():
+		calls = []stored.Values{sriov, bar}
 	default:
 		// The limit does not apply while SR-IOV is off.
-		off := call{{Name: sriovName, Value: 0}}
-		onAgain := stored.with(off).with(bar).with(others).changesTo(wanted)
-		calls = []call{off, bar, onAgain}
+		calls = []stored.Values{{stored.SRIOVOn: 0}, bar, only(wanted, stored.SRIOVOn, stored.VFs)}
 	}
-	calls = append(calls, others)
-	return slices.DeleteFunc(calls, func(c call) bool { return len(c) == 0 }), true
+	calls = append(calls, changes.Beyond(bar).Beyond(sriov))
+	return slices.DeleteFunc(calls, func(call stored.Values) bool { return len(call) == 0 }), true
+}
+
+func only(values stored.Values, names ...stored.Name) stored.Values {
+	kept := maps.Clone(values)
+	maps.DeleteFunc(kept, func(name stored.Name, _ int) bool { return !slices.Contains(names, name) })
+	return kept
 }

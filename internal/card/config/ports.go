@@ -3,14 +3,12 @@ package config
 import (
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"al.essio.dev/pkg/shellescape"
 
 	"fwkit/internal/card"
 	"fwkit/internal/finding"
-	"fwkit/internal/prose"
 	"fwkit/internal/stored"
 )
 
@@ -22,25 +20,9 @@ type PortChoice struct {
 	Types []stored.PortType
 }
 
-// Steps returns the way through mstconfig, or through the driver where mstconfig does not work.
-func (c PortChoice) Steps(mstconfigWorks bool) []finding.Step {
-	if mstconfigWorks {
-		return []finding.Step{c.ConfigStep()}
-	}
-	return slices.Concat([]finding.Step{c.DriverOptionStep()}, c.SysfsSteps(), []finding.Step{DriverLimitStep()})
-}
-
-// DriverLimitStep says when the driver cannot choose. Without mstconfig, fwkit cannot see that in advance.
-func DriverLimitStep() finding.Step {
-	return finding.Say("The driver can only choose among the protocols that a port offers. If a port keeps its type, " +
-		"another type may be stored on the card. `fwkit config -d DEV --reset` erases all stored settings.")
-}
-
-// ConfigStep returns the `fwkit config` command, which stores the types on the card.
-func (c PortChoice) ConfigStep() finding.Step {
-	words := slices.Compact(prose.Words(c.Types))
-	return c.Suggest("Store the port type on the card, and then reboot:",
-		"config", "--port-type", strings.Join(words, ","))
+// Steps returns the ways through the driver, for a card that cannot store the types.
+func (c PortChoice) Steps() []finding.Step {
+	return append([]finding.Step{c.DriverOptionStep()}, c.sysfsSteps()...)
 }
 
 // DriverOptionStep returns the command that has the Linux driver choose the types at every boot.
@@ -57,9 +39,9 @@ func (c PortChoice) DriverOptionStep() finding.Step {
 		"sh", "-c", echoInto(driverOptionFile(c.Host), option))
 }
 
-// SysfsSteps returns the commands that switch the ports at once, until the next boot. There
+// sysfsSteps returns the commands that switch the ports at once, until the next boot. There
 // are none for a card that sysfs does not show.
-func (c PortChoice) SysfsSteps() []finding.Step {
+func (c PortChoice) sysfsSteps() []finding.Step {
 	adapter, found := c.Host.Find(c.Device)
 	var steps []finding.Step
 	for i, portType := range c.Types {

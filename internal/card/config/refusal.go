@@ -4,8 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
+	"fwkit/internal/card/mstflint"
 	"fwkit/internal/finding"
 	"fwkit/internal/offer"
 	"fwkit/internal/stored"
@@ -32,28 +32,39 @@ func (p *Plan) checkCardBoots() error {
 	return nil
 }
 
-// checkMstconfigWorks refuses if mstconfig cannot do the job, and gives the ways around it.
-func (p *Plan) checkMstconfigWorks() error {
+// checkCardTakesSettings refuses if a setting would have no effect, or if nothing can be seen of the old ones.
+func (p *Plan) checkCardTakesSettings() error {
 	c := p.card
-	var reason string
+	isBlind := !c.Stored.Seen() && c.Mstconfig == nil
 	switch {
-	case c.SettingsErr != nil:
-		reason = "the stored settings cannot be changed: " + c.SettingsErr.Error()
-	case c.Firmware != nil && offer.ByRules(c.Firmware).UsesStored() == offer.No && !p.request.Reset:
-		reason = "this firmware ignores stored settings, because its nv_cfg_en is off"
-	default:
+	case p.request.Reset:
 		return nil
+	case c.Stored.Status.WhyUnused() != "":
+		return p.refuseWithOtherWays(c.Stored.Remark())
+	case c.Firmware != nil && mstflint.TooOldToConfigure(c.Firmware.Version()):
+		return p.refuseWithOtherWays(fmt.Sprintf("stored settings need firmware %s or later", mstflint.MinConfigurable))
+	case isBlind && c.Stored.Status == stored.Corrupt && !p.hasWholeBackup():
+		return refuse(c.Stored.Remark(), ResetStep(c.Target))
+	case isBlind && !p.hasWholeBackup():
+		return p.refuseWithOtherWays(c.Stored.Remark())
 	}
+	return nil
+}
+
+// ResetStep cures a corrupt area.
+func ResetStep(on finding.Target) finding.Step {
+	return on.Suggest("Erase the stored settings. The card then uses those of its image:", "config", "--reset")
+}
+
+// refuseWithOtherWays says what can be done without storing anything.
+func (p *Plan) refuseWithOtherWays(reason string) error {
 	var next []finding.Step
-	if p.portTypes != nil {
-		// The driver can only choose among the protocols that the firmware offers.
-		if err := p.checkImageOffersTypes(); err != nil {
-			return err
-		}
-		next = p.portChoice().Steps(false)
-		if p.card.isEthernetOnly() {
-			next = []finding.Step{finding.Say("This firmware has only Ethernet, so there is no port type to choose.")}
-		}
+	switch {
+	case p.portTypes == nil:
+	case p.card.isEthernetOnly():
+		next = []finding.Step{finding.Say("This firmware has only Ethernet, so there is no port type to choose.")}
+	default:
+		next = p.portChoice().Steps()
 	}
 	if p.request.VFs != nil && *p.request.VFs > 0 {
 		next = append(next, p.card.Suggest("A patch can give the card's image that many virtual functions:",
@@ -91,33 +102,6 @@ func (p *Plan) checkImageOffersTypes() error {
 	return nil
 }
 
-// explainFixedPortType deals with firmware that has no LINK_TYPE setting. It is not an error to
-// ask such firmware for the one protocol that it has.
-func (p *Plan) explainFixedPortType() error {
-	if err := p.checkImageOffersTypes(); err != nil {
-		return err
-	}
-	c := p.card
-	// A burn that keeps the version and the PSID shows only in this difference.
-	flashHasSetting := c.Firmware != nil && offer.ByRules(c.Firmware).Configurable == offer.Yes
-	if c.AwaitsPowerCycle() || flashHasSetting {
-		return refuse("the running firmware has no setting for the port type, and the card's flash holds other firmware",
-			finding.Say("Power off the machine, turn it on again, and repeat this command."))
-	}
-	if p.portsRunOtherType() {
-		return refuse("this firmware has no setting for the port type, and the ports run as another type; "+
-			"an earlier firmware may have stored that",
-			p.card.Suggest("Forget all stored settings, and then reboot:", "config", "--reset"))
-	}
-	isKnown := c.Firmware != nil && offer.ByRules(c.Firmware).Configurable == offer.No
-	if !isKnown && len(c.Adapter.Ports) == 0 {
-		return refuse("this firmware has no setting for the port type",
-			p.card.Suggest("See what the card can become:", "plan"))
-	}
-	p.note("This firmware has only one protocol, so there is no port type to store.")
-	return nil
-}
-
 // portsRunOtherType reports a port that sysfs shows with another protocol than the requested one.
 func (p *Plan) portsRunOtherType() bool {
 	for _, port := range p.card.Adapter.Ports {
@@ -132,23 +116,28 @@ func (p *Plan) portsRunOtherType() bool {
 	return false
 }
 
-// checkPorts refuses port types with which, by the firmware's rules, a port would not work.
+// checkPorts refuses new port types with which, by the firmware's rules, a port would not work.
 func (p *Plan) checkPorts() error {
-	isPortType := func(change Change) bool { return strings.HasPrefix(change.Name, linkTypeName) }
-	setsPortTypes := p.portTypes != nil && portSettings(p.card.Settings, linkTypeName) != nil
-	if !p.Resets && !setsPortTypes && !slices.ContainsFunc(p.Changes, isPortType) {
+	if p.portTypes == nil && p.Wanted.PortTypes() == p.card.Stored.Records.PortTypes() {
 		return nil
 	}
 	if p.card.Firmware == nil {
 		p.note("The card's image cannot be read, so the port types are not checked against the firmware's rules.")
-		return nil
 	}
-	after := p.card.offerWith(p.wanted)
-	p.Offer = &after
-	if trap, found := offer.Find(offer.Traps(p.card.Firmware, after), offer.NoProtocol); found {
+	if trap, found := p.portTrap(); found {
 		return refuse(trap.String())
 	}
 	return nil
+}
+
+// portTrap finds what the wanted port types would do wrong.
+func (p *Plan) portTrap() (offer.Trap, bool) {
+	f := p.card.Firmware
+	if f == nil {
+		return offer.Trap{}, false
+	}
+	trap, found := offer.Find(offer.Traps(f, offer.ByRules(f).WithStored(p.Wanted)), offer.NoProtocol)
+	return trap, found && trap.Stored
 }
 
 func (p *Plan) portChoice() PortChoice {

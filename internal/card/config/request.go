@@ -2,10 +2,9 @@ package config
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 
-	"fwkit/internal/card/mstflint"
+	"fwkit/internal/card/backup"
 	"fwkit/internal/offer"
 	"fwkit/internal/prose"
 	"fwkit/internal/stored"
@@ -19,7 +18,7 @@ type Request struct {
 	VFs     *int
 	BootROM *bool
 	// Saved are the settings of a backup. The fields above override them.
-	Saved mstflint.Settings
+	Saved *backup.Settings
 	// Reset forgets all stored settings. It goes with none of the fields above.
 	Reset bool
 }
@@ -49,20 +48,46 @@ func (r Request) typesForEachPort(ports int) ([]stored.PortType, error) {
 	}
 }
 
-// wantSaved takes those of a backup's settings that the running firmware has.
-func (p *Plan) wantSaved() {
-	var skipped []string
-	saved := valuesOf(p.request.Saved)
-	for _, name := range slices.Sorted(maps.Keys(saved)) {
-		if _, shown := p.wanted[name]; shown {
-			p.wanted[name] = saved[name]
-		} else {
-			skipped = append(skipped, name)
-		}
+func (p *Plan) wantReset() error {
+	if p.request.Reset {
+		p.Wanted = stored.Records{}
 	}
-	if skipped != nil {
-		p.note("The running firmware does not have these settings of the backup, so they are left out: %s.",
-			prose.Some(skipped, 6))
+	return nil
+}
+
+func (p *Plan) wantSaved() error {
+	saved := p.request.Saved
+	if saved == nil {
+		return nil
+	}
+	if records, areWhole := saved.Records(); areWhole {
+		p.Wanted = records
+		return nil
+	}
+	// The table has the defaults mixed in, and lacks what the firmware of that time was hiding.
+	// So only a value that is known to be different now is put back.
+	changes := only(saved.Mstconfig.Values().Beyond(p.after()), p.after().Names()...)
+	if changes.Has(stored.LinkType.OfPort(2)) {
+		first := stored.LinkType.OfPort(1)
+		changes[first] = p.after().With(changes)[first]
+	}
+	p.want(changes)
+	if changes.Has(stored.SRIOVOn) || changes.Has(stored.VFs) || changes.Has(stored.LogBAR) {
+		p.dropSizesThatAreDefaults()
+	}
+	if _, isTrapped := p.portTrap(); isTrapped {
+		p.Wanted = p.Wanted.Without(stored.LinkTypes(stored.Auto).Names()...)
+		p.note("The stored port types are cleared, because this firmware does not offer them by itself.")
+	}
+	return nil
+}
+
+// dropSizesThatAreDefaults also reaches the sizes of a card that left the factory over the limit.
+// mstconfig does not store those.
+func (p *Plan) dropSizesThatAreDefaults() {
+	names := []stored.Name{stored.SRIOVOn, stored.VFs, stored.LogBAR}
+	if len(only(p.after(), names...).Beyond(p.defaults)) == 0 {
+		p.Wanted = p.Wanted.Without(names...)
 	}
 }
 
@@ -70,13 +95,22 @@ func (p *Plan) wantPortTypes() error {
 	if p.portTypes == nil {
 		return nil
 	}
-	names := portSettings(p.card.Settings, linkTypeName)
-	if names == nil {
-		return p.explainFixedPortType()
+	if !p.card.Stored.Seen() && !p.before().Has(stored.LinkType.OfPort(1)) {
+		return p.refuseWithOtherWays("the running firmware hides the port types from mstconfig, and " +
+			p.card.Stored.Remark())
 	}
-	for i, name := range names {
-		// The firmware also looks at the second type on a card with one port.
-		p.wanted[name] = p.portTypes[min(i, len(p.portTypes)-1)].Number()
+	isFixed := func(types [stored.MaxPorts]stored.PortType) bool {
+		return slices.ContainsFunc(types[:], stored.PortType.IsFixed)
+	}
+	wanted := stored.LinkTypes(p.portTypes...)
+	hasNoChoice := p.card.Firmware != nil && offer.ByRules(p.card.Firmware).Configurable == offer.No
+	switch {
+	case isFixed(p.Wanted.PortTypes()):
+		p.want(wanted)
+	case hasNoChoice:
+		p.note("This firmware has only one protocol, so there is no port type to store.")
+	case slices.ContainsFunc(p.portTypes, stored.PortType.IsFixed):
+		p.want(wanted)
 	}
 	return nil
 }
@@ -86,14 +120,18 @@ func (p *Plan) wantBootROM() error {
 	if on == nil {
 		return nil
 	}
-	names := portSettings(p.card.Settings, bootROMName)
-	if names == nil {
-		return refuse("the running firmware does not offer a setting for the boot ROM", p.planStep(offer.NoROM))
+	value := 0
+	if *on {
+		value = 1
 	}
-	for _, name := range names {
-		p.wanted[name] = 0
-		if *on {
-			p.wanted[name] = 1
+	now := p.after()
+	if !now.Has(stored.BootROM.OfPort(1)) {
+		return refuse("this firmware's other settings for the boot ROM are not known, and are stored with this one",
+			p.planStep(offer.NoROM))
+	}
+	for port := 1; port <= stored.MaxPorts; port++ {
+		if name := stored.BootROM.OfPort(port); now.Has(name) && now[name] != value {
+			p.want(stored.Values{name: value})
 		}
 	}
 	if *on && p.card.Firmware != nil && p.card.Firmware.Image.ROM() == nil {

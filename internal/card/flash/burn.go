@@ -2,6 +2,7 @@ package flash
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -30,10 +31,12 @@ const (
 	Burnt     State = "burnt"
 	Unchanged State = "unchanged"
 	Unknown   State = "unknown"
+	// SettingsOnly is a card that held the image already, and whose stored settings were written.
+	SettingsOnly State = "settings-only"
 )
 
 // Began reports whether mstflint was started, so that the card may have been written to.
-func (s State) Began() bool { return s == Burnt || s == Unchanged || s == Unknown }
+func (s State) Began() bool { return s == Burnt || s == Unchanged || s == Unknown || s == SettingsOnly }
 
 // Options connect a run with its user. Every function must be set.
 type Options struct {
@@ -70,6 +73,8 @@ func (p *Plan) Run(options Options) (Result, error) {
 	case err == nil:
 		result.Verified = true
 		result.Next = p.nextSteps()
+	case errors.Is(err, ErrSettings):
+		result.Next = p.stepsToSettings()
 	case state.Began():
 		result.Next = p.rescueSteps(state, err)
 	}
@@ -77,7 +82,7 @@ func (p *Plan) Run(options Options) (Result, error) {
 }
 
 func (p *Plan) run(options Options) (State, error) {
-	if p.UpToDate {
+	if p.Done() {
 		return UpToDate, nil
 	}
 	if blocking := p.Blocking(); len(blocking) > 0 {
@@ -88,6 +93,9 @@ func (p *Plan) run(options Options) (State, error) {
 	}
 	if err := options.Confirm(); err != nil {
 		return Declined, err
+	}
+	if p.UpToDate {
+		return SettingsOnly, p.storeSettings()
 	}
 	if err := p.writeCopy(); err != nil {
 		return NotStarted, fmt.Errorf("the burn could not begin: %w", err)
@@ -103,6 +111,10 @@ func (p *Plan) run(options Options) (State, error) {
 		_ = record.Verified()
 	case NotStarted, Unchanged:
 		_ = record.Withdraw()
+	}
+	if state == Burnt {
+		// Also after a failure of mstflint: the card holds the image, which must not start with other settings.
+		err = cmp.Or(p.storeSettings(), err)
 	}
 	return state, err
 }

@@ -13,6 +13,7 @@ import (
 	"fwkit/fwimage"
 	"fwkit/internal/card"
 	"fwkit/internal/card/backup"
+	"fwkit/internal/card/config"
 	"fwkit/internal/card/gate"
 	"fwkit/internal/card/mstflint"
 	"fwkit/internal/compare"
@@ -36,6 +37,8 @@ type Request struct {
 	restore *backup.Tie
 	// backTo is the backup that `restore --last` goes back to.
 	backTo string
+	// saved are the settings that are to be put back, or nil.
+	saved *backup.Settings
 }
 
 // Plan is a burn that is ready to start, unless it is UpToDate or the Verdict blocks it.
@@ -50,6 +53,9 @@ type Plan struct {
 	Identity fwimage.Identity `json:"identity"`
 	Command  []string         `json:"command"`
 
+	// Settings says what happens to the stored settings after the burn. It is nil if they stay.
+	Settings *config.Report `json:"settings,omitempty"`
+
 	// UpToDate says that the card holds the image and the identity already.
 	UpToDate bool `json:"-"`
 	// Card is what was read, and Target is the image that was asked for.
@@ -59,6 +65,7 @@ type Plan struct {
 	burn     mstflint.Burn
 	composed *fwimage.Image // what mstflint is given, and what the card must hold afterwards
 	backTo   string
+	settings *config.Plan
 }
 
 // Read reads a card before a burn is planned. A failure is left for the gate to report.
@@ -98,10 +105,15 @@ func PlanImage(ctx context.Context, c *card.Session, request Request) (*Plan, er
 			return nil, fmt.Errorf("%s: %w", request.Image.Name, err)
 		}
 		p.UpToDate = p.holdsAlready(request)
+		if err := p.planSettings(ctx, request, &burn); err != nil {
+			return nil, err
+		}
 	}
 	if p.UpToDate {
+		p.Command, p.Diff = nil, nil
+	}
+	if p.Done() {
 		p.Verdict = &gate.Verdict{Findings: gate.Findings{}, Notes: notes}
-		p.Command = nil
 		return p, nil
 	}
 	if ctx.Err() != nil {
@@ -117,6 +129,9 @@ func PlanImage(ctx context.Context, c *card.Session, request Request) (*Plan, er
 	}
 	return p, nil
 }
+
+// Done reports a card on which there is nothing to change.
+func (p *Plan) Done() bool { return p.UpToDate && p.settings == nil }
 
 func (p *Plan) notesOnCard() []string {
 	c := p.Card

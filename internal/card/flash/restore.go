@@ -31,6 +31,8 @@ type RestoreRequest struct {
 	Which   Which
 	Allow   []finding.Check
 	Recover bool
+	// KeepSettings leaves the stored settings as they are.
+	KeepSettings bool
 }
 
 // ChoiceError reports that the user must name the backup to restore.
@@ -66,6 +68,13 @@ func PlanRestore(ctx context.Context, c *card.Session, request RestoreRequest) (
 	burn.Image = image
 	burn.Identity = identity.Choice{From: new(image.Image.Identity())}
 	burn.restore = new(history.TieOf(path, image.Image.Bytes()))
+	if !request.KeepSettings {
+		saved, err := backup.SettingsOf(path)
+		if err != nil {
+			return nil, err
+		}
+		burn.saved = &saved
+	}
 	return PlanImage(ctx, c, burn)
 }
 

@@ -19,13 +19,16 @@ func (p *Plan) nextSteps() []finding.Step {
 	if !p.UpToDate || p.Card.AwaitsPowerCycle() {
 		steps = append(steps, finding.Say(card.PowerCycleAdvice))
 	}
+	if p.UpToDate && p.settings != nil && len(steps) == 0 {
+		steps = p.Settings.Next
+	}
 	switch {
 	case p.UpToDate || !p.bringsChoiceOfPortType():
 	case p.Target.Image.Info().Version.Compare(mstflint.MinConfigurable) < 0:
 		steps = append(steps, finding.Say(fmt.Sprintf(
 			"The port type cannot be stored on the card, because that needs firmware %s or later.", mstflint.MinConfigurable)))
 	default:
-		steps = append(steps, p.Card.Suggest("To choose the port type (ib, eth or auto), run this after the restart:",
+		steps = append(steps, p.Card.Suggest("To choose the port type (ib, eth or auto), run:",
 			"config", "--port-type", "ib"))
 	}
 	return steps
@@ -38,6 +41,14 @@ func (p *Plan) bringsChoiceOfPortType() bool {
 		return offered.Configurable == offer.Yes && offered.Any(offer.Port.OffersInfiniBand)
 	}
 	return givesChoice(p.Target) && (p.Card.Firmware == nil || !givesChoice(p.Card.Firmware))
+}
+
+// stepsToSettings is for a card that has got its image, and not its settings. `restore --last` would go further back.
+func (p *Plan) stepsToSettings() []finding.Step {
+	return []finding.Step{
+		p.Card.Suggest("Store the backup's settings before you reboot:", "config", "--from-backup", p.Image),
+		finding.Say("Then start the firmware. " + card.PowerCycleAdvice),
+	}
 }
 
 // rescueSteps says what to do after a burn that began and failed.

@@ -100,7 +100,7 @@ func TestOwnBackupIsHeldAgainstThePortTypesStoredSince(t *testing.T) {
 	own := withIdentity(stock("ext_phy_board_port1=HAWK3", "ext_phy_board_port2=HAWK3"), cardMAC)
 	burn := restoreOf(stock(), own, backup.OwnBoard)
 	expect(t, burn)
-	burn.Card.Stored = stored.OfPortTypes(stored.InfiniBand)
+	burn = withStored(burn, stored.InfiniBand)
 	expect(t, burn, NoPort)
 }
 

@@ -120,37 +120,39 @@ func (c checker) checkFailsafe() {
 }
 
 func (c checker) checkSettingsArea() {
-	if reason := c.whySettingsAreLost(); reason != "" {
+	now := c.card.Stored
+	hasNothingToLose := c.card.Firmware == nil || (now.Seen() && now.Records.Empty())
+	if hasNothingToLose || c.burn.PutsSettingsBack {
+		return
+	}
+	if reason := whySettingsAreLost(c.card, c.image); reason != "" {
 		c.refuse(SettingsLoss, reason, "The stored settings, such as the port type, would be lost.",
-			"The backup's record lists them, and `fwkit config` can put them back.")
+			"The backup holds them, and `fwkit config --from-backup` can put them back.")
 	}
 }
 
-// whySettingsAreLost returns "" if the settings that mstconfig has stored outlive the burn.
-func (c checker) whySettingsAreLost() string {
-	if c.card.Firmware == nil {
-		return ""
-	}
-	current, image := c.card.Firmware.Image, c.image.Image
-	before, after := current.Info(), image.Info()
-	flashSize := c.card.Hardware.FlashSize
-	const moves = "the area for stored settings moves, because "
+// whySettingsAreLost returns "" if the image will find what the card's firmware has stored.
+func whySettingsAreLost(state card.State, image *firmware.Firmware) string {
+	const usualFlashSize = 2 << 20 // for a card that was not asked
+	flashSize := cmp.Or(state.Hardware.FlashSize, usualFlashSize)
+	before, after := stored.AreaOf(state.Firmware, flashSize), stored.AreaOf(image, flashSize)
 	switch {
-	case before.ConfigPad != after.ConfigPad:
-		return fmt.Sprintf(moves+"its pad changes from %d to %d sectors", before.ConfigPad, after.ConfigPad)
-	case before.ConfigSectors == 0:
-		return "" // the card has no such area
-	case current.Failsafe() != image.Failsafe():
-		return moves + "only one of the two images is failsafe"
-	case before.ConfigSectors != after.ConfigSectors:
-		return fmt.Sprintf(moves+"it changes from %d to %d sectors", before.ConfigSectors, after.ConfigSectors)
-	case stored.SectorSize(before) != stored.SectorSize(after):
-		return fmt.Sprintf(moves+"its sectors change from %d to %d bytes",
-			stored.SectorSize(before), stored.SectorSize(after))
-	case image.Size() <= image.Room(flashSize, before) && image.ErasesSettings(flashSize, before):
+	case !before.Exists():
+		return ""
+	case !after.Exists():
+		return "the image has no area for stored settings, as is so with every image that is not failsafe"
+	case before.Starts != after.Starts:
+		return fmt.Sprintf("the area for stored settings moves from %#x to %#x", before.Starts[0], after.Starts[0])
+	case ErasesSettings(state, image):
 		return "the image reaches into the erase block that holds the stored settings"
 	}
 	return ""
+}
+
+// ErasesSettings reports a burn that erases a copy of the settings which the image would find.
+func ErasesSettings(state card.State, f *firmware.Firmware) bool {
+	image, flashSize := f.Image, state.Hardware.FlashSize
+	return image.Size() <= image.Room(flashSize, image.Info()) && image.ErasesSettings(flashSize, image.Info())
 }
 
 func (c checker) checkROMLoss() {

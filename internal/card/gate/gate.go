@@ -11,6 +11,7 @@ import (
 	"fwkit/internal/card/backup"
 	"fwkit/internal/finding"
 	"fwkit/internal/firmware"
+	"fwkit/internal/stored"
 )
 
 // Burn is a burn that the user has asked for.
@@ -30,6 +31,10 @@ type Burn struct {
 	// that backup to the card.
 	Restore *backup.Tie
 	Allow   []finding.Check
+	// Stored is what the image will find on the flash, after all that goes with the burn.
+	Stored stored.Settings
+	// PutsSettingsBack says that those are the settings of a backup.
+	PutsSettingsBack bool
 }
 
 // checker gathers the verdict on one burn.

@@ -39,7 +39,7 @@ func TestFaultsOfTheImage(t *testing.T) {
 		"header words": {func(s *spec) { s.HeaderWords[2] = 1 }, checks{Clock}},
 		"not failsafe": {func(s *spec) { s.NonFailsafe = true }, checks{NonFailsafe, SettingsLoss}},
 		"other pad":    {func(s *spec) { s.ConfigPad = 1 }, checks{SettingsLoss}},
-		"more sectors": {func(s *spec) { s.ConfigSectors = 4 }, checks{SettingsLoss}},
+		"one sector":   {func(s *spec) { s.ConfigSectors = 1 }, checks{SettingsLoss}},
 		"erase block":  {func(s *spec) { s.Code[0] = make([]byte, 0xf0000) }, checks{SettingsLoss}},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -78,7 +78,7 @@ func TestSettingsAreLostWithAnotherSectorSize(t *testing.T) {
 	for _, section := range image.Sections() {
 		for at := 0; section.Type == fwimage.SectionImageInfo && at < len(section.Payload); at += 4 {
 			if binary.BigEndian.Uint32(section.Payload[at:]) == 19<<24|12 { // the tag of the settings area
-				section.Payload[at+15]++
+				section.Payload[at+15]--
 			}
 		}
 	}
@@ -98,7 +98,7 @@ func TestAnotherChunkSizeIsNotFailsafe(t *testing.T) {
 	data[0x2b]--
 	burn := burnOf(stock(), stock())
 	burn.Image = firmware.OfImage("image", judge.Must(fwimage.Parse(data)).Repacked())
-	expect(t, burn, NonFailsafe)
+	expect(t, burn, NonFailsafe, SettingsLoss)
 }
 
 func TestPCIDeviceMustBeOneThatMstflintOpens(t *testing.T) {

@@ -16,16 +16,8 @@ var checkOfTrap = map[finding.Check]finding.Check{
 	offer.VoltagePin: Clock, offer.NoProtocol: NoPort, offer.TooManyVFs: BARSize,
 }
 
-// lastingSettings returns the stored settings that the card will still have after the burn.
-func (c checker) lastingSettings() stored.Records {
-	if c.whySettingsAreLost() != "" {
-		return stored.Records{}
-	}
-	return c.card.Stored
-}
-
 func (c checker) checkOffer() {
-	c.Stored = c.lastingSettings()
+	c.Stored = c.burn.Stored.Records
 	next := offer.Of(c.image, c.Stored)
 	traps := offer.Traps(c.image, next)
 	if next.ModelRuns() && next.Model == nil {
@@ -60,8 +52,15 @@ func (c checker) refuseDeadPort(trap offer.Trap, next offer.Offer) {
 		c.refuse(NoPort, trap.Problem, consequence)
 		return
 	}
+	if !next.Any(offer.Port.Dead) {
+		consequence = "The port would lose the protocol that it has with this image."
+	}
+	remedy := "Change the port type first, with `fwkit config --port-type auto`."
+	if c.burn.PutsSettingsBack {
+		remedy = "These are the backup's settings. --keep-settings leaves the card's own."
+	}
 	c.refuse(NoPort, fmt.Sprintf("the card has stored %s, so %s", c.Stored.DescribePortTypes(), trap.Problem),
-		consequence, "Change the port type first, with `fwkit config --port-type`.")
+		consequence, remedy)
 }
 
 // checkSizes checks the memory space that the card will ask of its host.
@@ -79,9 +78,9 @@ func (c checker) checkSizes(traps []offer.Trap, after offer.Sizes) {
 			"First store fewer VFs with `fwkit config --vfs`, or forget the settings with `fwkit config --reset`.")
 	case isNew:
 		c.refuse(BARSize, trap.Problem, consequence, "In the image, "+trap.Remedy+".")
-	case c.card.StoredErr != nil && after.LogBAR > max(before.Sizes.LogBAR, offer.LeastLogBAR):
+	case c.burn.Stored.Err != nil && after.LogBAR > max(before.Sizes.LogBAR, stored.LeastLogBAR):
 		message := fmt.Sprintf("the image has a BAR of %.0f MB, and the VFs that may be stored on the card "+
-			"cannot be read: %v", after.BARMegabytes(), c.card.StoredErr)
+			"cannot be read: %v", after.BARMegabytes(), c.burn.Stored.Err)
 		c.refuse(BARSize, message, consequence)
 	}
 }
@@ -96,9 +95,9 @@ func (c checker) noteStoredSettings() {
 	if withStored.Sizes.VFs != plain.Sizes.VFs {
 		c.note(lead+"The card will have %d virtual functions, and not %d."+next, withStored.Sizes.VFs, plain.Sizes.VFs)
 	}
-	if c.card.StoredErr != nil && c.card.Firmware != nil && c.whySettingsAreLost() == "" {
-		c.note("The card's stored settings cannot be read (%v). If a port type is among them, "+
-			"that port may not work with this image.", c.card.StoredErr)
+	if c.burn.Stored.Err != nil {
+		c.note("It is not known what the card has stored, because %s. If a port type is among it, "+
+			"that port may not work with this image.", c.burn.Stored.Remark())
 	}
 }
 

@@ -49,7 +49,7 @@ func (b Burn) RestoresOwnBackup() bool { return b.Restore != nil && *b.Restore =
 // card has run it, but perhaps not with the settings that are stored now.
 func (c checker) excusedByOwnBackup() []finding.Check {
 	stillCounts := map[finding.Check]bool{}
-	for _, trap := range offer.Traps(c.image, offer.ByRules(c.image).WithStored(c.lastingSettings())) {
+	for _, trap := range offer.Traps(c.image, offer.ByRules(c.image).WithStored(c.burn.Stored.Records)) {
 		stillCounts[checkOfTrap[trap.Check]] = trap.Stored
 	}
 	return slices.DeleteFunc(Overridable(), func(check finding.Check) bool { return stillCounts[check] })

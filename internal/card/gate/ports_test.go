@@ -4,15 +4,18 @@ import (
 	"testing"
 
 	"fwkit/fwimage"
-	"fwkit/internal/card/mstflint"
 	"fwkit/internal/firmware"
 	"fwkit/internal/stored"
 	"fwkit/internal/testkit/judge"
-	"fwkit/internal/testkit/testimage"
 )
 
 func withStored(burn Burn, types ...stored.PortType) Burn {
-	burn.Card.Stored = stored.OfPortTypes(types...)
+	return withSettings(burn, stored.OfPortTypes(types...))
+}
+
+func withSettings(burn Burn, records stored.Records) Burn {
+	burn.Card.Stored = stored.Settings{Status: stored.Present, Records: records}
+	burn.Stored = burn.Card.Stored
 	return burn
 }
 
@@ -21,16 +24,21 @@ func TestDeadPortByTheRules(t *testing.T) {
 	sfp := burnOf(hawk, newer(hawk))
 	expect(t, withStored(sfp, stored.InfiniBand, stored.Auto), NoPort)
 	expect(t, withStored(sfp, stored.Ethernet, stored.InfiniBand))
-	sfp.Card.StoredErr = errNoAnswer
+	sfp.Stored = stored.Unreadable(errNoAnswer)
 	expectNote(t, sfp, "stored settings cannot be read")
 
 	ethernet := newer(stock("hca_header_class_code=0x020000"))
 	expect(t, withStored(burnOf(stock(), ethernet), stored.InfiniBand, stored.Ethernet), NoPort)
-	expect(t, withStored(burnOf(stock(), ethernet), stored.InfiniBand, stored.InfiniBand))
+	expect(t, withStored(burnOf(stock(), ethernet), stored.InfiniBand, stored.InfiniBand), NoPort)
+	expect(t, withStored(burnOf(stock(), ethernet), stored.Ethernet, stored.Auto))
+	expect(t, withStored(burnOf(stock(), newer(stock("hca_header_class_code=0x020700"))), stored.Ethernet), NoPort)
+}
 
-	// Settings that the burn erases stop no port.
-	ethernet.ConfigSectors++
-	expect(t, withStored(burnOf(stock(), ethernet), stored.InfiniBand, stored.Ethernet), SettingsLoss)
+func TestOnlyWhatIsStoredCanBeLost(t *testing.T) {
+	moved := newer(stock())
+	moved.ConfigPad++
+	expect(t, withStored(burnOf(stock(), moved), stored.Ethernet), SettingsLoss)
+	expect(t, withStored(burnOf(stock(), moved)))
 }
 
 func TestStoredSettingsThatOverrideTheImageAreNamed(t *testing.T) {
@@ -38,15 +46,8 @@ func TestStoredSettingsThatOverrideTheImageAreNamed(t *testing.T) {
 	expectNote(t, withStored(update, stored.Ethernet, stored.Ethernet),
 		"stored Ethernet for both ports, so it will offer: Ethernet")
 
-	area := testimage.StoredArea(testimage.Record{Kind: 0x11, Word: 1<<31 | 4})
-	update.Card.Stored = judge.Must(stored.Parse([2][]byte{area}))
-	expectNote(t, update, "4 virtual functions, and not 16")
-
-	update.Card.Stored = stored.Records{}
-	update.Card.Settings = mstflint.Settings{"LINK_TYPE_P1": "VPI(3)", "SRIOV_EN": "True(1)", "NUM_OF_VFS": "8"}
-	if notes := Check(update).Notes; len(notes) > 0 {
-		t.Errorf("the firmware's defaults are taken for stored settings: %v", notes)
-	}
+	fourVFs := stored.Records{}.With(stored.Values{stored.SRIOVOn: 1, stored.VFs: 4}, nil)
+	expectNote(t, withSettings(update, fourVFs), "4 virtual functions, and not 16")
 }
 
 func realBurn(onCard, image *fwimage.Image) Burn {

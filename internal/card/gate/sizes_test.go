@@ -10,8 +10,7 @@ import (
 )
 
 func withRecords(burn Burn, records ...testimage.Record) Burn {
-	burn.Card.Stored = judge.Must(stored.Parse([2][]byte{testimage.StoredArea(records...)}))
-	return burn
+	return withSettings(burn, judge.Must(stored.Parse(stored.Copies{testimage.StoredArea(records...)})))
 }
 
 func TestImageMustNotTakeTooMuchMemorySpace(t *testing.T) {
@@ -39,6 +38,6 @@ func TestStoredSettingsCountTowardsTheMemorySpace(t *testing.T) {
 	expect(t, withRecords(burn, testimage.Record{Kind: 0x11, Word: 63}))
 	expect(t, withRecords(restoreOf(stock(), withIdentity(bigBAR, cardMAC), backup.OwnBoard), vfs63), BARSize)
 
-	burn.Card.StoredErr = errNoAnswer
+	burn.Stored = stored.Unreadable(errNoAnswer)
 	expect(t, burn, BARSize)
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"fwkit/fwimage"
 	"fwkit/internal/safefile"
@@ -51,15 +52,23 @@ func readThroughFile(ctx context.Context, dir string, read call) ([]byte, error)
 	return data, err
 }
 
-// Retire clears the first word of the image at a physical address, as a burn does to the old image.
-// Neither the card nor mstflint finds that image afterwards.
-func (t Tool) Retire(device string, locks []*os.File, address int) error {
-	return t.change(locks, "-d", device, "wwne", hex(address), "0")
+// Program clears bits at a physical address of the flash, in whole words, and checks them. It erases nothing.
+// mstflint's `wb` must never stand in for this: it erases all of a 64 KiB block.
+func (t Tool) Program(device string, locks []*os.File, address int, data []byte) error {
+	const wordSize = 4
+	args := []string{"-d", device, "wbne", hex(address), hex(len(data))}
+	if len(data) == wordSize {
+		args = []string{"-d", device, "wwne", hex(address)}
+	}
+	for word := range slices.Chunk(data, wordSize) {
+		args = append(args, fmt.Sprintf("%#x", word))
+	}
+	return t.change(locks, args...)
 }
 
-// EraseSettings erases the stored settings without mstconfig.
-func (t Tool) EraseSettings(device string, locks []*os.File) error {
-	return t.change(locks, "-d", device, "-y", "reset_cfg")
+// Erase erases the sector at a physical address. Hardware gives its size.
+func (t Tool) Erase(device string, locks []*os.File, address int) error {
+	return t.change(locks, "-d", device, "e", hex(address))
 }
 
 // Unlock frees the flash's lock, whoever holds it.

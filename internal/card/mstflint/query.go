@@ -100,6 +100,8 @@ type Hardware struct {
 	fwimage.Hardware
 	FlashSize int    `json:"flash_size"`
 	FlashType string `json:"-"`
+	// SectorSize is the least that can be erased, or 0 if mstflint does not say.
+	SectorSize int `json:"-"`
 	// WriteProtection names the protected part of the flash in mstflint's words, or is empty.
 	WriteProtection string `json:"write_protection,omitempty"`
 	// ShowsProtection is false for the types of flash on which mstflint does not look.
@@ -128,7 +130,9 @@ func parseHardware(output string) (Hardware, error) {
 	if errors.Join(idErr, revisionErr, sizeErr) != nil {
 		return Hardware{}, unreadableAnswer("mstflint", "`hw query` does not give the chip and the size of its flash")
 	}
+	sectorSize, _ := strconv.ParseUint(rows["SectorSize"], 0, 31)
 	return Hardware{
+		SectorSize:      int(sectorSize),
 		Hardware:        fwimage.Hardware{ID: uint16(id), Revision: uint8(revision)},
 		FlashSize:       int(size),
 		FlashType:       rows["Type"],

@@ -57,7 +57,7 @@ func TestSettingsOfManyReleases(t *testing.T) {
 		"mstconfig-query-e-cx3pro-truncated":       3,
 	} {
 		settings := parseSettings(transcript(t, name) + "\nThe '*' shows parameters that differ.\n")
-		if got, _ := settings.Number("LINK_TYPE_P2"); got != want || settings["Device"] != "" || settings["The"] != "" {
+		if got := settings.Values()["LINK_TYPE_P2"]; got != want || settings["Device"] != "" || settings["The"] != "" {
 			t.Errorf("%s: %v", name, settings)
 		}
 	}
@@ -107,7 +107,7 @@ func FuzzOutput(f *testing.F) {
 	f.Add("Burning FS2 FW image without signatures - \r 42%\r\nConfigurations: Next Boot\n  LINK_TYPE_P1  VPI(3)\n")
 	f.Fuzz(func(t *testing.T, output string) {
 		for name := range parseSettings(output) {
-			if strings.ContainsAny(name, "-= ") {
+			if strings.ContainsAny(string(name), "-= ") {
 				t.Fatalf("%q was taken for a setting's name", name)
 			}
 		}

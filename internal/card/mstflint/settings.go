@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"fwkit/fwimage"
+	"fwkit/internal/stored"
 )
 
 // MinConfigurable is the oldest firmware that mstconfig works with.
@@ -27,25 +28,21 @@ var ErrNoMstconfig = errors.New("there is no mstconfig in the same folder as mst
 
 // Settings are mstconfig's values for the next boot, by name. Each is kept as mstconfig
 // prints it, such as "8" or "IB(1)".
-type Settings map[string]string
+type Settings map[stored.Name]string
 
-// Number returns a setting's value as the number that mstconfig takes for it.
-func (s Settings) Number(name string) (int, bool) {
-	text := s[name]
-	if _, inBrackets, named := strings.Cut(text, "("); named {
-		text = strings.TrimSuffix(inBrackets, ")")
+// Values leaves out a setting that has no number, such as one that is shown as N/A.
+func (s Settings) Values() stored.Values {
+	values := stored.Values{}
+	for name, text := range s {
+		if _, inBrackets, named := strings.Cut(text, "("); named {
+			text = strings.TrimSuffix(inBrackets, ")")
+		}
+		if number, err := strconv.ParseUint(text, 0, 31); err == nil {
+			values[name] = int(number)
+		}
 	}
-	number, err := strconv.ParseUint(text, 0, 31)
-	return int(number), err == nil
+	return values
 }
-
-// Assignment is a new value for one setting.
-type Assignment struct {
-	Name  string
-	Value int
-}
-
-func (a Assignment) String() string { return fmt.Sprintf("%s=%d", a.Name, a.Value) }
 
 // Settings asks mstconfig for the card's stored settings. It returns nil with every error.
 func (t Tool) Settings(ctx context.Context, device string) (Settings, error) {
@@ -62,10 +59,10 @@ func (t Tool) Settings(ctx context.Context, device string) (Settings, error) {
 
 // Store has mstconfig store values. It can fail after it has written some of them, so
 // read the settings again afterwards. locks stay held for as long as mstconfig lives.
-func (t Tool) Store(device string, locks []*os.File, values []Assignment) error {
+func (t Tool) Store(device string, locks []*os.File, values stored.Values) error {
 	args := []string{"-d", device, "-y", "set"}
-	for _, value := range values {
-		args = append(args, value.String())
+	for _, name := range values.Names() {
+		args = append(args, fmt.Sprintf("%s=%d", name, values[name]))
 	}
 	_, err := t.mstconfig(context.Background(), locks, args...)
 	return err
@@ -75,19 +72,6 @@ func (t Tool) Store(device string, locks []*os.File, values []Assignment) error 
 func (t Tool) Reset(device string, locks []*os.File) error {
 	_, err := t.mstconfig(context.Background(), locks, "-d", device, "-y", "reset")
 	return err
-}
-
-// Defaults asks mstconfig for the values that apply when nothing is stored.
-func (t Tool) Defaults(ctx context.Context, device string) (Settings, error) {
-	output, err := t.mstconfig(ctx, nil, "-d", device, "-e", "q")
-	if err != nil {
-		return nil, err
-	}
-	defaults := parseColumn(output, func(values []string) string { return values[0] })
-	if len(defaults) == 0 {
-		return nil, unreadableAnswer("mstconfig", "it lists no default")
-	}
-	return defaults, nil
 }
 
 // mstconfig runs the mstconfig that is installed beside the tool, and so is of its release.
@@ -110,11 +94,6 @@ func (t Tool) mstconfig(ctx context.Context, locks []*os.File, args ...string) (
 
 // parseSettings reads the values for the next boot, which are always in the last column.
 func parseSettings(output string) Settings {
-	return parseColumn(output, func(values []string) string { return values[len(values)-1] })
-}
-
-// parseColumn reads mstconfig's table, and keeps the value that pick chooses in each row.
-func parseColumn(output string, pick func(values []string) string) Settings {
 	_, table, _ := strings.Cut(output, "Configurations:")
 	_, rows, _ := strings.Cut(table, "\n")
 	settings := Settings{}
@@ -122,7 +101,7 @@ func parseColumn(output string, pick func(values []string) string) Settings {
 		// A star marks a value that is not the default.
 		words := strings.Fields(strings.TrimLeft(row, "* "))
 		if len(words) >= 2 && isSettingName(words[0]) {
-			settings[words[0]] = pick(words[1:])
+			settings[stored.Name(words[0])] = words[len(words)-1]
 		}
 	}
 	return settings

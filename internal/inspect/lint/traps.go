@@ -5,6 +5,7 @@ import (
 
 	"fwkit/internal/keys"
 	"fwkit/internal/offer"
+	"fwkit/internal/stored"
 )
 
 // firmwareTraps reports the traps of package offer that the text has a line for.
@@ -12,7 +13,7 @@ func (l *linter) firmwareTraps() {
 	offered := offer.ByRules(l.Firmware)
 	for _, trap := range offer.Traps(l.Firmware, offered) {
 		at := slices.IndexFunc(trap.Keys, func(key string) bool { return l.Setting(key).Stated })
-		isTooWide := trap.Check == offer.TooManyVFs && !offer.IsLogBAR(offered.Sizes.LogBAR) // That rule reports it.
+		isTooWide := trap.Check == offer.TooManyVFs && !stored.IsLogBAR(offered.Sizes.LogBAR) // That rule reports it.
 		if at >= 0 && !isTooWide {
 			line, _ := l.Config.Lookup(trap.Keys[at])
 			l.report(trap.Severity, trap.Check, line, trap.String())

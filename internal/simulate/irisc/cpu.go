@@ -34,13 +34,14 @@ type Bus interface {
 // first two arguments and returns its result.
 type StandIn func(first, second uint32) (uint32, error)
 
-// MaxSteps is the most instructions that one Run or Call carries out.
-const MaxSteps = 1_000_000
+// MaxSteps is the most instructions that one Run or Call carries out. A boot needs most of them if the area
+// of the stored settings is full.
+const MaxSteps = 10_000_000
 
 // The reasons for which a processor itself gives up.
 var (
 	ErrHalted             = errors.New("a processor halted")
-	ErrTooManySteps       = errors.New("a processor did not finish within a million steps")
+	ErrTooManySteps       = errors.New("a processor did not finish within ten million steps")
 	ErrUnknownInstruction = errors.New("a processor met an instruction that the model does not know")
 )
 

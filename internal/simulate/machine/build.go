@@ -29,6 +29,7 @@ type Build struct {
 
 	finishInfiniBand, finishEthernet call
 	serdesOfLane, moduleTask         uint32
+	readSetting                      uint32
 
 	nextSection  uint32
 	moduleTimers []uint32
@@ -111,6 +112,7 @@ func parseBuild(text []byte) (*Build, error) {
 		finishEthernet:   r.call("finish_ethernet"),
 		serdesOfLane:     r.number("routines", "serdes_of_lane"),
 		moduleTask:       r.number("routines", "module_task"),
+		readSetting:      r.number("routines", "read_setting"),
 		nextSection:      r.number("variables", "next_section"),
 		moduleTimers:     r.numbers("variables", "module_timers"),
 		scratch:          r.number("variables", "scratch"),

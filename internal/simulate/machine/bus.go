@@ -16,6 +16,7 @@ type bus struct {
 	clock     clock
 	mailbox   Mailbox
 	module    module
+	flash     flashChip
 }
 
 // Fetch gives only the build's own code. Settings could otherwise bring in
@@ -58,6 +59,8 @@ func (b *bus) Store(address uint32, size irisc.Size, value uint32) error {
 		b.transferMailbox(address, word)
 	case i2cMaster0, i2cMaster1:
 		b.transferI2C(address, word)
+	case flashGateway:
+		b.transferFlash(word)
 	}
 	return nil
 }

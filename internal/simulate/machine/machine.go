@@ -26,15 +26,14 @@ type Machine struct {
 	bus   bus
 	err   error
 
-	flash     []byte
-	flashWord uint32
-	linkTypes [MaxPorts]LinkType
+	image     []byte
+	imageWord uint32
 
 	ports, queues *irisc.CPU
 }
 
-// Boot starts a card that has image on its flash, and the link types that mstconfig has stored.
-func Boot(image *fwimage.Image, linkTypes [MaxPorts]LinkType) (*Machine, error) {
+// Boot starts a card whose flash holds the image, and the stored settings beside it.
+func Boot(image *fwimage.Image, settings Flash) (*Machine, error) {
 	build := BuildOf(image)
 	if build == nil {
 		return nil, ErrUnknownBuild
@@ -47,8 +46,8 @@ func Boot(image *fwimage.Image, linkTypes [MaxPorts]LinkType) (*Machine, error) 
 		return nil, err
 	}
 
-	m := &Machine{build: build, flash: image.Bytes(), linkTypes: linkTypes}
-	m.bus = bus{memory: code.clone(), code: code, readyBits: build.readyBits}
+	m := &Machine{build: build, image: image.Bytes()}
+	m.bus = bus{memory: code.clone(), code: code, readyBits: build.readyBits, flash: flashChip{Flash: settings}}
 	m.bus.memory.write(build.nextSection, firstSectionOffset(image))
 
 	// On a card the processors run side by side. Here each finishes before the next starts.

@@ -145,7 +145,7 @@ func TestPackedCodeIsUnpacked(t *testing.T) {
 }
 
 func TestOtherCodeIsNeverRun(t *testing.T) {
-	if _, err := Boot(testimage.Default().Image(), [MaxPorts]LinkType{}); !errors.Is(err, ErrUnknownBuild) {
+	if _, err := Boot(testimage.Default().Image(), Flash{}); !errors.Is(err, ErrUnknownBuild) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -23,8 +23,6 @@ func (m *Machine) standIn(kind standInKind) irisc.StandIn {
 		return addToCRC
 	case "read-flash":
 		return m.readFlash
-	case "read-stored-setting":
-		return m.readStoredSetting
 	}
 	return nil
 }
@@ -59,42 +57,10 @@ func addToCRC(crc, word uint32) (uint32, error) {
 // readFlash works one word ahead, as the flash controller does: it starts to
 // read at offset, and returns the word that the call before it asked for.
 func (m *Machine) readFlash(offset, _ uint32) (uint32, error) {
-	previous := m.flashWord
-	m.flashWord = 0
-	if uint64(offset)+wordBytes <= uint64(len(m.flash)) {
-		m.flashWord = binary.BigEndian.Uint32(m.flash[offset:])
+	previous := m.imageWord
+	m.imageWord = 0
+	if uint64(offset)+wordBytes <= uint64(len(m.image)) {
+		m.imageWord = binary.BigEndian.Uint32(m.image[offset:])
 	}
 	return previous, nil
-}
-
-// LinkType is a value of mstconfig's LINK_TYPE, as the flash stores it.
-type LinkType uint32
-
-// The link types.
-const (
-	LinkNotStored  LinkType = 0
-	LinkInfiniBand LinkType = 1
-	LinkEthernet   LinkType = 2
-	LinkVPI        LinkType = 3
-)
-
-// readStoredSetting answers for a flash on which mstconfig has stored nothing except link types.
-func (m *Machine) readStoredSetting(request, _ uint32) (uint32, error) {
-	const (
-		settingAt, portAt, valueAt = 6, 9, 12 // within the request
-		linkTypeSetting            = 0x12
-		found, notFound            = 0, 0x50
-	)
-	setting, err := m.bus.Load(request+settingAt, irisc.Half)
-	if err != nil {
-		return 0, err
-	}
-	port, err := m.bus.Load(request+portAt, irisc.Byte)
-	if err != nil {
-		return 0, err
-	}
-	if setting != linkTypeSetting || port < 1 || port > MaxPorts || m.linkTypes[port-1] == LinkNotStored {
-		return notFound, nil
-	}
-	return found, m.bus.Store(request+valueAt, irisc.Word, uint32(m.linkTypes[port-1]))
 }

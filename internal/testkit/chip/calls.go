@@ -17,7 +17,7 @@ const (
 	Read     Call = "read"     // mstflint ri or rb
 	Burn     Call = "burn"     // mstflint b
 	Settings Call = "settings" // mstconfig q
-	Store    Call = "store"    // mstconfig set or reset
+	Store    Call = "store"    // mstconfig set or reset, and mstflint e, wbne or wwne
 	// ReadBack is a Read or Settings after the next Burn or Store. It is for SetFor only.
 	ReadBack Call = "read-back"
 )

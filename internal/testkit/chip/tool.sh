@@ -13,7 +13,7 @@ for word; do
   "mstflint ri" | "mstflint rb") kind=read ;;
   "mstflint b" | "mstflint burn") kind=burn ;;
   "mstconfig q" | "mstconfig query") kind=settings ;;
-  "mstconfig set" | "mstconfig reset") kind=store ;;
+  "mstconfig set" | "mstconfig reset" | "mstflint e" | "mstflint wbne" | "mstflint wwne") kind=store ;;
   esac
 done
 printf '%s\n' "$kind $name $*" >>"$dir/calls"

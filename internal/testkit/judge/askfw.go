@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -31,6 +32,13 @@ type FirmwareAnswer struct {
 	NodeGUID         string         `json:"node_guid"`
 	GUIDsFromMAC     bool           `json:"guids_from_mac"`
 	Ports            []FirmwarePort `json:"ports"`
+	// Stored is set by the option --stored.
+	Stored struct {
+		Settings map[string]struct {
+			Default int
+			Stored  *int
+		}
+	} `json:"stored"`
 }
 
 // FirmwarePort is askfw's answer about one port. Protocols are named
@@ -65,14 +73,21 @@ type FirmwareWiring struct {
 // vendor files. A run takes some seconds.
 func Askfw(t testing.TB, image []byte, linkTypes ...string) FirmwareAnswer {
 	t.Helper()
+	var options []string
+	if len(linkTypes) > 0 {
+		options = []string{"--link-type", strings.Join(linkTypes, ",")}
+	}
+	return AskfwWith(t, image, options...)
+}
+
+// AskfwWith is Askfw with any options. The file comes after them, so a last "--flash" takes it for a dump.
+func AskfwWith(t testing.TB, file []byte, options ...string) FirmwareAnswer {
+	t.Helper()
 	path := filepath.Join(t.TempDir(), "image.bin")
-	if err := os.WriteFile(path, image, 0o600); err != nil {
+	if err := os.WriteFile(path, file, 0o600); err != nil {
 		t.Fatal(err)
 	}
-	args := []string{askfwPath(t), path}
-	if len(linkTypes) > 0 {
-		args = append(args, "--link-type", strings.Join(linkTypes, ","))
-	}
+	args := slices.Concat([]string{askfwPath(t)}, options, []string{path})
 	var stderr bytes.Buffer
 	command := exec.Command(Program(t, "python3"), args...)
 	command.Stderr = &stderr

@@ -8,11 +8,13 @@
 package judge
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"strconv"
 	"testing"
 )
 
@@ -92,4 +94,10 @@ func Absent(t testing.TB, reason string) {
 		t.Fatal(reason + ", and CI needs it")
 	}
 	t.Skip(reason)
+}
+
+// Seeds returns the number of seeded cases for a slow judge: $FWKIT_SEEDS, or else the usual few.
+func Seeds(usual int) int {
+	given, _ := strconv.Atoi(os.Getenv("FWKIT_SEEDS"))
+	return cmp.Or(given, usual)
 }

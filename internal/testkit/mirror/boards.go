@@ -3,6 +3,7 @@ package mirror
 import (
 	"cmp"
 	"strings"
+	"testing"
 
 	"fwkit/fwimage"
 	"fwkit/inicfg"
@@ -84,4 +85,10 @@ func unsetKeysWith(config *inicfg.Document, part string) []inicfg.Edit {
 		}
 	}
 	return edits
+}
+
+// Runnable is Spec with the code and the tables of the vendor's real image, so that the model runs it.
+func Runnable(t testing.TB, name string) *fwimage.Image {
+	t.Helper()
+	return judge.Must(testimage.Recompiled(judge.Must(fwimage.Parse(judge.RealImage(t))), Spec(name).INI))
 }

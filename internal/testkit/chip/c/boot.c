@@ -185,6 +185,7 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
 void boot(void) {
     enum { OPEN_FOLDERS = 8 };
     nftw(INSIDE(DEVICE), remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+    show("/proc/sys/kernel/random/boot_id", "%d\n", getpid()); /* another process makes each boot */
     put("/tmp/.keep", "", 0); /* mstflint makes its lock folder there */
     REGISTER(HARDWARE_ID) = option("CHIP_HW", PRO_HARDWARE);
     chip->spi.status = option("CHIP_STATUS", 0);

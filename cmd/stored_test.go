@@ -60,7 +60,8 @@ func TestConfigNeedsNoMstconfig(t *testing.T) {
 	r.mustBootAs("Ethernet Ethernet")
 	r.run(0, "config", "--vfs", "16", "--boot-rom", "off", "-y")
 	answer := judge.AskfwWith(t, r.card.Flash(), "--stored", "--flash")
-	for name, want := range map[string]int{"LINK_TYPE_P2": 2, "NUM_OF_VFS": 16, "BOOT_OPTION_ROM_EN_P2": 0, "BOOT_VLAN_P1": 1} {
+	wanted := map[string]int{"LINK_TYPE_P2": 2, "NUM_OF_VFS": 16, "BOOT_OPTION_ROM_EN_P2": 0, "BOOT_VLAN_P1": 1}
+	for name, want := range wanted {
 		if got := answer.Stored.Settings[name].Stored; got == nil || *got != want || answer.Ports[1].InfiniBand {
 			t.Errorf("%s: the firmware answers %s", name, answer.JSON)
 		}

@@ -44,7 +44,7 @@ func TestConfigGivesNoDriverLineThatCannotWork(t *testing.T) {
 		r := rigOf(t, release, mirror.Spec("MCX312B-XCCT"))
 		r.card.UseMstconfig(t, chip.Debian13)
 		r.says(r.run(3, "config", "--port-type", "ib"), "no setting can add", "!port_type_array")
-		r.says(r.run(3, "config", "--port-type", "eth"), "no port type to choose", "!port_type_array")
+		r.says(r.run(0, "config", "--port-type", "eth"), "only one protocol", "!port_type_array")
 	})
 }
 

@@ -72,7 +72,7 @@ func TestFindingsOfACard(t *testing.T) {
 		"power-cycle":           with(stock, func(s *card.State) { s.Adapter.PSID = "OTHER" }),
 		"write-protected":       with(stock, func(s *card.State) { s.Hardware.WriteProtection = "top" }),
 		"unreadable":            with(stock, func(s *card.State) { s.Firmware, s.ReadErr = nil, card.ErrReadsDiffer }),
-		"no-port":               with(hawk3, func(s *card.State) { s.Stored.Records = stored.OfPortTypes(stored.InfiniBand) }),
+		"no-port":               with(hawk3, storeInfiniBand),
 		"placeholder-guids":     healthy("mcx354a-fcc", func(s *testimage.Spec) { s.Identity = testimage.Placeholders() }),
 		"firmware-behind":       healthy("mcx354a-fcc", func(s *testimage.Spec) { s.Version.Minor = 40 }),
 		"firmware-too-old":      healthy("mcx354a-fcc", func(s *testimage.Spec) { s.Version.Minor = 11 }),
@@ -104,3 +104,5 @@ func TestSuspectsOfPollingPorts(t *testing.T) {
 		t.Errorf("another board has the suspects %q", got)
 	}
 }
+
+func storeInfiniBand(s *card.State) { s.Stored.Records = stored.OfPortTypes(stored.InfiniBand) }

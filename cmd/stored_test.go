@@ -142,6 +142,14 @@ func TestTheStatesOfTheAreaAreToldApart(t *testing.T) {
 	}
 }
 
+func TestResetCuresAnAreaThatMstconfigStillReads(t *testing.T) {
+	r := stockRig(t, chip.Debian12)
+	r.card.Store(t, "NUM_OF_VFS=4")
+	r.card.WriteFlash(firstCopy+12, []byte("\x7f\xfd\x30\x01\x00\x00\x00\x00")) // a record with a wrong length
+	r.run(0, "config", "--reset", "-y")
+	r.says(r.run(0, "config"), "Nothing is stored")
+}
+
 func TestRestorePutsBackRecordsThatMstconfigDoesNotKnow(t *testing.T) {
 	r := stockRig(t, chip.Debian12)
 	area := testimage.StoredArea(testimage.Record{Kind: 0x3001, Word: 7}, testimage.Record{Kind: 0x13, Word: 4})

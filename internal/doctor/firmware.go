@@ -88,7 +88,8 @@ func (e *examination) checkStored() {
 			config.ResetStep(e.Target)))
 	case e.Stored.Status == stored.Corrupt:
 		e.add(note(SettingsUnknown, "mstconfig reads the stored settings and fwkit does not, so hidden ones are unknown.",
-			e.Suggest("Please send us the output of this command:", "report")))
+			e.Suggest("Please send us the output of this command:", "report"),
+			e.Suggest("If a setting cannot be changed, erase them all:", "config", "--reset")))
 	case !e.Stored.Seen():
 		e.add(problem(SettingsUnknown, fmt.Sprintf("The card's port types are not checked, because %s.", e.Stored.Remark()),
 			finding.Say("Try again. A backup does not hold the settings for as long as this lasts.")))

@@ -63,9 +63,15 @@ func (s Settings) nextCopy(records Records) ([]byte, error) {
 // StepsTo returns the steps after which the flash holds the records. They are those of the firmware's own
 // compaction, so a cut anywhere leaves the old settings or the new. sectorSize is what one Erase takes.
 func (s Settings) StepsTo(records Records, sectorSize int) ([]Step, error) {
-	if records.Empty() && !s.ShowsFormat() {
+	steps, err := s.stepsToNextCopy(records, sectorSize)
+	// An empty list is better than an erased area, because it goes on showing the format.
+	if records.Empty() && (err != nil || !s.ShowsFormat()) {
 		return s.stepsToErased(sectorSize), nil
 	}
+	return steps, err
+}
+
+func (s Settings) stepsToNextCopy(records Records, sectorSize int) ([]Step, error) {
 	content, err := s.nextCopy(records)
 	if err != nil {
 		return nil, err
@@ -95,7 +101,7 @@ func (s Settings) StepsTo(records Records, sectorSize int) ([]Step, error) {
 	return steps, nil
 }
 
-// stepsToErased cures a corrupt area. The second copy goes first, or its old settings would come back.
+// stepsToErased also cures a corrupt area. The second copy goes first, or its old settings would come back.
 func (s Settings) stepsToErased(sectorSize int) []Step {
 	var steps []Step
 	for _, number := range []int{1, 0} {

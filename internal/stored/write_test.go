@@ -93,6 +93,9 @@ func TestLargeSectorsAreNeverErased(t *testing.T) {
 	if _, err := s.StepsTo(OfPortTypes(Auto), largeSector); err == nil {
 		t.Error("a used copy is written again")
 	}
+	if !judge.Must(Parse(s.After(judge.Must(s.StepsTo(Records{}, largeSector))))).Empty() {
+		t.Error("the settings cannot be forgotten")
+	}
 }
 
 func TestAResetCuresACorruptAreaAndRevivesNothing(t *testing.T) {

@@ -112,7 +112,7 @@ func (p *Plan) judge(now card.State) State {
 		return Unchanged
 	case !found.Seen() && (old.Seen() || now.Mstconfig == nil):
 		return Unknown
-	case !found.Seen() && len(only(p.after(), now.NextBoot().Names()...).Beyond(now.NextBoot())) == 0:
+	case !found.Seen() && p.Way == ByMstconfig && len(p.asked().Beyond(now.Mstconfig.Values())) == 0:
 		return Stored // mstconfig's word has to do, before and after.
 	case found.Records.Equal(old.Records):
 		return Unchanged
@@ -120,14 +120,18 @@ func (p *Plan) judge(now card.State) State {
 	return Partial
 }
 
+// asked returns the wanted settings that mstconfig shows.
+func (p *Plan) asked() stored.Values {
+	return only(p.Wanted.Values(), p.card.Mstconfig.Values().Names()...)
+}
+
 // isMetBy lets mstconfig fill a new record with defaults that fwkit does not know.
 func (p *Plan) isMetBy(found stored.Records) bool {
 	if p.Way == ByMstflint || !p.card.Stored.Seen() && p.Wanted.Empty() {
 		return found.Equal(p.Wanted)
 	}
-	asked := only(p.Wanted.Values(), p.card.Mstconfig.Values().Names()...)
 	hasSameSlots := found.Covers(p.Wanted) && p.Wanted.Covers(found)
-	return (hasSameSlots || !p.card.Stored.Seen()) && len(asked.Beyond(found.Values())) == 0
+	return (hasSameSlots || !p.card.Stored.Seen()) && len(p.asked().Beyond(found.Values())) == 0
 }
 
 // sideEffects names the settings that were to stay as they are, and that a change which stopped
@@ -136,7 +140,7 @@ func (p *Plan) sideEffects(now stored.Values) []string {
 	var notes []string
 	before, after := p.before(), p.after()
 	for _, name := range now.Beyond(after).Names() {
-		if before.Has(name) && before[name] == after[name] {
+		if before.Has(name) && after.Has(name) && before[name] == after[name] {
 			notes = append(notes, fmt.Sprintf("On the way, %s has changed from %s to %s.",
 				name, Meaning(name, before[name]), Meaning(name, now[name])))
 		}
@@ -159,6 +163,9 @@ func (p *Plan) NextSteps(state State) []finding.Step {
 		return []finding.Step{finding.Say("Only a part of the change is stored. Repeat the command before you reboot.")}
 	case Unchanged:
 		steps := []finding.Step{finding.Say("The stored settings are unchanged. It is safe to try again.")}
+		if p.card.Stored.Status == stored.Corrupt {
+			return append(steps, ResetStep(p.card.Target))
+		}
 		if p.portTypes != nil && !p.card.isEthernetOnly() {
 			steps = append(steps, p.portChoice().Steps()...)
 		}

@@ -61,6 +61,8 @@ func (p *Plan) refuseWithOtherWays(reason string) error {
 	var next []finding.Step
 	switch {
 	case p.portTypes == nil:
+	case p.card.Stored.Status == stored.Present && p.card.Stored.Records.DescribePortTypes() != "":
+		next = []finding.Step{ResetStep(p.card.Target)} // The driver cannot override a stored type.
 	case p.card.isEthernetOnly():
 		next = []finding.Step{finding.Say("This firmware has only Ethernet, so there is no port type to choose.")}
 	default:

@@ -36,7 +36,7 @@ func (p *Plan) chooseWay() error {
 			"fwkit does not write them by itself either, because %v", whyNot, err))
 	}
 	p.Way = ByMstflint
-	p.note("fwkit writes the settings through mstflint, because %v. It saves the old ones first. %s", whyNot, Untried)
+	p.note("fwkit writes the settings through mstflint, because %v. %s", whyNot, Untried)
 	return nil
 }
 
@@ -56,6 +56,9 @@ func (p *Plan) planMstconfig() (whyNot error) {
 	c := p.card
 	if c.MstconfigErr != nil {
 		return c.MstconfigErr
+	}
+	if c.Stored.Status == stored.Corrupt && p.wantsEveryRecord() {
+		return errors.New("the reset of mstconfig does not cure a corrupt area")
 	}
 	start, shown := c.Stored.Records, c.Mstconfig.Values()
 	resets := !p.Wanted.Covers(start) || (p.wantsEveryRecord() && !c.Stored.Seen())
@@ -106,7 +109,11 @@ func (p *Plan) checkWritable() error {
 	if err != nil || p.Wanted.Empty() {
 		return err // To forget them needs no format.
 	}
-	err = simulate.CheckStored(c.Firmware.Image, c.Hardware.FlashSize, now.Area, now.After(steps), p.Wanted)
+	next := stored.Settings{Status: stored.Present, Area: now.Area, Copies: now.After(steps)}
+	if _, err := next.StepsTo(p.Wanted, c.Hardware.SectorSize); err != nil {
+		p.note("This is the last change that fwkit can write by itself, apart from a reset: %v.", err)
+	}
+	err = simulate.CheckStored(c.Firmware.Image, c.Hardware.FlashSize, next.Area, next.Copies, p.Wanted)
 	switch {
 	case err == nil || errors.Is(err, simulate.ErrMisread):
 		return err

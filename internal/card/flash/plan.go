@@ -111,6 +111,7 @@ func PlanImage(ctx context.Context, c *card.Session, request Request) (*Plan, er
 	}
 	if p.UpToDate {
 		p.Command, p.Diff = nil, nil
+		burn.KeepsImage = true
 	}
 	if p.Done() {
 		p.Verdict = &gate.Verdict{Findings: gate.Findings{}, Notes: notes}

@@ -74,6 +74,9 @@ func PlanRestore(ctx context.Context, c *card.Session, request RestoreRequest) (
 			return nil, err
 		}
 		burn.saved = &saved
+		if why := saved.WhyNone(); why != "" {
+			burn.Notes = append(burn.Notes, fmt.Sprintf("The backup has no stored settings to put back (%s).", why))
+		}
 	}
 	return PlanImage(ctx, c, burn)
 }

@@ -23,7 +23,7 @@ func (p *Plan) nextSteps() []finding.Step {
 		steps = p.Settings.Next
 	}
 	switch {
-	case p.UpToDate || !p.bringsChoiceOfPortType():
+	case p.UpToDate || p.Stored.DescribePortTypes() != "" || !p.bringsChoiceOfPortType():
 	case p.Target.Image.Info().Version.Compare(mstflint.MinConfigurable) < 0:
 		steps = append(steps, finding.Say(fmt.Sprintf(
 			"The port type cannot be stored on the card, because that needs firmware %s or later.", mstflint.MinConfigurable)))

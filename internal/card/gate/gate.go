@@ -35,6 +35,8 @@ type Burn struct {
 	Stored stored.Settings
 	// PutsSettingsBack says that those are the settings of a backup.
 	PutsSettingsBack bool
+	// KeepsImage says that the card holds the image already, so that only the settings are written.
+	KeepsImage bool
 }
 
 // checker gathers the verdict on one burn.
@@ -61,8 +63,12 @@ func Check(burn Burn) *Verdict {
 	c.checkBackup()
 	c.checkIdentity()
 	c.checkOrigin()
-	c.checkSettingsOfBoard()
-	c.checkFirmware()
+	if burn.KeepsImage {
+		c.checkOffer()
+	} else {
+		c.checkSettingsOfBoard()
+		c.checkFirmware()
+	}
 	c.allow(burn.Allow)
 	if burn.RestoresOwnBackup() {
 		c.allow(c.excusedByOwnBackup())

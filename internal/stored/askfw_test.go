@@ -58,6 +58,7 @@ func TestTheFirmwareAndFwkitReadEachOther(t *testing.T) {
 			area := stored.AreaOf(f, flashSize)
 			copy(dump[area.Starts[seed%2]:], testimage.StoredCopy(area.Size, testimage.RandomRecords(random, area.Size)))
 
+			t.Logf("flash %#x, chunk %#x, %+v", flashSize, image.ChunkSize(), area)
 			old := settingsIn(f, dump)
 			ours := old.Records.With(stored.LinkTypes(stored.Ethernet).With(stored.Values{stored.VFs: seed % 60}), nil)
 			written := old.After(judge.Must(old.StepsTo(ours, 4<<10)))

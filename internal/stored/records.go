@@ -118,6 +118,21 @@ func Parse(copies Copies) (Records, error) {
 	return records, nil
 }
 
+// parse also refuses a copy that an image with another number of sectors has made. The firmware goes by the
+// number in the header, and so looks for the records in another place.
+func (a Area) parse(copies Copies) (Records, error) {
+	records, err := Parse(copies)
+	number, found := copies.live()
+	if err != nil || !found {
+		return records, err
+	}
+	sectors := int(copies[number][a.Size-headerSize+sectorsAt])
+	if min(sectors*a.sectorSize, largestUsed) != a.Size {
+		return Records{}, fmt.Errorf("%w, or was made by firmware with an area of another size", ErrCorrupt)
+	}
+	return records, nil
+}
+
 func checkHeader(header []byte) error {
 	switch {
 	case be.Uint16(header[2:]) != crc.Of(header[wordSize:]):

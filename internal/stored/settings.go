@@ -59,7 +59,7 @@ func Read(f *firmware.Firmware, chipSize int, read Reader) Settings {
 		}
 		s.Copies[i] = content
 	}
-	s.Records, s.Err = Parse(s.Copies)
+	s.Records, s.Err = s.Area.parse(s.Copies)
 	switch {
 	case s.Err != nil:
 		s.Status = Corrupt

@@ -69,6 +69,14 @@ func TestWritingGivesTheBytesOfTheFirmware(t *testing.T) {
 	}
 }
 
+func TestACopyForAnotherNumberOfSectorsIsUnknown(t *testing.T) {
+	small := testimage.StoredCopy(smallSector, []testimage.Record{{Kind: 0x13, Word: 4}})
+	area := AreaIn(testimage.Default().Image(), 2<<20)
+	if _, err := area.parse(Copies{append(blank(smallSector), small...)}); !errors.Is(err, ErrCorrupt) {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestRulesOfTheFirmware(t *testing.T) {
 	ignored := Values{"LINK_TYPE_P2": 2, LogBAR: 2, "CQ_TIMESTAMP": 1}
 	got := Records{}.With(ignored, nil).InForce()

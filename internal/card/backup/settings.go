@@ -45,7 +45,7 @@ func (s Stored) checksum() string { return safefile.SHA256(slices.Concat(s.Copie
 
 // Records returns all that was stored, if the record has that.
 func (s Settings) Records() (records stored.Records, areWhole bool) {
-	if s.Stored == nil || s.Stored.Status == stored.Unread {
+	if s.Stored == nil || s.Stored.Status == stored.Unread || s.Stored.Status == stored.Corrupt {
 		return stored.Records{}, false
 	}
 	records, err := stored.Parse(s.Stored.Copies)

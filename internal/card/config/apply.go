@@ -92,7 +92,7 @@ func (p *Plan) writeArea(claimed *card.Session) error {
 	switch {
 	case now.Status == stored.Unread:
 		return now.Err
-	case p.request.Saved == nil && !now.Records.Equal(p.card.Stored.Records):
+	case p.request.Saved == nil && !p.request.Reset && !now.Records.Equal(p.card.Stored.Records):
 		return errors.New("another program has changed the settings in the meantime")
 	}
 	steps, err := now.StepsTo(p.Wanted, claimed.Hardware.SectorSize)

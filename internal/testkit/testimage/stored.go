@@ -29,13 +29,13 @@ func (r Record) bytes() []byte {
 // StoredArea returns one copy of the stored settings, of two 4 KiB sectors.
 func StoredArea(records ...Record) []byte { return StoredCopy(8<<10, records) }
 
-// StoredCopy is StoredArea for any size.
+// StoredCopy is StoredArea for any number of 4 KiB sectors.
 func StoredCopy(size int, records []Record) []byte {
 	var list []byte
 	for _, r := range records {
 		list = append(list, r.bytes()...)
 	}
-	header := slices.Concat(words(0, 0x04020100), []byte("MTCF"))
+	header := slices.Concat(words(0, 0x04000100|uint32(size>>12)<<16), []byte("MTCF"))
 	header = append(words(CRC(header)), header...)
 	return slices.Concat(list, bytes.Repeat([]byte{0xff}, size-len(list)-storedHeaderSize), header)
 }

@@ -21,7 +21,8 @@ func (a *app) buildCommand() *cobra.Command {
 		Short: "Make the image that a recipe describes",
 		Long: `Make the image that a recipe describes. A recipe is a short INI file that names
 a base image, its SHA-256, the patches and the output. The image is the same as
-patch would make, and patch --save-recipe writes a recipe for you.
+patch would make, and patch --save-recipe writes a recipe for you. A folder
+stands for the recipes in it.
 
 A build is always strict: nothing is written if the SHA-256 is missing or wrong,
 or if the card would not do all that the recipe asks for. A recipe reads and
@@ -54,7 +55,11 @@ type recipeOutcome struct {
 	*builtImage
 }
 
-func (a *app) buildAll(files []string, check bool) error {
+func (a *app) buildAll(operands []string, check bool) error {
+	files, err := recipe.FilesIn(operands)
+	if err != nil {
+		return err
+	}
 	run := recipe.Run{Loader: a.loader, Check: check}
 	run.Announce(files)
 	outcomes := make([]recipeOutcome, len(files))

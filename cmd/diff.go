@@ -6,10 +6,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"fwkit/internal/advise"
 	"fwkit/internal/compare"
 	"fwkit/internal/firmware"
 	"fwkit/internal/linediff"
-	"fwkit/internal/source"
+	"fwkit/internal/review/gitrepo"
 )
 
 type diffOptions struct {
@@ -27,8 +28,9 @@ func (a *app) diffCommand() *cobra.Command {
 spacing, comments and the spelling of a value do not count. Two images are
 also compared in code, ROM, identity, header words and compiled settings.
 
-With one operand, compare the built-in board of its PSID, or else the nearest
-one, with it. With -d, the card is A.
+With one operand, compare the library's image of its board with it. If there is
+none, a built-in board stands in, and the code is not compared. With -d, the
+card is A.
 
 Exits 1 if there is a difference. --fail-on limits that to keys of some
 categories; code, rom, header, unexplained and drift still fail, unless --allow
@@ -71,11 +73,11 @@ func (a *app) diff(names []string, o diffOptions) error {
 	}{r, o.policy.Judge(r)}
 	err = reportAs(a, result, printers{
 		formatText: func() {
-			a.out.Diff(r, o.all)
+			a.out.Diff(r, o.all, advise.AfterDiff(r, o.card.subject(from), to))
 			a.out.Outcome(result.Failures, o.policy)
 		},
 		formatMarkdown: func() { a.out.DiffMarkdown(r, o.policy, o.all) },
-		formatGitHub:   func() { a.out.DiffGitHub(r, o.policy) },
+		formatGitHub:   func() { a.out.DiffGitHub(r, o.policy, gitrepo.PathsFromTop()) },
 	})
 	return cmp.Or(err, findings(len(result.Failures) > 0))
 }
@@ -123,11 +125,11 @@ func (a *app) boardAndOperand(names []string, card cardOptions) (board, operand 
 	if err != nil {
 		return nil, nil, err
 	}
-	if operand.Config == nil {
+	board, what := a.loader.Counterpart(operand)
+	if operand.Config == nil && board.Image == nil {
 		return nil, nil, fmt.Errorf("%s has no INI text to compare with a board; give a second image", operand.Name)
 	}
-	board, why := source.Counterpart(operand)
 	a.notes(operand)
-	a.errOut.Note(fmt.Sprintf("comparing with the built-in board %s, %s", board.Name, why))
+	a.errOut.Note("comparing with " + what)
 	return board, operand, nil
 }

@@ -254,12 +254,13 @@ func TestPictureShowsTodaysOutput(t *testing.T) {
 	diff.Dir = filepath.Join(judge.Root(), "testdata")
 	output, _ := diff.Output() // The images differ, so it exits with 1.
 	withoutSpaces := func(text string) string { return strings.Join(strings.Fields(text), "") }
-	today := withoutSpaces("$ " + strings.Join(diff.Args, " ") + string(output))
+	today := withoutSpaces(string(output))
 
 	picture := readPage(filepath.Join(judge.Root(), "docs", "diff.svg"))
 	shown := withoutSpaces(html.UnescapeString(xmlTag.ReplaceAllString(picture, "")))
-	// The picture shows only the start of the output.
-	if len(shown) < 1000 || !strings.HasPrefix(today, shown) {
+	shown = strings.TrimPrefix(shown, withoutSpaces("$ "+strings.Join(diff.Args, " ")))
+	// The picture shows only the end of the output.
+	if len(shown) < 500 || !strings.HasSuffix(today, shown) {
 		t.Error("docs/diff.svg is out of date; run docs/picture.sh")
 	}
 }

@@ -57,7 +57,12 @@ func (a *app) newFetcher() (*library.Fetcher, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &library.Fetcher{Library: folder, Mirror: os.Getenv("FWKIT_MIRROR"), Started: a.errOut.Download}, nil
+	return &library.Fetcher{
+		Library: folder,
+		Mirror:  os.Getenv("FWKIT_MIRROR"),
+		Vendor:  a.loader.Vendor,
+		Started: a.errOut.Download,
+	}, nil
 }
 
 // stockReader returns what the loader calls for a stock: operand.

@@ -75,6 +75,9 @@ func (a *app) flash(o flashOptions, args []string) error {
 	case o.recover && !hasImage:
 		return errors.New("--recover needs an IMAGE to burn")
 	}
+	if o.changes.RemoveROM {
+		o.allow = append(o.allow, gate.ROMLoss) // The user has asked for just that.
+	}
 	asksForNothing := !hasImage && o.changes.Empty() && choice == (identity.Choice{})
 	imageFor := ownImage
 	if hasImage {

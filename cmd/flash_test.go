@@ -36,7 +36,7 @@ func TestUpdateKeepsTheCardsIdentityAndIsDoneOnce(t *testing.T) {
 			t.Errorf("%d burns, backups %v", r.burns(), r.backups())
 		}
 		record := judge.Must(os.ReadFile(strings.TrimSuffix(r.backups()[0], "bin") + "json"))
-		r.says(string(record), `"format": 1`, cardMAC.String())
+		r.says(string(record), `"format": 2`, cardMAC.String())
 		if release == chip.Debian12 { // The other mstconfig refuses the card.
 			r.says(string(record), `"LINK_TYPE_P1": "VPI(3)"`)
 		}
@@ -100,8 +100,8 @@ func TestMstflintsTrapsAreAvoided(t *testing.T) {
 		}{
 			"no ROM is grafted":      {func(s *spec) { s.ROM = nil }, "rom-loss"},
 			"blank GUIDs in a file":  {func(s *spec) { s.Identity.Blank = true }, ""},
-			"a non-failsafe image":   {func(s *spec) { s.NonFailsafe = true }, "non-failsafe,settings-loss"},
-			"another settings area":  {func(s *spec) { s.ConfigPad = 1 }, "settings-loss"},
+			"a non-failsafe image":   {func(s *spec) { s.NonFailsafe = true }, "non-failsafe"},
+			"another settings area":  {func(s *spec) { s.ConfigPad = 1 }, ""},
 			"more than one stripe":   {func(s *spec) { s.Code[0] = make([]byte, 600<<10) }, ""},
 			"another card's address": {func(s *spec) { s.Identity.MACs[0] = 0x0002c9aa0001 }, ""},
 		} {

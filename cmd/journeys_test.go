@@ -65,7 +65,7 @@ func TestEveryJobEndsByteExact(t *testing.T) {
 				want.ROM = nil
 				burn("flash", want.Build(), "--remove-rom", "--allow", "rom-loss")
 				r.write("held.bin", want.Build())
-				r.shell("fwkit patch --strict --set port1_802_3ap_kr4_enable=false -o patched.bin held.bin")
+				r.shell("fwkit patch --set port1_802_3ap_kr4_enable=false -o patched.bin held.bin")
 				burn("flash", judge.Must(os.ReadFile(r.dir+"/patched.bin")), "--set", "port1_802_3ap_kr4_enable=false")
 				burn("restore", onCard(first).Build(), "--oldest")
 

@@ -8,6 +8,7 @@ import (
 
 	"fwkit/internal/build/references"
 	"fwkit/internal/fieldmap"
+	"fwkit/internal/library"
 	"fwkit/internal/safefile"
 )
 
@@ -71,7 +72,10 @@ func (a *app) learn(paths []string, o learnOptions) error {
 		}
 	}
 	if o.output != "" {
-		if err := studies[0].Save(o.output, safefile.Options{Overwrite: o.force, Inputs: set.Files}); err != nil {
+		if err := studies[0].Save(
+			o.output,
+			safefile.Options{Overwrite: o.force, Inputs: append(library.Files(), set.Files...)},
+		); err != nil {
 			return err
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"fwkit/internal/compare"
 	"fwkit/internal/finding"
 	"fwkit/internal/inspect/lint"
+	"fwkit/internal/review/gitrepo"
 )
 
 type lintOptions struct {
@@ -71,7 +72,7 @@ func (a *app) lint(names []string, o lintOptions) error {
 	err := reportAs(a, result, printers{
 		formatText:     func() { a.out.Lint(result.Findings, result.checked) },
 		formatMarkdown: func() { a.out.LintMarkdown(result.Findings, result.checked) },
-		formatGitHub:   func() { a.out.LintGitHub(result.Findings) },
+		formatGitHub:   func() { a.out.LintGitHub(result.Findings, gitrepo.PathsFromTop()) },
 	})
 	return cmp.Or[error](err, exitError{code: result.code})
 }

@@ -6,8 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"fwkit/internal/advise"
 	"fwkit/internal/card"
 	"fwkit/internal/firmware"
+	"fwkit/internal/library"
 	"fwkit/internal/source"
 )
 
@@ -59,4 +61,14 @@ func (a *app) loadOperand(
 		return nil, err
 	}
 	return c.Firmware, nil
+}
+
+// subject describes the card of -d, or else the file, that a firmware was read from.
+func (o *cardOptions) subject(read *firmware.Firmware) advise.Subject {
+	c := advise.OfFile(read)
+	if o.given() {
+		c = advise.OfState(card.State{Target: o.target(), Firmware: read})
+	}
+	c.Stock = source.Loader{Stock: library.ReadOffline, Vendor: read.Vendor}
+	return c
 }

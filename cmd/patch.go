@@ -10,6 +10,7 @@ import (
 	"fwkit/inicfg"
 	"fwkit/internal/build"
 	"fwkit/internal/build/recipe"
+	"fwkit/internal/library"
 	"fwkit/internal/safefile"
 	"fwkit/internal/source"
 	"fwkit/profiles"
@@ -24,7 +25,9 @@ type patchOptions struct {
 	repair   bool
 	force    bool
 	strict   bool
-	dryRun   bool
+	// strictOnText is for an INI file, in which every key is text-only and that is the job.
+	strictOnText bool
+	dryRun       bool
 }
 
 func (a *app) patchCommand() *cobra.Command {
@@ -39,23 +42,26 @@ Each key is reported as compiled, unchanged or text-only. A text-only key has
 no known place in the compiled settings, and the card will not act on it.
 --reference learns more places from the vendor's images of the same release.
 
-The report ends with what the ports offer before and after. If a key is
-text-only, or a patch will not deliver what it promises, the last message says
-why. --strict then writes nothing.
+If a key is text-only, or a patch would not deliver what it promises, nothing is
+written, and the last lines say what does work. --strict=false writes the image
+all the same.
+
+--onto gives NEWER the wiring, GUIDs and MACs of IMAGE, and then patches that.
 
 Guide: docs/guides/enable-infiniband.md`,
-		Example: `  fwkit patch --profile vpi ethernet.bin
-  fwkit patch --profile 56gbe --strict -o fast.bin mcx354a.bin
+		Example: `  fwkit patch --profile vpi testdata/dell.bin --onto testdata/mcx354a.bin
+  fwkit patch --profile vpi ethernet.bin
+  fwkit patch --profile 56gbe -o fast.bin mcx354a.bin
   fwkit patch --set port1_802_3ap_kr4_enable=false --dry-run mcx354a.bin
   fwkit patch --profile vpi --reference vendor/ --allow wiring oem.bin
-  fwkit patch --wiring-from oem.bin --reference vendor/ stock.bin
   fwkit patch --rom-from oem.bin --mac f4:52:14:aa:00:71 -o own.bin stock.bin`,
 		Args:              o.card.orOperand(cobra.ExactArgs(1)),
 		ValidArgsFunction: completeSources,
-		RunE: func(_ *cobra.Command, args []string) error {
+		RunE: func(command *cobra.Command, args []string) error {
 			o.request.Identity = o.identity.Choice
 			o.request.IdentityFrom = o.identity.from
 			o.strict = o.strict || o.recipe != "" // A recipe is always built strictly.
+			o.strictOnText = o.recipe != "" || command.Flags().Changed("strict")
 			return a.patch(args, o)
 		},
 	}
@@ -66,7 +72,7 @@ Guide: docs/guides/enable-infiniband.md`,
 	a.mapFlag(command)
 	a.psidFlag(command)
 	a.formatFlag(command)
-	groupFlags(command, "Change settings", "profile", "set", "unset", "ini", "wiring-from", "allow")
+	groupFlags(command, "Change settings", "profile", "set", "unset", "ini", "onto", "wiring-from", "allow")
 	groupFlags(command, "Find the places of more keys", "reference", "map")
 	groupFlags(command, "Change the identity", "set-psid", "guid", "mac", "guids-from-mac", "identity-from", "vsd")
 	groupFlags(command, "Change the boot ROM", "remove-rom", "rom-from")
@@ -79,9 +85,12 @@ func (o *patchOptions) addSettingFlags(command *cobra.Command) {
 	flags := command.Flags()
 	flags.StringVar(&o.request.INI, "ini", "", "take the changes in an edited INI `file`")
 	flags.StringVar(&o.request.WiringFrom, "wiring-from", "", "take the wiring keys of another `SOURCE`")
+	flags.StringVar(&o.request.Onto, "onto", "", "move the board onto the firmware `NEWER`")
 	choicesFlag(command, &o.request.Allow, "allow", "let wiring, clock or flash keys change",
 		inicfg.Wiring, inicfg.Clock, inicfg.Flash)
 	completeFlag(command, "wiring-from", completeSources)
+	command.MarkFlagsMutuallyExclusive("onto", "wiring-from")
+	command.MarkFlagsMutuallyExclusive("onto", "ini")
 }
 
 func (o *patchOptions) addPartFlags(command *cobra.Command) {
@@ -99,9 +108,9 @@ func (o *patchOptions) addFileFlags(command *cobra.Command) {
 	flags.BoolVar(&o.repair, "repair", false, "recompute CRCs and pointers after a hand edit")
 	flags.StringVarP(&o.output, "output", "o", "", "write this `file`, not IMAGE.PROFILE.bin")
 	flags.BoolVar(&o.force, "force", false, "overwrite the output file")
-	flags.BoolVar(&o.strict, "strict", false, "write nothing unless every change takes effect")
+	flags.BoolVar(&o.strict, "strict", true, "write only if all changes work")
 	flags.BoolVarP(&o.dryRun, "dry-run", "n", false, "report, but write nothing")
-	flags.StringVar(&o.recipe, "save-recipe", "", "also write a recipe `file`; implies --strict")
+	flags.StringVar(&o.recipe, "save-recipe", "", "also write a recipe `file`")
 	o.card.operandFlags(command)
 	command.MarkFlagsMutuallyExclusive("device", "repair")
 	command.MarkFlagsMutuallyExclusive("device", "save-recipe")
@@ -126,7 +135,7 @@ func (a *app) patch(args []string, o patchOptions) error {
 	a.notes(base.Firmware)
 	result, inputs, err := a.applyChanges(base, o.request)
 	if refusal, ok := errors.AsType[*profiles.WiringError](err); ok {
-		return a.refuseWiring(refusal, base)
+		return a.refuseWiring(refusal, o)
 	}
 	if err != nil {
 		return err
@@ -135,10 +144,11 @@ func (a *app) patch(args []string, o patchOptions) error {
 	if err != nil {
 		return err
 	}
+	o.strict = o.strict && (result.Image != nil || o.strictOnText)
 	refused := o.strict && result.Shortfall() != nil
 	write := !o.dryRun && !refused
 	if write {
-		options := safefile.Options{Overwrite: o.force, Inputs: slices.Concat(args, inputs, a.mapFiles)}
+		options := safefile.Options{Overwrite: o.force, Inputs: slices.Concat(args, inputs, a.mapFiles, library.Files())}
 		if err := a.savePatched(result, o, options); err != nil {
 			return err
 		}

@@ -1,18 +1,20 @@
 package cmd
 
 import (
+	"strings"
+
 	"fwkit/internal/advise"
 	"fwkit/internal/build"
-	"fwkit/internal/card"
+	"fwkit/internal/card/gate"
 	"fwkit/internal/finding"
-	"fwkit/internal/firmware"
+	"fwkit/internal/prose"
 )
 
 // nextSteps says what to do after a patch.
 func (o patchOptions) nextSteps(result *build.Result) []finding.Step {
 	switch {
 	case result.Shortfall() != nil:
-		return advise.AfterShortfall(o.subject(result.Base.Firmware), result)
+		return advise.AfterShortfall(o.card.subject(result.Base.Firmware), result)
 	case result.Image == nil:
 		return nil
 	case !result.ChangesCard():
@@ -25,16 +27,13 @@ func (o patchOptions) nextSteps(result *build.Result) []finding.Step {
 	const text = "Burn the image, and then switch the machine off and on. fwkit first backs up the card, checks " +
 		"the image against it, and asks you."
 	burn := o.card.target().OrAnyDevice().Suggest(text, "flash", o.output)
+	if result.Spec.Onto != nil && result.Base.Image != nil {
+		if checks := gate.Preview(result.Base.Firmware, nil, result.Firmware(o.output)); len(checks) > 0 {
+			burn.Command.Args = append(burn.Command.Args, "--allow", strings.Join(prose.Words(checks), ","))
+		}
+	}
 	burn.Command.AsRoot = true
 	return []finding.Step{burn}
 }
 
 func say(text string) []finding.Step { return []finding.Step{finding.Say(text)} }
-
-// subject describes the card, or the file, that a patch starts from.
-func (o patchOptions) subject(base *firmware.Firmware) advise.Subject {
-	if o.card.given() {
-		return advise.OfState(card.State{Target: o.card.target(), Firmware: base})
-	}
-	return advise.OfFile(base)
-}

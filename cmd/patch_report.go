@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"cmp"
 	"fmt"
 
 	"fwkit/fwimage"
@@ -57,14 +58,14 @@ func (a *app) reportPatch(result *build.Result, o patchOptions, written bool) (e
 	if shortfall == nil {
 		return err
 	}
-	why := finding.InOneMessage(shortfall, o.nextSteps(result)...)
 	switch {
 	case o.recipe != "":
-		return fmt.Errorf("nothing was written, because a recipe is always strict: %w", why)
+		return finding.WithSteps(fmt.Errorf("nothing was written, because %w", shortfall), o.nextSteps(result)...)
 	case o.strict:
-		return fmt.Errorf("nothing was written, because of --strict: %w", why)
+		refusal := fmt.Errorf("nothing was written, because %w. --strict=false writes it all the same", shortfall)
+		return finding.WithSteps(refusal, o.nextSteps(result)...)
 	}
-	a.errOut.Warning(why.Error())
+	a.errOut.Warning(finding.InOneMessage(shortfall, o.nextSteps(result)...).Error())
 	return err
 }
 
@@ -72,8 +73,8 @@ func (a *app) printPatch(result *build.Result, o patchOptions, written bool) {
 	if o.repair {
 		a.out.Repairs(result.Repairs())
 	}
-	a.out.Patched(result.Spec.Patches, result.Result)
-	if result.Spec.ChangesParts() {
+	a.out.Patched(result.Patches(), result.Result)
+	if result.Spec.ChangesParts() || len(result.Edits) > 0 {
 		a.out.Edits(result.Edits)
 	}
 	a.warnAll(result.Warnings)
@@ -112,7 +113,7 @@ func (a *app) warnAll(warnings []string) {
 	}
 }
 
-func (a *app) refuseWiring(refusal *profiles.WiringError, base build.Base) error {
+func (a *app) refuseWiring(refusal *profiles.WiringError, o patchOptions) error {
 	outcome := struct {
 		Written   bool                `json:"written"`
 		Obstacles []fieldmap.Obstacle `json:"obstacles"`
@@ -124,8 +125,8 @@ func (a *app) refuseWiring(refusal *profiles.WiringError, base build.Base) error
 	}
 	a.warnAll(refusal.Warnings)
 	if refusal.ValuesUnknown {
-		return fmt.Errorf("nothing was written: %w. Give --wiring-from the other board's original image", refusal)
+		return fmt.Errorf("nothing was written: %w. Use the original image of the board that the wiring comes from", refusal)
 	}
 	return fmt.Errorf("nothing was written: %w. To find their places, give --reference the vendor's images "+
-		"of firmware %s that differ in those keys", refusal, base.Version())
+		"of the release of %s that differ in those keys", refusal, cmp.Or(o.request.Onto, "the input"))
 }

@@ -30,7 +30,7 @@ HEAD and its merge base with BASE. "BASE HEAD" means the same as BASE..HEAD.
 Without HEAD, the work tree is reviewed. PATHs narrow the review.
 
 A recipe is built at both ends of the range, and the two images are compared.
-An added image is compared with --against, or else with a built-in board.
+An added image is compared with --against, the library or a built-in board.
 Nothing is downloaded: run fwkit fetch first for a stock image.
 
 It exits 1 on a change, and 2 if a file could not be read. With --fail-on, only

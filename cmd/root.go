@@ -73,12 +73,15 @@ func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 // which alone gives the exit codes.
 func Tree() *cobra.Command { return newApp(os.Stdin, os.Stdout, os.Stderr).rootCommand() }
 
+// vendor is a variable because the images of the tests have no real code.
+var vendor = library.Vendor
+
 func newApp(stdin io.Reader, stdout, stderr io.Writer) *app {
 	a := &app{
 		stdin:       stdin,
 		out:         render.New(stdout),
 		errOut:      render.New(stderr),
-		loader:      source.Loader{Stdin: stdin, Library: library.Images()},
+		loader:      source.Loader{Stdin: stdin, Vendor: vendor()},
 		stopSignals: func() {},
 	}
 	a.loader.Stock = a.stockReader()
@@ -127,8 +130,8 @@ input, or a built-in board's name or PSID.
 If a word is new to you, try "fwkit explain WORD".
 
 Guide: README.md`,
-		Example: `  fwkit diff dell.bin mcx354a.bin
-  fwkit patch --profile vpi dell.bin`,
+		Example: `  fwkit diff testdata/dell.bin testdata/mcx354a.bin
+  fwkit patch --profile vpi testdata/dell.bin --onto testdata/mcx354a.bin`,
 		Version:           version(),
 		SilenceErrors:     true,
 		SilenceUsage:      true,

@@ -41,8 +41,8 @@ func TestAWrongRowNeverTurnsUsAgainstTheVendor(t *testing.T) {
 	r.says(fwkit(0, "verify --strict stock:MCX354A-FCCT"), "fwkit report")
 	r.says(r.run(0, "flash", "--profile", "56gbe", "--confirm", stockPSID), "!doctored")
 	r.says(r.run(0, "flash", "--dry-run", "stock:MCX354A-FCCT"), "!doctored")
-	r.says(fwkit(2, "patch --strict --set "+key+"=true ethernet.bin"), "text-only")
-	r.says(fwkit(2, "patch --strict --set "+key+"=true -r stock:MCX354A-FCCT ethernet.bin"), "!is not used")
+	r.says(fwkit(2, "patch --set "+key+"=true ethernet.bin"), "text-only")
+	r.says(fwkit(2, "patch --set "+key+"=true -r stock:MCX354A-FCCT ethernet.bin"), "!is not used")
 }
 
 func TestPatchRepeatsTheWayToTheCard(t *testing.T) {

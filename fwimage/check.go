@@ -20,6 +20,7 @@ func (im *Image) check() []Problem {
 	c.checkChain()
 	c.checkContent()
 	c.checkMACs()
+	c.checkTables()
 	sortByOffset(c.found)
 	return c.found
 }
@@ -52,6 +53,13 @@ func (c *checker) checkCRCs() {
 		// The vendor's oldest tools wrote neither their own version nor this CRC.
 	default:
 		c.report(BadImageCRC, fs2.ImageCRCAt, "wrong full-image CRC: stored 0x%04x, computed 0x%04x", stored, computed)
+	}
+}
+
+func (c *checker) checkTables() {
+	isTable := func(s section) bool { return s.Type == SectionConfiguration && len(s.Payload) > 0 }
+	if !slices.ContainsFunc(c.sections, isTable) {
+		c.report(BadContent, 0, "there is no table of compiled settings, which a card runs on")
 	}
 }
 

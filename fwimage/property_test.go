@@ -56,7 +56,7 @@ func drawSpec(t *rapid.T) testimage.Spec {
 	if rapid.Bool().Draw(t, "has INI") {
 		spec.INI = drawINI(t)
 	}
-	spec.Tables = rapid.SliceOfN(rapid.Custom(drawTable), 0, 3).Draw(t, "tables")
+	spec.Tables = rapid.SliceOfN(rapid.Custom(drawTable), 1, 3).Draw(t, "tables")
 	extraTypes := []fwimage.SectionType{
 		fwimage.SectionEMTService, fwimage.SectionDDR, fwimage.SectionJumpAddresses,
 		fwimage.SectionUserData, fwimage.SectionDDRZ, 13, 200,

@@ -185,8 +185,11 @@ func sectionName(content string) (string, bool) {
 	return strings.ToUpper(name), true
 }
 
-// withoutComment cuts a comment off a value. Vendors write ; inside Description.
+// withoutComment cuts a comment off a value. None starts inside quotes, and vendors write ; inside Description.
 func withoutComment(key, value string) string {
+	if quoted, rest := cutQuoted(trim(value)); quoted != "" && (rest == "" || isComment(rest)) {
+		return quoted
+	}
 	stop := strings.IndexAny(value, ";#")
 	if key == "Description" {
 		stop = strings.Index(value, " # ")

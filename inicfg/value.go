@@ -27,8 +27,11 @@ func Equal(key string, a, b Value) bool {
 // valueOf drops what no reader cares about: spacing, quotes around the whole
 // value, and the letter case of a boolean.
 func valueOf(key, text string) Value {
-	if isQuoted(text) {
+	if quoted, rest := cutQuoted(text); quoted != "" && rest == "" {
 		text = text[1 : len(text)-1]
+		if key == "vsd" { // A recipe's VSD goes into the image byte for byte.
+			return Value(text)
+		}
 	}
 	if strings.ContainsFunc(text, isBlank) {
 		text = strings.Join(strings.FieldsFunc(text, isBlank), " ")
@@ -39,11 +42,14 @@ func valueOf(key, text string) Value {
 	return Value(text)
 }
 
-// isQuoted reports whether one pair of quotes encloses the whole text.
-func isQuoted(text string) bool {
+// cutQuoted cuts a text behind the pair of quotes that it starts with. quoted is "" if there is no such pair.
+func cutQuoted(text string) (quoted, rest string) {
 	if len(text) < 2 || (text[0] != '"' && text[0] != '\'') {
-		return false
+		return "", text
 	}
-	closing := 1 + strings.IndexByte(text[1:], text[0])
-	return closing == len(text)-1
+	length := strings.IndexByte(text[1:], text[0])
+	if length < 0 {
+		return "", text
+	}
+	return text[:length+2], trim(text[length+2:])
 }

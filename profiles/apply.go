@@ -33,6 +33,8 @@ type Request struct {
 	// WiringImage can stand in for Wiring. An image also shows the values of the keys that
 	// its text leaves out, and is refused if it is doctored.
 	WiringImage *fwimage.Image
+	// WiringPatch can stand in for Wiring too. Its keys need no Allow.
+	WiringPatch *Patch
 	// Allow lists the guarded categories whose keys may change.
 	Allow []inicfg.Category
 	// Maps are used beside the built-in ones. Of those that were learnt from the

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"fwkit/inicfg"
+	"fwkit/internal/keys"
 	"fwkit/internal/offer"
 	"fwkit/internal/prose"
 	"fwkit/internal/spelling"
@@ -27,6 +28,9 @@ const (
 func ParsePatch(name string, text []byte, load func(name string) (Patch, error)) (Patch, error) {
 	document, err := inicfg.Parse(text)
 	if err != nil {
+		return Patch{}, err
+	}
+	if err := keys.CheckStart(document); err != nil {
 		return Patch{}, err
 	}
 	patch := Patch{Name: name, Connectors: []string{}, DefaultWillDo: []string{}}

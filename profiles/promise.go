@@ -110,7 +110,7 @@ func (j *job) noteWhatWasDone(units []unit, keys []KeyResult) {
 		case u.patch.IfUnchanged != "" && (u.patch.Base == "" || !j.input.Edited()): // else it says nothing of stock
 			j.note("%s", u.patch.IfUnchanged)
 		default:
-			j.note("The image holds the values of %s already, so the card will behave as before.", u.name)
+			j.note("The image holds the values of %s already, so that patch changes nothing.", u.name)
 		}
 	}
 }

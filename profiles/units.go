@@ -66,6 +66,16 @@ func (j *job) requestedUnits() ([]unit, error) {
 		}
 		units = append(units, wiring)
 	}
+	if patch := j.request.WiringPatch; patch != nil {
+		if err := j.checkBase(*patch); err != nil {
+			return nil, err
+		}
+		wiring := j.patchUnit(*patch)
+		for _, wish := range wiring.wishes {
+			j.unguarded[wish.Key] = wish.Edit
+		}
+		units = append(units, wiring)
+	}
 	if j.request.Text != nil {
 		units = append(units, j.textUnits()...)
 	}

@@ -144,7 +144,7 @@ func TestRoutesWithoutMstconfig(t *testing.T) {
 	for _, c := range []advise.Subject{tooNew, failing} {
 		c.Host = card.Host{Sysfs: "/sys"}
 		mustRun(t, c, "ethernet", "sh -c 'echo options mlx4_core port_type_array=2,2 > /etc/modprobe.d/fwkit-mlx4.conf'")
-		mustRun(t, c, "no-rom", "fwkit flash -d 04:00.0 --remove-rom --allow rom-loss")
+		mustRun(t, c, "no-rom", "fwkit flash -d 04:00.0 --remove-rom")
 	}
 }
 
@@ -251,13 +251,9 @@ func TestTextOnlyAdviceIsAboutTheGoal(t *testing.T) {
 		result := judge.Must(build.Apply(base, build.Spec{Edits: []inicfg.Edit{{Key: key, Value: value}}}))
 		return advise.AfterShortfall(advise.OfFile(base.Firmware), result)
 	}
-	mustSay(t, afterSetting("03CYRK", "dpdp_en"),
-		"MCX354A-FCC", "dell-mcx384a-clock", "dell-mcx384a-wiring", "!--reference", "plan card.bin --want infiniband")
-	for _, board := range []string{"03CYRK", "544+FLR"} {
-		mustSay(t, afterSetting(board, "port1_802_3ap_56kr4_enable"),
-			"56GbE", "!InfiniBand", "!wiring")
-	}
-	mustSay(t, afterSetting("544+FLR", "eth_xfi_en"), "those keys", "--reference")
+	mustSay(t, afterSetting("03CYRK", "dpdp_en"), "patch card.bin --onto stock:MCX354A-FCC", "!--reference", "!--allow")
+	mustSay(t, afterSetting("544+FLR", "port1_802_3ap_56kr4_enable"), "--onto stock:MCX354A-FCC", "!InfiniBand")
+	mustSay(t, afterSetting("544+FLR", "eth_xfi_en"), "No command is known", "those keys", "--reference")
 }
 
 func TestNoPlanBurnsAnotherChipOrNeedsAMissingDownload(t *testing.T) {

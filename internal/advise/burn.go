@@ -117,10 +117,10 @@ func (r route) checksToAllow() []finding.Check {
 		gate.Wiring:      after.origin == trial, // The patch needs it too.
 		gate.Downgrade:   after.version.Compare(before.version) < 0,
 		gate.NonFailsafe: !isExact && quirks.Of(after.board).NotFailsafe,
-		gate.ROMLoss:     !isExact && r.removesROM(),
 	}
 	return slices.DeleteFunc(gate.Overridable(), func(check finding.Check) bool {
-		return !known[check] && !slices.Contains(checks, check)
+		isImplied := check == gate.ROMLoss && r.removesROM()
+		return isImplied || !known[check] && !slices.Contains(checks, check)
 	})
 }
 

@@ -3,25 +3,29 @@ package advise
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"fwkit/inicfg"
 	"fwkit/internal/build"
 	"fwkit/internal/fieldmap"
 	"fwkit/internal/finding"
 	"fwkit/internal/firmware"
+	"fwkit/internal/library"
 	"fwkit/internal/offer"
 	"fwkit/profiles"
+	"fwkit/psid"
 )
 
-// AfterShortfall says how to get what a patch of the card's firmware did not deliver. The card needs
-// its File or its Device.
+// noWay starts the advice where no command helps.
+const noWay = "No command is known that gets there. "
+
+// AfterShortfall gives a command that gets what a patch did not deliver, or says that there is none.
+// The card needs its File or its Device.
 func AfterShortfall(c Subject, result *build.Result) []finding.Step {
 	var steps []finding.Step
 	if result.Count(profiles.TextOnly) > 0 {
 		steps = c.textOnlySteps(result)
 	} else if len(result.Unmet) > 0 {
-		steps = append(steps, c.suggest("This says what the board can become:", "plan"))
+		steps = []finding.Step{c.insteadOf(result, result.Unmet[0].Promise)}
 	}
 	if result.Offer != nil && len(result.Offer.Disagreements) > 0 {
 		const text = "Please send us the patch and what this command prints, so that we can correct the rules:"
@@ -32,13 +36,14 @@ func AfterShortfall(c Subject, result *build.Result) []finding.Step {
 
 func (c Subject) textOnlySteps(result *build.Result) []finding.Step {
 	keys := result.TextOnlyKeys()
-	only := func(text string) []finding.Step { return []finding.Step{finding.Say(text)} }
+	only := func(text string) []finding.Step { return []finding.Step{finding.Say(noWay + text)} }
 	isUnknown := func(key string) bool { return c.Firmware.Setting(key).From == firmware.Unknown }
 	switch {
 	case result.Image == nil:
-		return only("An INI file is only a record. Run the same command on the card's image.")
+		return []finding.Step{finding.Say("An INI file is only a record. Run the same command on the card's image.")}
 	case slices.Equal(keys, []string{"PSID"}):
-		return only("Tools read the PSID from Image Info. `fwkit patch --set-psid` changes it there too.")
+		return []finding.Step{c.suggest("Tools read the PSID from Image Info. This changes it there too:",
+			"patch", "--set-psid", string(result.Config.Value("PSID")))}
 	case allHaveRemark(c.Firmware.View, keys, func(r fieldmap.Remarks) bool { return r.ReadOnly }):
 		return only("References would not help. Leave out that change, or start from a vendor's image that has it.")
 	case allHaveRemark(c.Firmware.View, keys, func(r fieldmap.Remarks) bool { return r.Twin != "" || r.With != nil }):
@@ -49,14 +54,11 @@ func (c Subject) textOnlySteps(result *build.Result) []finding.Step {
 	case len(goalsOf(keys)) == 0 && slices.ContainsFunc(keys, isUnknown):
 		return only("The image's text cannot be believed on that key. Start from the vendor's image.")
 	}
-	var steps []finding.Step
-	for _, goal := range goalsOf(keys) {
-		steps = append(steps, c.insteadOfTextOnly(goal)...)
+	var goal offer.Goal // It stays empty for keys that no curated patch sets.
+	if goals := goalsOf(keys); len(goals) > 0 {
+		goal = goals[0]
 	}
-	if steps == nil {
-		return []finding.Step{c.referenceHint("those keys")}
-	}
-	return steps
+	return []finding.Step{c.insteadOf(result, goal)}
 }
 
 // allHaveRemark reports whether every key has a known place, and a map's rule about writing it.
@@ -81,37 +83,96 @@ func goalsOf(keys []string) []offer.Goal {
 	})
 }
 
-func (c Subject) insteadOfTextOnly(goal offer.Goal) []finding.Step {
-	if goal == offer.InfiniBand && c.hasTrials() {
-		return c.trialHint()
+// insteadOf returns the one step to a goal that a patch has missed.
+func (c Subject) insteadOf(result *build.Result, goal offer.Goal) finding.Step {
+	again := func(text string, more ...string) finding.Step {
+		return c.suggest(text, "patch", slices.Concat(result.Spec.Flags, more)...)
 	}
-	assessment := Assess(c, goal)
+	isTextOnly := result.Count(profiles.TextOnly) > 0
+	if c.hasSFPPorts() && goal != offer.SRIOV && goal != "" {
+		return finding.Say(noWay + Assess(c, goal).Reason)
+	}
+	if name := patchFor(goal); !isTextOnly && !slices.Contains(result.Spec.Flags, name) {
+		if _, err := applyPatches(result.Firmware(""), []string{name}); err == nil {
+			return again(fmt.Sprintf("The patch %s adds what is missing:", name), "--profile", name)
+		}
+	}
+	newer, hasNewer := c.newerFirmware()
+	if hasNewer && isTextOnly && havePlaces(result.TextOnlyKeys()) && result.Spec.Onto == nil &&
+		c.isOlderThan(newer.version) &&
+		goal != offer.SRIOV {
+		text := fmt.Sprintf("The places of these keys are known in firmware %s. This moves the board onto that, "+
+			"which has not been tried on a card:", newer.version)
+		return again(text, c.ontoFlags(newer.operand(), newer.content)...)
+	}
+	if goal == "" {
+		return c.referenceHint("those keys")
+	}
+	route := c.safestRoute(c.firmwareChoices(), []offer.Goal{goal})
 	reference, hasReference := vpiReference(c.Board.Chip, c.Version)
-	switch {
-	case assessment.Status == CanGet:
-		return []finding.Step{Hint(c, goal)}
-	case c.hasSFPPorts() && goal != offer.SRIOV:
-		return []finding.Step{finding.Say(assessment.Reason)}
-	case goal == offer.InfiniBand && hasReference:
-		return []finding.Step{finding.Say("A VPI image of the same build can show where the InfiniBand keys go. " +
-			"Run the command again with --reference " + reference + ".")}
+	switch assessment := route.assessments()[0]; {
+	case assessment.Status == CanGet || assessment.Status == CanTry:
+		return route.mainStep()
+	case goal == offer.InfiniBand && isTextOnly && hasReference && !slices.Contains(result.Spec.Flags, reference):
+		return again("A VPI image of the same build can show where the InfiniBand keys go:", "--reference", reference)
+	case isTextOnly:
+		return c.referenceHint(goal.Title())
+	default:
+		return finding.Say(noWay + assessment.Reason)
 	}
-	return []finding.Step{c.referenceHint(goal.Title())}
 }
 
-func (c Subject) trialHint() []finding.Step {
-	trials := c.remainingTrials()
-	if len(trials) == 0 {
-		return []finding.Step{Hint(c, offer.InfiniBand)}
+// havePlaces reports keys that can all be written in the build of a built-in map.
+func havePlaces(keys []string) bool {
+	return slices.ContainsFunc(fieldmap.Builtin(), func(m *fieldmap.Map) bool {
+		return !slices.ContainsFunc(keys, func(key string) bool {
+			isPlaced := slices.ContainsFunc(m.Fields(), func(field fieldmap.Field) bool { return field.Key == key })
+			return !isPlaced || m.Remarks(key).ReadOnly
+		})
+	})
+}
+
+// mainStep returns the first step that changes the card.
+func (r route) mainStep() finding.Step {
+	if r.burns() {
+		return r.burnStep().Step
 	}
-	base := trials[0]
-	text := fmt.Sprintf("No VPI image of this firmware is known. For InfiniBand, start from stock %s with the patch %s. "+
-		"Both are untried.", base.board.Name(), strings.Join(c.quirks().Trials, ", and then "))
-	return []finding.Step{c.planStep(text, offer.InfiniBand)}
+	return append(r.settingSteps(), powerCycleStep())[0].Step
+}
+
+// newerFirmware picks a stock image that the card's board can be moved onto: that of its trials, its own, or
+// that of any VPI board with the same chip and as many ports.
+func (c Subject) newerFirmware() (choice, bool) {
+	base, _ := psid.Lookup(c.quirks().TrialBase)
+	boards := []psid.Entry{base, c.runningBoard()}
+	for _, stock := range library.Stocks() {
+		if stock.Board.Protocol == psid.VPI && stock.Board.Ports == c.portCount() && !stock.Inferred && !c.hasSFPPorts() {
+			boards = append(boards, stock.Board)
+		}
+	}
+	for _, board := range boards {
+		if newer, found := c.stockFirmware(board, crossFlash); found {
+			return newer, true
+		}
+	}
+	return choice{}, false
+}
+
+// ontoFlags has what `fwkit patch` needs to move the card's board onto a firmware. newer may be nil.
+func (c Subject) ontoFlags(operand string, newer *firmware.Firmware) []string {
+	flags := []string{"--onto", operand}
+	if newer == nil || build.WiringPatch(c.PSID, newer.PSID()) != nil {
+		return flags
+	}
+	isPin := func(d firmware.Difference) bool { return d.Key == offer.VoltagePinKey }
+	if slices.ContainsFunc(firmware.Diff(c.Firmware, newer), isPin) {
+		flags = append(flags, "--allow", string(inicfg.Clock))
+	}
+	return flags
 }
 
 func (c Subject) referenceHint(subject string) finding.Step {
-	return finding.Say(fmt.Sprintf("fwkit can learn the places from two vendor images of firmware %s for the %s that "+
-		"differ in %s. We know of no such pair; if you have one, give each with --reference.",
+	return finding.Say(fmt.Sprintf(noWay+"fwkit can learn the places from two vendor images of firmware %s for the %s "+
+		"that differ in %s. We know of no such pair; if you have one, give each with --reference.",
 		c.Version, c.Board.Chip, subject))
 }

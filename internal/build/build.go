@@ -5,6 +5,7 @@
 package build
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -22,12 +23,18 @@ import (
 
 // Spec says what is to change. A field that is zero changes nothing.
 type Spec struct {
+	// Flags asks for the same settings on a command line. It is for advice only.
+	Flags   []string
 	Patches []profiles.Patch
 	Edits   []inicfg.Edit
 	// Text is an edited copy of the base's INI text.
 	Text *inicfg.Document
 	// Wiring is the board whose wiring the image is to take.
 	Wiring *firmware.Firmware
+	// Onto is the firmware that takes the wiring and the identity of the base, and then the other changes.
+	Onto *firmware.Firmware
+	// wiringPatch stands in for Wiring.
+	wiringPatch *profiles.Patch
 	// Allow lists the guarded categories whose keys may change.
 	Allow []inicfg.Category
 	// Maps and References tell where more keys are, beyond the built-in maps.
@@ -49,12 +56,17 @@ type Result struct {
 	// Edits lists the changes to the PSID, VSD, GUIDs, MACs and ROM.
 	Edits []compare.Fact
 	// maps are all that were used beside the built-in ones.
-	maps []*fieldmap.Map
+	maps        []*fieldmap.Map
+	wiringPatch *profiles.Patch
 }
 
 // Apply makes the changes in memory. Its error starts with the base's name.
 func Apply(base Base, spec Spec) (*Result, error) {
-	result, err := apply(base, spec)
+	build := apply
+	if spec.Onto != nil {
+		build = applyOnto
+	}
+	result, err := build(base, spec)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", base.Name, err)
 	}
@@ -100,7 +112,13 @@ func (s Spec) checkAgainst(base Base) error {
 }
 
 func (s Spec) patchSettings(base Base, maps []*fieldmap.Map) (*profiles.Result, error) {
-	request := profiles.Request{Patches: s.Patches, Edits: s.Edits, Text: s.Text, Allow: s.Allow}
+	request := profiles.Request{
+		Patches:     s.Patches,
+		Edits:       s.Edits,
+		Text:        s.Text,
+		Allow:       s.Allow,
+		WiringPatch: s.wiringPatch,
+	}
 	for _, m := range maps {
 		request.Maps = append(request.Maps, (*public.Map)(m))
 	}
@@ -133,11 +151,12 @@ func (s Spec) mapsFor(base Base) ([]*fieldmap.Map, error) {
 // ReferencesFor returns the references, with those of another build than the base's set aside.
 // It returns nil if there are no references.
 func (s Spec) ReferencesFor(base Base) *references.Set {
-	if s.References == nil || base.Image == nil {
+	image := cmp.Or(s.Onto, base.Firmware).Image
+	if s.References == nil || image == nil {
 		return nil
 	}
 	usable := *s.References
-	usable.KeepBuildOf(base.Image)
+	usable.KeepBuildOf(image)
 	return &usable
 }
 
@@ -154,7 +173,9 @@ func (r *Result) SHA256() string { return safefile.SHA256(r.Bytes()) }
 
 // Firmware returns the new image as if it were loaded from a file of that name. The base must be an image.
 func (r *Result) Firmware(name string) *firmware.Firmware {
-	return firmware.OfImage(name, r.Image, r.Spec.Maps...)
+	made := firmware.OfImage(name, r.Image, r.Spec.Maps...)
+	made.Vendor = r.Base.Vendor
+	return made
 }
 
 // Maps returns all maps that the build has used beside the built-in ones, the learnt one too.
@@ -178,6 +199,9 @@ func (r *Result) TextOnlyKeys() []string {
 func (r *Result) ChangesCard() bool {
 	if r.Image == nil {
 		return false
+	}
+	if r.Spec.Onto != nil {
+		return true
 	}
 	sameSettings := slices.EqualFunc(r.Image.Tables(), r.Base.Image.Tables(), slices.Equal)
 	return !sameSettings || len(r.Edits) > 0 || len(r.Base.repairs) > 0

@@ -10,6 +10,7 @@ import (
 	"fwkit/internal/build/references"
 	"fwkit/internal/firmware"
 	"fwkit/internal/identity"
+	"fwkit/internal/prose"
 	"fwkit/internal/source"
 	"fwkit/internal/spelling"
 )
@@ -24,6 +25,8 @@ type Request struct {
 	// INI names an edited copy of the base's text.
 	INI        string
 	WiringFrom string
+	// Onto names the image that the base's board is moved onto.
+	Onto string
 	// References are vendor images, or folders of them, to learn from.
 	References []string
 	Allow      []inicfg.Category
@@ -40,17 +43,35 @@ type Request struct {
 
 // Empty reports a request that changes nothing.
 func (r Request) Empty() bool {
-	changesSettings := len(r.Patches)+len(r.Set)+len(r.Unset) > 0 || r.INI != "" || r.WiringFrom != ""
+	changesSettings := len(r.Patches)+len(r.Set)+len(r.Unset) > 0 || r.INI != "" || r.WiringFrom != "" || r.Onto != ""
 	changesIdentity := r.PSID != nil || r.VSD != nil || r.Identity != (identity.Choice{}) || r.IdentityFrom != ""
 	return !changesSettings && !changesIdentity && !r.RemoveROM && r.ROMFrom == ""
+}
+
+// flags writes the changes of settings as `fwkit patch` takes them.
+func (r Request) flags() []string {
+	var flags []string
+	add := func(flag string, values ...string) {
+		for _, value := range slices.DeleteFunc(slices.Clone(values), func(value string) bool { return value == "" }) {
+			flags = append(flags, "--"+flag, value)
+		}
+	}
+	add("profile", r.Patches...)
+	add("set", r.Set...)
+	add("unset", r.Unset...)
+	add("onto", r.Onto)
+	add("wiring-from", r.WiringFrom)
+	add("reference", r.References...)
+	add("allow", strings.Join(prose.Words(r.Allow), ","))
+	return flags
 }
 
 // Resolve loads all that the request names. The Spec gets the loader's maps, and what its library overrules.
 // It also returns the names that were read, so that none of them is overwritten.
 func (r Request) Resolve(loader source.Loader) (spec Spec, inputs []string, err error) {
 	spec = Spec{
-		Allow: r.Allow,
-		PSID:  r.PSID, VSD: r.VSD, Identity: r.Identity, RemoveROM: r.RemoveROM,
+		Flags: r.flags(), Allow: r.Allow,
+		PSID: r.PSID, VSD: r.VSD, Identity: r.Identity, RemoveROM: r.RemoveROM,
 	}
 	patches := patchReader{loader: loader}
 	spec.Patches, err = patches.loadAll(r.Patches)
@@ -65,7 +86,7 @@ func (r Request) Resolve(loader source.Loader) (spec Spec, inputs []string, err 
 		return Spec{}, nil, err
 	}
 	spec.Maps = slices.Concat(loader.Overrulings(), loader.Maps) // By now the library has what was named.
-	inputs = slices.Concat(patches.files, []string{r.INI, r.WiringFrom, r.IdentityFrom, r.ROMFrom})
+	inputs = slices.Concat(patches.files, []string{r.INI, r.WiringFrom, r.Onto, r.IdentityFrom, r.ROMFrom})
 	if spec.References != nil {
 		inputs = append(inputs, spec.References.Files...)
 	}
@@ -83,6 +104,12 @@ func (r Request) resolveSources(loader source.Loader, spec *Spec) (err error) {
 	}
 	if r.WiringFrom != "" {
 		spec.Wiring, err = loadReliable(loader, r.WiringFrom)
+		if err != nil {
+			return err
+		}
+	}
+	if r.Onto != "" {
+		spec.Onto, err = loader.LoadImage(r.Onto, source.Pick{})
 		if err != nil {
 			return err
 		}

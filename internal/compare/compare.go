@@ -29,6 +29,10 @@ type Report struct {
 	Marked []string `json:"marked"`
 	// Cosmetic says that the texts differ in nothing but their form.
 	Cosmetic bool `json:"cosmetic"`
+	// Whole is false where an image meets a text. Only its text and its located bits are compared then.
+	Whole bool `json:"compared_whole"`
+	// Deciding has the few keys that best explain why the boards or their ports differ.
+	Deciding []inicfg.Change `json:"-"`
 	// Images is nil unless both sides are images.
 	Images *Images `json:"images,omitempty"`
 
@@ -70,16 +74,23 @@ func Sources(a, b *firmware.Firmware) *Report {
 	if firmware.BothAreImages(a, b) {
 		r.Images = r.compareImages(a, b, differences)
 	}
+	r.Whole = (a.Image == nil) == (b.Image == nil)
 	r.JudgeBoard(boardOf(a, b, differences))
+	r.Deciding = r.decidingKeys(differences)
 	if b.Kind == firmware.FromINI {
 		r.lines = linesOfChanges(a.Config, b.Config, r.Changes)
 	}
 
 	textsDiffer := len(r.Changes)+len(r.Marked) > 0 || r.A.HasText != r.B.HasText
 	// Beside a text, an image with drift differs even if its own text is the same.
-	driftBesideText := r.Images == nil && len(r.A.Drift)+len(r.B.Drift) > 0
-	r.Differs = textsDiffer || r.Images.differ() || driftBesideText
+	driftBesideText := r.Images == nil && len(r.A.Drift)+len(r.B.Drift)+len(r.Unstated) > 0
+	r.Differs = textsDiffer || r.Images.differ() || driftBesideText || r.HasForeignCode()
 	return r
+}
+
+// HasForeignCode reports an image beside a text, whose code is known not to be the vendor's.
+func (r *Report) HasForeignCode() bool {
+	return !r.Whole && (r.A.Code == firmware.OtherCode || r.B.Code == firmware.OtherCode)
 }
 
 func (r *Report) compareTexts(a, b *firmware.Firmware, differences []firmware.Difference) {

@@ -33,7 +33,7 @@ func TestModelShowsWhatABitWithoutAKeyDoes(t *testing.T) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 	var text, markdown strings.Builder
-	render.New(&text).Diff(report, false)
+	render.New(&text).Diff(report, false, nil)
 	render.New(&markdown).DiffMarkdown(report, compare.Policy{}, false)
 	for _, output := range []string{text.String(), markdown.String()} {
 		if !strings.Contains(output, "differ in what the card offers") || !strings.Contains(output, want[0].New) {
@@ -52,7 +52,7 @@ func TestModelNamesThePortThatChanges(t *testing.T) {
 
 func TestNoAnswerOfTheModelIsNotTakenForNoChange(t *testing.T) {
 	var text strings.Builder
-	render.New(&text).Diff(realWithBits(t, testimage.PlaceOf("num_of_ports"), 0), false)
+	render.New(&text).Diff(realWithBits(t, testimage.PlaceOf("num_of_ports"), 0), false, nil)
 	if !strings.Contains(text.String(), "B gives no answer about what it offers") {
 		t.Errorf("got:\n%s", &text)
 	}

@@ -30,6 +30,7 @@ func Waivable() []Concern {
 func (r *Report) Concerns() []Concern {
 	found := map[Concern]bool{
 		Damage:          r.B.Damage != "",
+		CodeChanged:     r.HasForeignCode(),
 		UnexplainedBits: r.A.HasText != r.B.HasText,
 		Drift:           len(r.B.Drift) > 0 || (r.Images == nil && len(r.A.Drift) > 0),
 	}

@@ -59,21 +59,8 @@ func (e *examination) addWiringSuspects(found *finding.Finding) {
 	}
 }
 
-// wiringDifferences lists the keys that could keep a port from linking, with the clock first.
 func wiringDifferences(board, image *firmware.Firmware) []inicfg.Change {
-	const clockKey = "ref_clk_to_use" // It selects the input of the clocks of all ports.
-	var clock, others []inicfg.Change
-	for _, d := range compare.Boards(board, image).Keys {
-		switch {
-		case d.Category != inicfg.Wiring:
-		case strings.HasPrefix(d.Key, "pcie_"): // The card answers on PCIe, so these are good enough.
-		case d.Key == clockKey:
-			clock = append(clock, d.AsChange())
-		default:
-			others = append(others, d.AsChange())
-		}
-	}
-	return append(clock, others...)
+	return compare.Boards(board, image).Suspects()
 }
 
 // addKnownSuspects ranks what can explain a fault that this board is known for.

@@ -47,6 +47,7 @@ type Image struct {
 	Build string `json:"build"`
 	// Flaws are the reasons why the image may not be a vendor's own, with its own text.
 	Flaws []string `json:"flaws"`
+	firmware.Origin
 }
 
 // Running is what a card really does.
@@ -110,6 +111,7 @@ func (r *Report) add(image *firmware.Firmware, records stored.Records) {
 		Code:     image.Image.CodeDigest(),
 		Build:    fieldmap.BuildOf(image.Image),
 		Flaws:    flawsOf(image),
+		Origin:   image.Origin(),
 	})
 	for _, m := range r.Maps {
 		m.add(number, image)

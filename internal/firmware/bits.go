@@ -16,6 +16,8 @@ type changedPlace struct {
 	view *fieldmap.View
 	// inBoth says that the place belongs to the key in both images.
 	inBoth bool
+	// byDefault is what the place holds for a text that leaves the key out.
+	byDefault *uint32
 }
 
 // changedPlaces looks at every place that either image has for a key. sameRelease says that a place means
@@ -23,8 +25,13 @@ type changedPlace struct {
 // another mask, or by a word that is missing or repeated.
 func changedPlaces(a, b *Firmware, sameRelease bool) map[string]changedPlace {
 	changes := map[string]changedPlace{}
-	if !BothAreImages(a, b) {
+	switch {
+	case a.Image == nil && b.Image == nil:
 		return changes
+	case a.Image == nil:
+		return placesBeyond(b, a)
+	case b.Image == nil:
+		return placesBeyond(a, b)
 	}
 	wordsA, wordsB := wordsOf(a.Image), wordsOf(b.Image)
 	addresses := movedAddresses(wordsA, wordsB)
@@ -45,6 +52,27 @@ func changedPlaces(a, b *Firmware, sameRelease bool) map[string]changedPlace {
 	return changes
 }
 
+// placesBeyond finds the bits of an image that are not what a text would be compiled to: the value that it
+// states, or else the build's default.
+func placesBeyond(image, text *Firmware) map[string]changedPlace {
+	changes := map[string]changedPlace{}
+	for field := range image.View.Fields() {
+		held, _ := image.View.At(field.Place)
+		byDefault, hasDefault := image.View.Default(field.Key)
+		stated := text.Setting(field.Key)
+		if stated.Stated && !image.View.Holds(field.Key, stated.Recorded) ||
+			!stated.Stated && hasDefault && held != byDefault {
+			changes[field.Key] = changedPlace{Field: field, view: image.View, inBoth: true, byDefault: &byDefault}
+		}
+	}
+	for _, doubt := range image.View.Doubts() {
+		if text.Setting(doubt.Key).Is(doubt.Text) {
+			changes[doubt.Key] = changedPlace{Field: doubt.Field, view: image.View, inBoth: true}
+		}
+	}
+	return changes
+}
+
 // accepts reports whether a field of another build is the key's place in this image too, as far as
 // anything here could speak against that.
 func (f *Firmware) accepts(field fieldmap.Field) bool {
@@ -58,7 +86,12 @@ func (f *Firmware) accepts(field fieldmap.Field) bool {
 // read gives a setting the bits of the place, if the image has them.
 func (p changedPlace) read(f *Firmware, setting Setting) Setting {
 	value, found := f.View.At(p.Place)
-	if !found {
+	switch {
+	case f.Image == nil && (setting.Stated || p.byDefault == nil):
+		return setting
+	case f.Image == nil:
+		value = *p.byDefault
+	case !found:
 		setting.From, setting.Value = Unknown, ""
 		return setting
 	}

@@ -35,6 +35,8 @@ type Firmware struct {
 	// Dump is set for an image that was taken from a raw flash dump, and Flash is that dump.
 	Dump  *fwimage.Dump
 	Flash []byte
+	// Vendor is what Origin compares with.
+	Vendor Vendor
 	// Notes tell the user how the file was read, where that is not obvious.
 	Notes []string
 
@@ -84,7 +86,9 @@ func OfLayers(name string, layers fieldmap.Layers) *Firmware {
 
 // WithImage reads another image through the same maps.
 func (f *Firmware) WithImage(name string, image *fwimage.Image) *Firmware {
-	return OfImage(name, image, f.Maps...)
+	other := OfImage(name, image, f.Maps...)
+	other.Vendor = f.Vendor
+	return other
 }
 
 // AsWritten returns the firmware that the text asks for, as if its text-only keys were compiled.

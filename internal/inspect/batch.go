@@ -8,6 +8,7 @@ import (
 
 	"fwkit/fwimage"
 	"fwkit/internal/finding"
+	"fwkit/internal/firmware"
 	"fwkit/internal/source"
 )
 
@@ -23,6 +24,7 @@ type Report struct {
 	Keys    int      `json:"keys"`
 	Located int      `json:"located_keys"`
 	Notes   []string `json:"notes,omitempty"`
+	firmware.Origin
 	// Err is set for a file that is not an image at all.
 	Err error `json:"-"`
 }
@@ -83,6 +85,7 @@ func checkFile(loader source.Loader, name string, pick source.Pick, strict bool)
 	report.OK = !slices.ContainsFunc(report.Problems, fails)
 	report.Sample = s.Image.Info().Sample()
 	report.Notes = s.Notes
+	report.Origin = s.Origin()
 	report.Keys = len(s.Config.Settings())
 	report.Located = s.View.Located()
 	return report

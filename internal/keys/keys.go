@@ -4,7 +4,9 @@ package keys
 import (
 	"fmt"
 	"math/bits"
+	"regexp"
 	"strings"
+	"unicode"
 
 	"fwkit/inicfg"
 	"fwkit/internal/spelling"
@@ -35,3 +37,21 @@ func CheckValue(key string, value inicfg.Value) error {
 	}
 	return nil
 }
+
+// CheckStart refuses a key above the first section of a patch or a recipe. It would pass for a title.
+func CheckStart(document *inicfg.Document) error {
+	assignment := regexp.MustCompile(`^(\w+)\s*=`)
+	lines := strings.FieldsFunc(string(document.Text()), func(r rune) bool { return r == '\n' || r == '\r' })
+	for _, line := range lines {
+		line = strings.TrimFunc(line, func(r rune) bool { return !unicode.IsGraphic(r) || unicode.IsSpace(r) })
+		if strings.HasPrefix(line, "[") && strings.HasSuffix(strings.TrimSpace(cutComment(line)), "]") {
+			break
+		}
+		if found := assignment.FindStringSubmatch(line); found != nil {
+			return fmt.Errorf("%.40s is above the first [section] line; move it below its section", found[1])
+		}
+	}
+	return nil
+}
+
+func cutComment(line string) string { return line[:strings.IndexAny(line+";", ";#")] }

@@ -9,6 +9,8 @@ import (
 	"sync"
 
 	"fwkit/fwimage"
+	"fwkit/internal/firmware"
+	"fwkit/internal/identity"
 	"fwkit/internal/source"
 )
 
@@ -17,6 +19,8 @@ type Fetcher struct {
 	Library Library
 	// Mirror, if set, replaces the URL of the vendor's folder.
 	Mirror string
+	// Vendor has the digests that a download must not contradict.
+	Vendor firmware.Vendor
 	// Started, if set, is called before each download. The function that it returns is given
 	// the progress in percent, if the server tells the size, and -1 at the end.
 	Started func(stock Stock, url string) (progress func(percent int))
@@ -93,7 +97,7 @@ func (f *Fetcher) download(stock Stock) (Item, error) {
 	if err != nil {
 		return Item{}, err
 	}
-	shownURL := address.Redacted() // A mirror's URL may hold a password.
+	shownURL := withoutSecrets(address)
 	progress := func(int) {}
 	if f.Started != nil {
 		progress = f.Started(stock, shownURL)
@@ -103,11 +107,20 @@ func (f *Fetcher) download(stock Stock) (Item, error) {
 	if err != nil {
 		return Item{}, &DownloadError{Stock: stock, URL: shownURL, Cause: err}
 	}
-	image, err := stock.accept(data)
+	image, err := stock.accept(data, f.Vendor)
 	if err != nil {
 		return Item{}, &DownloadError{Stock: stock, URL: shownURL, Cause: err}
 	}
+	if f.Mirror != "" {
+		// A token can stand in a folder's name too, and a library gets copied and cached.
+		shownURL = fmt.Sprintf("%s://%s/.../%s", address.Scheme, address.Host, stock.ArchiveName())
+	}
 	return f.Library.store(stock, image, shownURL)
+}
+
+// withoutSecrets leaves out the user, the password and the query, each of which may be a token.
+func withoutSecrets(address *url.URL) string {
+	return (&url.URL{Scheme: address.Scheme, Host: address.Host, Path: address.Path}).String()
 }
 
 func (f *Fetcher) urlOf(stock Stock) (*url.URL, error) {
@@ -120,15 +133,15 @@ func (f *Fetcher) urlOf(stock Stock) (*url.URL, error) {
 }
 
 // accept returns the image in a download, if it is sound and is the expected one. The vendor
-// publishes no checksums, so the image's own CRCs and identity are all that can be checked.
-func (s Stock) accept(data []byte) (*fwimage.Image, error) {
+// publishes no checksums, so little can be checked beyond the image's own CRCs and labels.
+func (s Stock) accept(data []byte, vendor firmware.Vendor) (*fwimage.Image, error) {
 	if len(data) == 0 {
 		return nil, errors.New("the server sent an empty file")
 	}
 	if source.IsText(data) {
 		return nil, errors.New("the server sent a web page or other text, not firmware")
 	}
-	got, err := source.Loader{}.Decode("the file", data, source.Pick{})
+	got, err := source.Loader{Vendor: vendor}.Decode("the file", data, source.Pick{})
 	if err != nil {
 		return nil, err
 	}
@@ -143,8 +156,8 @@ func (s Stock) accept(data []byte) (*fwimage.Image, error) {
 	switch {
 	case got.Image.Has(fwimage.BlankImageCRC):
 		return nil, errors.New("the image has no CRC over its whole content")
-	case got.Edited():
-		return nil, errors.New("the image is not the vendor's: its INI text says that fwkit has patched it")
+	case whyNotVendors(got) != "":
+		return nil, errors.New("the image is not the vendor's: " + whyNotVendors(got))
 	case string(info.Chip()) != string(s.Board.Chip):
 		return nil, fmt.Errorf("the image is for the %s, not for the %s", info.Chip(), s.Board.Chip)
 	case info.Version.String() != Release:
@@ -155,4 +168,22 @@ func (s Stock) accept(data []byte) (*fwimage.Image, error) {
 		return nil, fmt.Errorf("the image names its board %.40q, not %s", boardName, s.Board.Part)
 	}
 	return got.Image, nil
+}
+
+// whyNotVendors leaves drift alone: in a vendor's image, that shows a fault of our map.
+func whyNotVendors(got *firmware.Firmware) string {
+	_, identityErr := identity.Of(got.Image)
+	switch {
+	case got.Image.Info().Sample():
+		return "it is a sample"
+	case got.Edited(), len(got.TextOnlyKeys()) > 0:
+		return "its INI text says that fwkit has patched it"
+	case got.WasStale():
+		return "its INI text was edited"
+	case identityErr == nil:
+		return "it has the GUIDs or MACs of a card"
+	case got.Origin().Code == firmware.OtherCode:
+		return got.Origin().Reason
+	}
+	return ""
 }

@@ -1,6 +1,7 @@
 package library_test
 
 import (
+	"bytes"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -144,7 +145,7 @@ func TestProgressIsReportedAndAPasswordIsNot(t *testing.T) {
 	if !slices.Equal(steps[len(steps)-2:], []int{100, -1}) {
 		t.Errorf("the progress was %v", steps)
 	}
-	if shownURL != fetched.URL || strings.Contains(shownURL, "secret") {
+	if strings.Contains(shownURL+fetched.URL, "secret") {
 		t.Errorf("%s was shown and %s recorded", shownURL, fetched.URL)
 	}
 }
@@ -153,5 +154,35 @@ func TestAMirrorMustBeAURL(t *testing.T) {
 	for _, mirrorURL := range []string{"none", "/srv/firmware", "file:///srv", "http://", " "} {
 		_, err := fetcherFor(t, mirrorURL).URLOf(stockOf(sticker))
 		mustSay(t, err, "FWKIT_MIRROR is not a URL")
+	}
+}
+
+func TestOnlyTheVendorsWorkIsKept(t *testing.T) {
+	for want, change := range map[string]func(*testimage.Spec){
+		"no table":     func(s *testimage.Spec) { s.Tables = nil },
+		"a sample":     func(s *testimage.Spec) { s.Hardware[0].ID = testimage.SampleHardwareID },
+		"of a card":    func(s *testimage.Spec) { s.Identity.MACs[0] = 0xf45214aa0071 },
+		"code is not ": func(*testimage.Spec) {},
+	} {
+		server := mirror.Start(t)
+		spec := mirror.Spec(sticker)
+		change(&spec)
+		server.Put(sticker, mirror.Zip(spec.Build()))
+		fetcher := library.Fetcher{Library: library.Library{Dir: t.TempDir()}, Mirror: server.URL}
+		fetcher.Vendor.ShippedCode = library.Vendor().ShippedCode
+		if _, err := fetcher.Fetch(stockOf(sticker)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("want %q, got %v", want, err)
+		}
+	}
+}
+
+func TestATokenIsNotStored(t *testing.T) {
+	host := strings.TrimPrefix(mirror.Start(t).URL, "http://")
+	for _, address := range []string{"secret@" + host, host + "/secret/", host + "/?token=secret"} {
+		fetcher := library.Fetcher{Library: library.Library{Dir: t.TempDir()}, Mirror: "http://" + address}
+		record := judge.Must(os.ReadFile(judge.Must(fetcher.Fetch(stockOf(sticker))).Path + ".json"))
+		if bytes.Contains(record, []byte("secret")) {
+			t.Errorf("%s", record)
+		}
 	}
 }

@@ -96,7 +96,7 @@ func checkRedirect(next *http.Request, earlier []*http.Request) error {
 	}
 	previous := earlier[len(earlier)-1]
 	if previous.URL.Scheme == "https" && next.URL.Scheme != "https" {
-		return fmt.Errorf("the server redirected from https to %s, which is not encrypted", next.URL.Redacted())
+		return fmt.Errorf("the server redirected from https to %s, which is not encrypted", withoutSecrets(next.URL))
 	}
 	return nil
 }

@@ -13,12 +13,10 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"sync"
 	"time"
 
 	"fwkit/fwimage"
 	"fwkit/internal/finding"
-	"fwkit/internal/firmware"
 	"fwkit/internal/safefile"
 )
 
@@ -217,42 +215,4 @@ func (l Library) store(stock Stock, image *fwimage.Image, url string) (Item, err
 		return Item{}, err
 	}
 	return item, nil
-}
-
-// Images returns a function that lists the sound images in the default library. It reads each file once,
-// and may be called from several goroutines.
-func Images() func() []*firmware.Firmware {
-	var lock sync.Mutex
-	opened := map[string]*firmware.Firmware{}
-	return func() (images []*firmware.Firmware) {
-		lock.Lock()
-		defer lock.Unlock()
-		library, err := Default()
-		if err != nil {
-			return nil
-		}
-		paths, _ := library.paths() // A library that cannot be read has nothing to add.
-		for _, path := range paths {
-			if _, isRead := opened[path]; !isRead {
-				opened[path] = openImage(path)
-			}
-			if opened[path] != nil {
-				images = append(images, opened[path])
-			}
-		}
-		return images
-	}
-}
-
-// openImage returns nil for an image that does not match its record.
-func openImage(path string) *firmware.Firmware {
-	_, data, err := load(path)
-	if err != nil {
-		return nil
-	}
-	image, err := fwimage.Parse(data)
-	if err != nil {
-		return nil
-	}
-	return firmware.OfImage(path, image)
 }

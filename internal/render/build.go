@@ -39,7 +39,7 @@ func (p *Printer) outputDiffers(outcome recipe.Outcome) {
 	if outcome.Difference == nil {
 		p.Paragraph(outcome.Err.Error())
 	} else {
-		p.Diff(outcome.Difference, false)
+		p.Diff(outcome.Difference, false, nil)
 	}
 	p.Blank()
 	p.NextSteps([]finding.Step{finding.Run("If the recipe is right, build it again:", "fwkit", "build", outcome.Recipe)})

@@ -62,7 +62,7 @@ func (p *Printer) BurnPlan(plan *flash.Plan, all bool) {
 func (p *Printer) burnDiff(diff *compare.Report, all bool) {
 	const mostListed = 20
 	if all || len(diff.Changes) <= mostListed {
-		p.Diff(diff, all)
+		p.Diff(diff, all, nil)
 		return
 	}
 	var counts []string
@@ -97,6 +97,7 @@ func (p *Printer) burnSummary(plan *flash.Plan) {
 	}
 	p.field(summaryLabelWidth, "From", from)
 	p.field(summaryLabelWidth, "To", burnSidePhrase(plan.Target))
+	p.hanging(span{strong, pad("Origin", summaryLabelWidth)}, span{toneOfMaker(plan.Maker), plan.Origin.String()})
 	if change := burnPortsPhrase(plan); change != "" {
 		p.field(summaryLabelWidth, "Ports", change)
 	}

@@ -6,33 +6,56 @@ import (
 	"slices"
 
 	"fwkit/internal/compare"
+	"fwkit/internal/finding"
 	"fwkit/internal/prose"
 	"fwkit/internal/source"
 )
 
 const (
-	labelWidth = 13
-	keyWidth   = 40
-	// screenful is about how many changes fill a terminal.
-	screenful = 20
+	labelWidth       = 13
+	keyWidth         = 40
+	decidingKeyWidth = 28
 )
 
-// Diff prints a comparison: the answers first, then the changes by risk. With
-// all set, nothing is folded.
-func (p *Printer) Diff(r *compare.Report, all bool) {
+// Diff prints the changes by risk, and ends with the answers, so that those are on the last screen.
+// With all set, nothing is folded.
+func (p *Printer) Diff(r *compare.Report, all bool, next []finding.Step) {
+	sections := diffSections(r, !all)
+	p.sections(sections, all)
+	notes := reportCaveats(r, "A", "B")
+	if len(sections) > 0 {
+		p.Blank()
+	}
+	p.remarks(notes)
+	if len(notes) > 0 {
+		p.Blank()
+	}
 	p.sides(r)
 	p.Blank()
 	p.answers(answers(r))
-	p.remarks(reportCaveats(r, "A", "B"))
-	p.sections(diffSections(r, !all), all)
+	// Beside few changes, this would only repeat them.
+	if len(r.Changes) > 2*len(r.Deciding) {
+		label := "Decided by"
+		for _, change := range r.Deciding {
+			p.field(labelWidth, label, pad(change.Key, decidingKeyWidth)+shown(change.Old)+" -> "+shown(change.New))
+			label = ""
+		}
+	}
 	if !r.Differs {
 		p.Blank()
-		p.line(span{good, "No difference."})
+		p.hanging(span{}, span{good, agreementPhrase(r)})
 	}
-	if len(r.Changes) > screenful {
+	if len(next) > 0 {
 		p.Blank()
-		p.answers(answers(r)) // they have scrolled away by now
+		p.NextSteps(next)
 	}
+}
+
+func agreementPhrase(r *compare.Report) string {
+	if r.Whole {
+		return "No difference."
+	}
+	return "The text and the bits with a known place agree. The rest was not compared."
 }
 
 func (p *Printer) answers(all []answer) {
@@ -89,7 +112,7 @@ func reportCaveats(r *compare.Report, a, b string) []string {
 	case r.B.Sample:
 		all = append(all, b+" is "+sampleNote+".")
 	}
-	if keys := slices.Compact(slices.Concat(r.A.Repeated, r.B.Repeated)); len(keys) > 0 {
+	if keys := slices.Compact(slices.Sorted(slices.Values(slices.Concat(r.A.Repeated, r.B.Repeated)))); len(keys) > 0 {
 		all = append(all, "A text states these keys twice, so only the compiled bits count for them: "+
 			prose.Some(keys, 4)+".")
 	}

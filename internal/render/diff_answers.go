@@ -6,6 +6,7 @@ import (
 
 	"fwkit/inicfg"
 	"fwkit/internal/compare"
+	"fwkit/internal/finding"
 	"fwkit/internal/firmware"
 	"fwkit/internal/offer"
 	"fwkit/internal/prose"
@@ -21,10 +22,29 @@ type answer struct {
 
 func answers(r *compare.Report) []answer {
 	all := []answer{{"Same chip?", chipAnswer(r)}, {"Same board?", boardAnswer(r)}}
-	if r.Images != nil {
+	switch {
+	case r.Images != nil:
 		all = append(all, answer{"Same code?", codeAnswer(r.Images)})
+	case r.HasForeignCode():
+		all = append(all, answer{"Same code?", span{danger, "No: the image's code is not the vendor's."}})
+	case !r.Whole:
+		all = append(all, answer{"Same code?", span{caution, "Not compared: one side has settings only."}})
+	}
+	if r.A.Maker != "" && r.B.Maker != "" && !r.A.Sample && !r.B.Sample {
+		all = append(all, answer{"Origin", span{plain, fmt.Sprintf("A: %s. B: %s.", r.A.Maker, r.B.Maker)}})
+	} else if !r.Whole && !r.B.Sample {
+		all = append(all, originAnswers("Origin of B", r.B.Origin)...)
 	}
 	return append(all, answer{"INI keys", span{plain, keysPhrase(r)}})
+}
+
+// originAnswers is empty for a text. It leaves the download to the next step.
+func originAnswers(label string, origin firmware.Origin) []answer {
+	if origin.Maker == "" {
+		return nil
+	}
+	origin.Fetch = finding.Command{}
+	return []answer{{label, span{toneOfMaker(origin.Maker), origin.String() + "."}}}
 }
 
 func chipAnswer(r *compare.Report) span {
@@ -98,9 +118,9 @@ func keysPhrase(r *compare.Report) string {
 	case !r.A.HasText || !r.B.HasText:
 		return "Not compared: an image has no INI text."
 	case r.Cosmetic:
-		return "No difference. The texts differ in order, spacing, comments or spelling only."
+		return "The same. The texts differ in order, spacing, comments or spelling only."
 	case len(r.Changes) == 0:
-		return "No difference."
+		return "The same."
 	}
 	return countsPhrase(r.Changes) + "."
 }

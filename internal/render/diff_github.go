@@ -18,9 +18,9 @@ const (
 	rankLast = 100
 )
 
-// DiffGitHub annotates B with its changes.
-func (p *Printer) DiffGitHub(r *compare.Report, policy compare.Policy) {
-	file := r.B.Name
+// DiffGitHub annotates B with its changes. GitHub wants its name as fromTop writes it.
+func (p *Printer) DiffGitHub(r *compare.Report, policy compare.Policy, fromTop func(name string) string) {
+	file := fromTop(r.B.Name)
 	if r.B.Kind == firmware.BuiltIn || r.B.Name == source.Stdin {
 		file = ""
 	}

@@ -6,7 +6,7 @@ import (
 
 // DiffMarkdown prints a comparison as a pull-request comment.
 func (p *Printer) DiffMarkdown(r *compare.Report, policy compare.Policy, all bool) {
-	outcome := "No difference."
+	outcome := agreementPhrase(r)
 	if r.Differs {
 		outcome = policyPhrase(policy.Judge(r), policy)
 	}

@@ -103,6 +103,9 @@ func wordSection(images *compare.Images, fold bool) section {
 	if len(words) > 0 {
 		s.remark = fmt.Sprintf("%d with bits that no known key explains", len(words))
 	}
+	if len(words) == 0 {
+		s.instead = "They follow from the keys."
+	}
 	explained := slices.DeleteFunc(slices.Clone(images.Words), func(w compare.WordChange) bool { return !w.Explained() })
 	for i, w := range append(words, explained...) {
 		keys := len(w.Keys)
@@ -113,7 +116,7 @@ func wordSection(images *compare.Images, fold bool) section {
 		s.entries = append(s.entries, entry{
 			kind: w.Kind, label: fmt.Sprintf("table %d %#x", w.Table, w.Address), cause: wordCause(w, keys),
 			old: wordValue(w.Old, w.OldMask, withMask), new: wordValue(w.New, w.NewMask, withMask),
-			isDetail: i >= fewWords && (!images.SameCode || w.Explained()), isExpected: w.Explained(),
+			isDetail: w.Explained() || (i >= fewWords && !images.SameCode), isExpected: w.Explained(),
 		})
 	}
 	return s

@@ -8,6 +8,7 @@ import (
 
 	"fwkit/fwimage"
 	"fwkit/internal/finding"
+	"fwkit/internal/firmware"
 	"fwkit/internal/inspect"
 	"fwkit/internal/prose"
 	"fwkit/internal/stored"
@@ -81,8 +82,9 @@ func (p *Printer) infoOfFile(d inspect.Image) {
 		p.infoRow("HW access key", choose(*d.AccessKey, "enabled", "disabled"))
 	}
 	p.infoRow("INI text", textPhrase(d))
-	p.infoRow("Edited", choose(d.Edited, "fwkit has changed its settings", ""))
+	p.infoRow("Edited", choose(d.Edited && d.Maker != firmware.Patched, "fwkit has changed its settings", ""))
 	p.infoRow("Text-only", prose.Some(d.TextOnly, 20))
+	p.infoRow("Origin", d.Origin.String())
 }
 
 func romPhrase(d inspect.Image) string {
@@ -127,6 +129,13 @@ func (p *Printer) Verdict(r inspect.Report) {
 		lead := fmt.Sprintf("  %-7s 0x%06x  ", problem.Severity, problem.Where.Offset)
 		p.hanging(span{toneOfSeverity(problem.Severity), lead}, span{plain, problem.Message})
 	}
+	if r.Maker != "" && !r.Sample {
+		p.hanging(span{plain, "  origin  "}, span{toneOfMaker(r.Maker), r.Origin.String()})
+	}
+}
+
+func toneOfMaker(maker firmware.Maker) tone {
+	return map[firmware.Maker]tone{firmware.ByVendor: good, firmware.Edited: danger}[maker]
 }
 
 func verdictDetails(r inspect.Report) string {

@@ -52,10 +52,10 @@ func (p *Printer) LintMarkdown(findings lint.Findings, sources int) {
 }
 
 // LintGitHub annotates each finding's line. An image has no lines to point at.
-func (p *Printer) LintGitHub(findings lint.Findings) {
+func (p *Printer) LintGitHub(findings lint.Findings, fromTop func(name string) string) {
 	var all []annotation
 	for _, f := range findings {
-		a := annotation{level: level(f.Severity), file: f.Where.File, title: string(f.Check), message: f.Message}
+		a := annotation{level: level(f.Severity), file: fromTop(f.Where.File), title: string(f.Check), message: f.Message}
 		if !f.Where.InImage {
 			a.line = f.Where.Line
 		}

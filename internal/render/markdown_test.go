@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"html"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -84,12 +85,12 @@ func TestValuesStayText(t *testing.T) {
 		if !strings.Contains(html.UnescapeString(page), cell) {
 			t.Fatalf("%s is missing from %s", cell, page)
 		}
-		for line := range strings.Lines(printed(func(p *Printer) { p.DiffGitHub(r, compare.Policy{}) })) {
+		for line := range strings.Lines(printed(func(p *Printer) { p.DiffGitHub(r, compare.Policy{}, filepath.Clean) })) {
 			if !annotationLine.MatchString(line) {
 				t.Fatalf("the annotation is %q", line)
 			}
 		}
-		if text := printed(func(p *Printer) { p.Diff(r, false) }); command.MatchString(text) {
+		if text := printed(func(p *Printer) { p.Diff(r, false, nil) }); command.MatchString(text) {
 			t.Fatalf("there is a command in %q", text)
 		}
 	})

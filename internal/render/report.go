@@ -68,9 +68,10 @@ func (m reportWriter) images(images []evidence.Image) {
 			code(fmt.Sprintf("%.*s", shortDigest, image.Code)),
 			code(fmt.Sprintf("%.*s", shortDigest, image.Build)),
 			cmp.Or(strings.Join(image.Flaws, ", "), "none"),
+			sentence(image.Origin.String()),
 		})
 	}
-	m.wholeTable([]string{"Image", "Board", "PSID", "Firmware", "Code", "Build", "Flaws"}, rows)
+	m.wholeTable([]string{"Image", "Board", "PSID", "Firmware", "Code", "Build", "Flaws", "Origin"}, rows)
 }
 
 func (m reportWriter) card(c *evidence.Running) {

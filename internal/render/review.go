@@ -1,24 +1,47 @@
 package render
 
 import (
+	"fmt"
+
 	"fwkit/internal/compare"
 	"fwkit/internal/review"
 )
 
-// Review prints a line with the verdict, and then each file, the worst first. With all set, nothing is folded.
+// Review prints each file, the worst first, and ends with a table of them. With all set, nothing is folded.
 func (p *Printer) Review(r *review.Report, policy compare.Policy, all bool) {
-	title, text := verdictPhrase(r, policy)
-	p.hanging(span{toneOfVerdict(r.Verdict), title + ": "}, span{plain, text})
 	for _, file := range r.Files {
-		p.Blank()
 		p.reviewedFile(file, all)
-	}
-	if len(r.Skipped) > 0 {
 		p.Blank()
 	}
 	for _, file := range r.Skipped {
 		p.hanging(span{faint, "Skipped "}, span{faint, file.Path + ": " + file.Reason})
 	}
+	if len(r.Skipped) > 0 {
+		p.Blank()
+	}
+	p.reviewTable(r.Files)
+	title, text := verdictPhrase(r, policy)
+	p.hanging(span{toneOfVerdict(r.Verdict), title + ": "}, span{plain, text})
+}
+
+// reviewTable keeps to one screen, so that the worst files stay in sight.
+func (p *Printer) reviewTable(files []review.File) {
+	const verdictWidth, mostLines = 12, 19
+	if len(files) == 0 {
+		return
+	}
+	p.line(span{strong, pad("Verdict", verdictWidth) + "File, and what changes"})
+	lines := 0
+	for i, file := range files {
+		row := reviewedName(file) + ": " + filePhrase(file)
+		lines += len(wrap(row, p.width-verdictWidth))
+		if i > 0 && lines > mostLines {
+			p.line(span{faint, fmt.Sprintf("%s%d more, of which none is worse", pad("", verdictWidth), len(files)-i)})
+			break
+		}
+		p.hanging(span{toneOfVerdict(file.Verdict), pad(string(file.Verdict), verdictWidth)}, span{plain, row})
+	}
+	p.Blank()
 }
 
 func toneOfVerdict(verdict review.Verdict) tone {

@@ -38,6 +38,7 @@ func fileAnswers(file review.File) []answer {
 	if !describesCards(file) {
 		return facts
 	}
+	facts = append(facts, originAnswers("Origin", file.Origin)...)
 	if file.Diff.SameChip == offer.No {
 		facts = append(facts, answer{"Same chip?", chipAnswer(file.Diff)})
 	}
@@ -70,7 +71,7 @@ func recipeOutputAnswer(output *review.Output) span {
 
 func fileNotes(file review.File) []string {
 	notes := slices.Clone(file.Notes)
-	if file.NeedsVendorImage {
+	if file.NeedsVendorImage && len(file.Missing) == 0 {
 		notes = append(notes, "To check them, give the vendor's image with --against.")
 	}
 	if describesCards(file) {
@@ -82,7 +83,7 @@ func fileNotes(file review.File) []string {
 	return notes
 }
 
-// fetchCommand downloads the stock images that a recipe lacks. It is empty if there are none.
+// fetchCommand downloads the stock images that the review lacks. It is empty if there are none.
 func fetchCommand(file review.File) string {
 	if len(file.Missing) == 0 {
 		return ""

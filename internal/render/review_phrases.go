@@ -157,7 +157,7 @@ func fileConcernPhrase(file review.File, concern compare.Concern) string {
 		return "the file is not what its recipe builds"
 	case concern == compare.Unchecked && file.Kind == review.Submodule:
 		return "the files in this submodule are not checked"
-	case concern == compare.Unchecked && len(file.Missing) > 0:
+	case concern == compare.Unchecked && len(file.Missing) > 0 && file.Kind == review.Recipe:
 		return "it could not be checked, because a stock image is missing"
 	case concern == compare.Unchecked && file.Diff == nil && file.Map == nil:
 		return "it could not be checked"

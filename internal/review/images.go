@@ -17,7 +17,7 @@ func (r *reviewer) judgeSource(file *File, before, after side) {
 	if before.exists() {
 		file.compare(before.source, after.source)
 	} else {
-		file.compareNew(after.source, r.Against)
+		r.compareNew(file, after.source)
 	}
 	if after.source.Dump != nil && after.digest != before.digest {
 		file.unchecked("This is a raw flash dump, and only the image that the card would start is compared. " +
@@ -31,29 +31,30 @@ func (r *reviewer) judgeSource(file *File, before, after side) {
 	}
 }
 
-// compareNew compares a file that has no old side with the vendor's image of its PSID. Without one,
-// it takes the first image of the vendor's, and without any, a built-in board.
-func (f *File) compareNew(added *firmware.Firmware, vendorImages []*firmware.Firmware) {
+// compareNew compares a file that has no old side with the given image of its PSID, or else the library's.
+// Without those it takes the first given image, and without any, a built-in board.
+func (r *reviewer) compareNew(file *File, added *firmware.Firmware) {
 	var against *firmware.Firmware
-	if len(vendorImages) > 0 {
-		samePSID := slices.IndexFunc(vendorImages, func(s *firmware.Firmware) bool { return s.PSID() == added.PSID() })
-		against = vendorImages[max(samePSID, 0)]
-		f.Against = against.Name
-	} else {
-		board, why := source.Counterpart(added)
-		against = board
-		f.Against = "the built-in board " + board.Name + ", " + why
+	against, file.Against = r.Loader.Counterpart(added)
+	samePSID := slices.IndexFunc(r.Against, func(s *firmware.Firmware) bool { return s.PSID() == added.PSID() })
+	if samePSID >= 0 || (len(r.Against) > 0 && against.Image == nil) {
+		against = r.Against[max(samePSID, 0)]
+		file.Against = against.Name
 	}
-	f.compare(against, added)
+	file.compare(against, added)
 	if added.Image != nil && against.Image == nil {
-		f.NeedsVendorImage = true
-		f.unchecked("Its code, ROM and compiled settings are not checked.")
+		file.NeedsVendorImage = true
+		file.unchecked("Its code, its ROM and the bits with no known place are not compared.")
+		if fetch := file.Origin.Fetch; !fetch.IsZero() {
+			file.Missing = fetch.Args
+		}
 	}
 }
 
 // compare fills in what differs. Set Against first, if before is not the file's old version.
 func (f *File) compare(before, after *firmware.Firmware) {
 	f.Diff = compare.Sources(before, after)
+	f.Origin = f.Diff.B.Origin
 	f.Notes = append(f.Notes, after.Notes...)
 	if !f.Diff.Differs && f.Against == "" {
 		f.Verdict = Cosmetic

@@ -59,7 +59,7 @@ func readRecipe(e entry) (*recipe.Recipe, error) {
 // missingBoards asks for every stock image of a recipe, because a build stops at the first that is missing.
 func (r *reviewer) missingBoards(parsed *recipe.Recipe) []string {
 	var boards []string
-	sources := []string{parsed.Base, parsed.INI, parsed.WiringFrom, parsed.IdentityFrom, parsed.ROMFrom}
+	sources := []string{parsed.Base, parsed.INI, parsed.WiringFrom, parsed.Onto, parsed.IdentityFrom, parsed.ROMFrom}
 	for _, name := range slices.Concat(sources, parsed.References) {
 		board, isStock := source.StockBoard(name)
 		if !isStock {
@@ -118,7 +118,9 @@ func (r *reviewer) imageOf(built attempt) *firmware.Firmware {
 
 // sourceOf lets the maps and references of a recipe explain the bits of an image, as well as the user's.
 func (r *reviewer) sourceOf(built attempt, name string, image *fwimage.Image) *firmware.Firmware {
-	return firmware.OfImage(name, image, slices.Concat(built.result.Maps(), r.Loader.Maps)...)
+	made := firmware.OfImage(name, image, slices.Concat(built.result.Maps(), r.Loader.Maps)...)
+	made.Vendor = r.Loader.Vendor
+	return made
 }
 
 func warningSentences(warnings []string) []string {

@@ -6,6 +6,7 @@ import (
 
 	"fwkit/inicfg"
 	"fwkit/internal/compare"
+	"fwkit/internal/firmware"
 )
 
 // Verdict sums up one file. A report has the worst verdict of its files.
@@ -89,6 +90,8 @@ type File struct {
 	Notes    []string `json:"notes"`
 	// NeedsVendorImage says that an image had no other image to be compared with.
 	NeedsVendorImage bool `json:"needs_vendor_image,omitempty"`
+	// Origin is that of the new image.
+	firmware.Origin
 	// Diff compares the two versions. For a recipe, those are the images that it builds.
 	Diff *compare.Report `json:"diff,omitempty"`
 
@@ -102,7 +105,7 @@ type File struct {
 	ChangedInputs []string `json:"changed_inputs,omitempty"`
 	// Output is set for a recipe that was built, and for the image that it writes.
 	Output *Output `json:"output,omitempty"`
-	// Missing names the boards whose stock image a recipe needs and the library does not have.
+	// Missing names the boards whose stock image the review needs and the library does not have.
 	Missing []string `json:"missing_stock,omitempty"`
 
 	// lineOf is nil for a file that has no lines to point at.

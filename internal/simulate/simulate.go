@@ -23,6 +23,17 @@ var ErrUnknownBuild = machine.ErrUnknownBuild
 // Knows reports whether the model runs an image's code. It only compares a digest.
 func Knows(image *fwimage.Image) bool { return image != nil && machine.BuildOf(image) != nil }
 
+// ListedCode returns the CodeDigest of the listed build with an image's chip and version, or "".
+func ListedCode(image *fwimage.Image) string {
+	info := image.Info()
+	for _, build := range machine.Builds() {
+		if build.Name == fmt.Sprint(info.Chip(), " ", info.Version) {
+			return build.Digest
+		}
+	}
+	return ""
+}
+
 // KnownBuilds returns names such as "ConnectX-3 Pro 2.42.5000".
 func KnownBuilds() []string {
 	var names []string

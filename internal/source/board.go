@@ -47,15 +47,24 @@ func OfBoard(board profiles.Board) *firmware.Firmware {
 	return firmware.OfBoard(board.Name, board.Config, board.Firmware)
 }
 
-// Counterpart returns the built-in board to compare a lone firmware with, and why.
-func Counterpart(f *firmware.Firmware) (board *firmware.Firmware, why string) {
+// Counterpart returns what to compare a lone firmware with, and says in a phrase what that is.
+func (l Loader) Counterpart(f *firmware.Firmware) (other *firmware.Firmware, what string) {
+	if stock := l.Vendor.ImageOf(f.PSID()); stock != nil && f.Image != nil {
+		name := StockPrefix + f.PSID()
+		return l.OfImage(name, stock.Image), "the vendor's image of this board, " + name
+	}
 	if own, ok := profiles.LookupBoard(f.PSID()); ok {
-		return OfBoard(own), "which has the same PSID"
+		return OfBoard(own), fmt.Sprintf("the built-in board %s, which has the same PSID", own.Name)
 	}
 	nearest := slices.MinFunc(profiles.Boards(), func(a, b profiles.Board) int {
 		return slices.Compare(distance(OfBoard(a), f), distance(OfBoard(b), f))
 	})
-	return OfBoard(nearest), "the nearest one, because none has this PSID"
+	return OfBoard(
+			nearest,
+		), fmt.Sprintf(
+			"the built-in board %s, the nearest one, because none has this PSID",
+			nearest.Name,
+		)
 }
 
 // distance counts the clock, flash and wiring keys that differ, and then all keys.

@@ -23,8 +23,8 @@ type Loader struct {
 	Maps []*fieldmap.Map
 	// Stock resolves stock:BOARD. Without it, such an operand is an error.
 	Stock StockFunc
-	// Library returns the vendor's images that are at hand. It may be nil.
-	Library func() []*firmware.Firmware
+	// Vendor has the images and the digests that are at hand.
+	Vendor firmware.Vendor
 	// Files, if set, is the only place that files come from. It is given each name as it stands.
 	Files fs.FS
 

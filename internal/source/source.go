@@ -19,6 +19,7 @@ import (
 // images that are at hand may show that the map is wrong.
 func (l Loader) OfImage(name string, image *fwimage.Image) *firmware.Firmware {
 	f := firmware.OfImage(name, image, l.Maps...)
+	f.Vendor = l.Vendor
 	for _, m := range l.Maps {
 		if !slices.Contains(f.View.Maps(), m) {
 			note := fmt.Sprintf("the map %q is not used: the image is of another build, and does not confirm it", m.Name())
@@ -32,7 +33,7 @@ func (l Loader) OfImage(name string, image *fwimage.Image) *firmware.Firmware {
 	if overrulings := l.Overrulings(); len(overrulings) > 0 {
 		notes := f.Notes
 		f = firmware.OfImage(name, image, slices.Concat(l.Maps, overrulings)...)
-		f.Notes = notes
+		f.Notes, f.Vendor = notes, l.Vendor
 	}
 	var dropped []string
 	for _, d := range slices.Concat(drift, doubts) {
@@ -51,11 +52,8 @@ func (l Loader) OfImage(name string, image *fwimage.Image) *firmware.Firmware {
 // Overrulings returns a map for each of the library's images that contradicts a built-in map. Those images
 // are the vendor's, so the places that they contradict are wrong for their builds.
 func (l Loader) Overrulings() []*fieldmap.Map {
-	if l.Library == nil {
-		return nil
-	}
 	var maps []*fieldmap.Map
-	for _, vendors := range l.Library() {
+	for _, vendors := range l.Vendor.Library() {
 		hasMarks := vendors.Edited() || vendors.WasStale() || len(vendors.TextOnlyKeys()) > 0
 		if m := vendors.Overruling(); m != nil && !hasMarks {
 			maps = append(maps, m)

@@ -38,6 +38,7 @@ type Summary struct {
 	StaleSize bool `json:"stale_size"`
 	// Edited says that fwkit has changed the settings.
 	Edited bool `json:"edited_by_fwkit"`
+	firmware.Origin
 }
 
 // Summarize describes a firmware, and keeps no reference to it.
@@ -60,6 +61,7 @@ func Summarize(f *firmware.Firmware) Summary {
 	if f.Image == nil {
 		return summary
 	}
+	summary.Origin = f.Origin()
 	summary.Sample = f.Image.Info().Sample()
 	if err := f.Image.Damage(); err != nil {
 		summary.Damage = err.Error()

@@ -31,6 +31,8 @@ func (r *Recipe) keys() []key {
 		listKey("unset", &r.Unset),
 		textKey("ini", &r.INI),
 		textKey("wiring_from", &r.WiringFrom),
+		textKey("onto", &r.Onto),
+		textKey("onto_sha256", &r.OntoSHA256),
 		listKey("allow", &r.Allow),
 		listKey("references", &r.References),
 		listKey("maps", &r.Maps),

@@ -1,6 +1,7 @@
 package recipe
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -10,6 +11,7 @@ import (
 	"strings"
 
 	"fwkit/inicfg"
+	"fwkit/internal/keys"
 	"fwkit/internal/source"
 )
 
@@ -21,8 +23,9 @@ const (
 
 // Parse reads the text of the recipe that is at a path from the top of its tree.
 func Parse(name string, text []byte) (*Recipe, error) {
-	if err := checkStart(statements(text)); err != nil {
-		return nil, err
+	if !hasSection(statements(text), buildSection) {
+		return nil, errors.New("it is not a recipe, because it has no [BUILD] section; " +
+			"docs/guides/recipes.md shows how to write one")
 	}
 	document, err := inicfg.Parse(text)
 	if twice, ok := errors.AsType[*inicfg.DuplicateError](err); ok {
@@ -32,7 +35,7 @@ func Parse(name string, text []byte) (*Recipe, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := checkFormat(document); err != nil {
+	if err := cmp.Or(keys.CheckStart(document), checkFormat(document)); err != nil {
 		return nil, err
 	}
 	recipe := &Recipe{Path: name}
@@ -49,22 +52,6 @@ func Parse(name string, text []byte) (*Recipe, error) {
 		return nil, err
 	}
 	return recipe, nil
-}
-
-// checkStart makes sure that there is a [BUILD] line, and no key above it. Such a key would pass for a title.
-func checkStart(lines []string) error {
-	start := slices.Index(lines, "["+buildSection+"]")
-	if start < 0 {
-		return errors.New("it is not a recipe, because it has no [BUILD] section; " +
-			"docs/guides/recipes.md shows how to write one")
-	}
-	for _, key := range new(Recipe).keys() {
-		assignment := strings.ToUpper(key.name) + "="
-		if slices.ContainsFunc(lines[:start], func(line string) bool { return strings.HasPrefix(line, assignment) }) {
-			return fmt.Errorf("%s is above [BUILD]; move it below that line", key.name)
-		}
-	}
-	return nil
 }
 
 // checkFormat comes first, because a later format may have keys that this one does not.
@@ -102,6 +89,7 @@ func (r *Recipe) readLine(setting inicfg.Setting) error {
 
 func (r *Recipe) normalize() {
 	r.SHA256 = strings.ToLower(r.SHA256)
+	r.OntoSHA256 = strings.ToLower(r.OntoSHA256)
 	var allowed []inicfg.Category
 	for _, item := range r.Allow {
 		for word := range strings.FieldsSeq(strings.ToLower(string(item))) {
@@ -120,6 +108,10 @@ func (r *Recipe) checkValues() error {
 		return errors.New("the recipe names no output; add a line such as `output = card.bin` below [BUILD]")
 	case r.SHA256 != "" && (digestErr != nil || len(digest) != sha256.Size):
 		return errors.New("sha256 must have 64 hex digits; delete the line, and `fwkit build` will give the right one")
+	case r.Onto == "" && r.OntoSHA256 != "":
+		return errors.New("onto_sha256 needs a line onto; add that, or delete this one")
+	case r.Onto != "" && r.WiringFrom+r.INI != "":
+		return errors.New("onto goes with neither wiring_from nor ini; delete one of them")
 	case r.RemoveROM && r.ROMFrom != "":
 		return errors.New("remove_rom and rom_from contradict each other; delete one of them")
 	case r.Identity.GUID != nil && r.Identity.GUIDsFromMAC:

@@ -28,26 +28,28 @@ type Recipe struct {
 	BasePSID string
 	// SHA256 is the digest that the base must have. A recipe without one can be read, but Build refuses it.
 	SHA256 string
-	Repair bool
-	Maps   []string
+	// OntoSHA256 is the same for the image that Onto names.
+	OntoSHA256 string
+	Repair     bool
+	Maps       []string
 	build.Request
 	Output string
 }
 
 // DigestError reports a base that is not the one that the recipe pins.
-type DigestError struct{ Base, Want, Have string }
+type DigestError struct{ Base, Key, Want, Have string }
 
 func (e *DigestError) Error() string {
 	return fmt.Sprintf("the base %s has the SHA-256 %s, but the recipe says %s; "+
-		"get the right base, or change the sha256 line if you mean to use this one", e.Base, e.Have, e.Want)
+		"get the right base, or change the %s line if you mean to use this one", e.Base, e.Have, e.Want, e.Key)
 }
 
-// UnpinnedError reports a recipe without a sha256 line. Have is the digest of its base today.
-type UnpinnedError struct{ Have string }
+// UnpinnedError reports a recipe without the line Key. Have is the digest of that base today.
+type UnpinnedError struct{ Key, Have string }
 
 func (e *UnpinnedError) Error() string {
 	return "the recipe does not say which SHA-256 its base must have, so another base would go unnoticed. " +
-		"If the base is the right one, add this line: sha256 = " + e.Have
+		"If the base is the right one, add this line: " + e.Key + " = " + e.Have
 }
 
 // Read reads the recipe at a path from the top of a tree. Like Build, it leaves it to the caller to name the recipe
@@ -65,7 +67,7 @@ func Read(tree fs.FS, name string) (*Recipe, error) {
 // A build is always strict. With a *build.ShortfallError or an *UnpinnedError it returns the result too, which
 // may be shown but not written.
 func (r *Recipe) Build(tree fs.FS, loader source.Loader) (*build.Result, error) {
-	confined := source.Loader{Files: r.folder(tree), Stock: loader.Stock, Library: loader.Library}
+	confined := source.Loader{Files: r.folder(tree), Stock: loader.Stock, Vendor: loader.Vendor}
 	maps, err := confined.LoadMaps(r.Maps)
 	if err != nil {
 		return nil, err
@@ -82,6 +84,9 @@ func (r *Recipe) Build(tree fs.FS, loader source.Loader) (*build.Result, error) 
 	if err != nil {
 		return nil, err
 	}
+	if have := ontoSHA256(spec); r.OntoSHA256 != "" && have != r.OntoSHA256 {
+		return nil, &DigestError{Base: r.Onto, Key: "onto_sha256", Want: r.OntoSHA256, Have: have}
+	}
 	result, err := build.Apply(base, spec)
 	if err != nil {
 		return nil, err
@@ -90,9 +95,19 @@ func (r *Recipe) Build(tree fs.FS, loader source.Loader) (*build.Result, error) 
 		return result, shortfall
 	}
 	if r.SHA256 == "" {
-		return result, &UnpinnedError{Have: base.SHA256()}
+		return result, &UnpinnedError{Key: "sha256", Have: base.SHA256()}
+	}
+	if r.OntoSHA256 == "" && r.Onto != "" {
+		return result, &UnpinnedError{Key: "onto_sha256", Have: ontoSHA256(spec)}
 	}
 	return result, nil
+}
+
+func ontoSHA256(spec build.Spec) string {
+	if spec.Onto == nil {
+		return ""
+	}
+	return build.Base{Firmware: spec.Onto}.SHA256()
 }
 
 func (r *Recipe) loadBase(loader source.Loader) (build.Base, error) {
@@ -108,7 +123,7 @@ func (r *Recipe) loadBase(loader source.Loader) (build.Base, error) {
 		return build.Base{}, err
 	}
 	if have := base.SHA256(); r.SHA256 != "" && have != r.SHA256 {
-		return build.Base{}, &DigestError{Base: r.Base, Want: r.SHA256, Have: have}
+		return build.Base{}, &DigestError{Base: r.Base, Key: "sha256", Want: r.SHA256, Have: have}
 	}
 	return base, nil
 }
@@ -153,7 +168,7 @@ func (r *Recipe) Inputs(tree fs.FS) []string {
 
 // sources lists the names of all inputs except the patches.
 func (r *Recipe) sources() []string {
-	names := slices.Concat([]string{r.Base, r.INI, r.WiringFrom, r.IdentityFrom, r.ROMFrom}, r.Maps, r.References)
+	names := slices.Concat([]string{r.Base, r.INI, r.WiringFrom, r.Onto, r.IdentityFrom, r.ROMFrom}, r.Maps, r.References)
 	return slices.DeleteFunc(names, func(name string) bool { return name == "" })
 }
 

@@ -108,7 +108,7 @@ func TestMistakesAreNamed(t *testing.T) {
 		header + "base = a.bin\noutput = out/":          "names a folder",
 		sound + "patch = vpi":                           "line 5: a recipe has no key patch",
 		sound + "patches = vpi\npatches = ib":           "keep one line",
-		"patches = vpi\n" + sound:                       "patches is above [BUILD]",
+		"patches = vpi\n" + sound:                       "patches is above the first",
 		sound + "sha256 = abc":                          "64 hex digits",
 		sound + "sha256 =":                              "has no value",
 		sound + "allow = serdes":                        "choose from wiring",

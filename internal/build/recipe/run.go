@@ -5,13 +5,15 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path"
 	"path/filepath"
 	"strings"
-	"syscall"
 
+	"fwkit/inicfg"
 	"fwkit/internal/build"
 	"fwkit/internal/compare"
+	"fwkit/internal/safefile"
 	"fwkit/internal/source"
 )
 
@@ -55,6 +57,29 @@ type Run struct {
 	// neighbours has the recipes in the folders that are in searched.
 	neighbours Claims
 	searched   map[string]bool
+}
+
+// FilesIn puts the recipes in each folder in the place of that folder. Patches and other files are left out.
+func FilesIn(operands []string) ([]string, error) {
+	var files []string
+	for _, operand := range operands {
+		entries, err := os.ReadDir(operand)
+		if err != nil {
+			files = append(files, operand)
+			continue
+		}
+		before := len(files)
+		for _, entry := range entries {
+			file := filepath.Join(operand, entry.Name())
+			if text, err := safefile.Read(file, inicfg.MaxSize); err == nil && Is(text) {
+				files = append(files, file)
+			}
+		}
+		if len(files) == before {
+			return nil, fmt.Errorf("%s is a folder with no recipe in it; name a recipe, or its folder", operand)
+		}
+	}
+	return files, nil
 }
 
 // Build builds one recipe, and writes or checks its output.
@@ -111,11 +136,8 @@ func (run *Run) build(outcome *Outcome) error {
 
 // explainUnread adds the next step to what the system says about a recipe file.
 func explainUnread(err error) error {
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
+	if errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("%w; check the name and the folder", err)
-	case errors.Is(err, syscall.EISDIR):
-		return errors.New("it is a folder; name the recipe files in it")
 	}
 	return err
 }

@@ -21,10 +21,21 @@ func (r *Recipe) Format() []byte {
 	fmt.Fprintf(&text, "[%s]\n%s = %s\n", buildSection, formatKey, formatVersion)
 	for _, key := range r.keys() {
 		if value, isSet := key.write(); isSet {
-			fmt.Fprintln(&text, strings.TrimSpace(key.name+" = "+value))
+			fmt.Fprintln(&text, strings.TrimSpace(key.name+" = "+quoted(value)))
 		}
 	}
 	return text.Bytes()
+}
+
+// quoted keeps a value from being read as a comment, or from losing its spaces.
+func quoted(value string) string {
+	switch {
+	case !strings.ContainsAny(value, `;#"'`) && value == strings.Join(strings.Fields(value), " "):
+		return value
+	case strings.Contains(value, `"`):
+		return "'" + value + "'"
+	}
+	return `"` + value + `"`
 }
 
 // TextFor returns the text of a recipe for an image that was just made, to be saved as file. The paths in r start
@@ -38,7 +49,7 @@ func (r Recipe) TextFor(file string, made *build.Result, loader source.Loader) (
 		return nil, err
 	}
 	defer repository.Close()
-	r.SHA256 = made.Base.SHA256()
+	r.SHA256, r.OntoSHA256 = made.Base.SHA256(), ontoSHA256(made.Spec)
 	if err := r.checkWritable(); err != nil {
 		return nil, err
 	}
@@ -63,7 +74,7 @@ func (r Recipe) TextFor(file string, made *build.Result, loader source.Loader) (
 	return text, nil
 }
 
-// checkWritable refuses a value that would be read back as a comment or as several items.
+// checkWritable refuses a value that would be read back as several lines or items.
 func (r *Recipe) checkWritable() error {
 	if slices.Contains(slices.Concat(r.sources(), r.Patches), source.Stdin) {
 		return errors.New("a recipe cannot read standard input; save it as a file, and give that")
@@ -75,8 +86,8 @@ func (r *Recipe) checkWritable() error {
 		}
 	}
 	for _, key := range r.keys() {
-		if value, _ := key.write(); strings.ContainsAny(value, ";#\r\n") {
-			return fmt.Errorf("%q has a ;, a # or a line end, which would end the value in a recipe; "+
+		if value, _ := key.write(); strings.ContainsAny(value, "\r\n") {
+			return fmt.Errorf("%q has a line end, which would end the value in a recipe; "+
 				"rename the file, or change the value", value)
 		}
 	}
@@ -94,7 +105,7 @@ func (r *Recipe) startPathsFrom(dir string) error {
 			paths = append(paths, &r.Patches[i])
 		}
 	}
-	inputs := []*string{&r.Base, &r.INI, &r.WiringFrom, &r.IdentityFrom, &r.ROMFrom}
+	inputs := []*string{&r.Base, &r.INI, &r.WiringFrom, &r.Onto, &r.IdentityFrom, &r.ROMFrom}
 	for _, list := range [][]string{r.Maps, r.References} {
 		for i := range list {
 			inputs = append(inputs, &list[i])

@@ -46,6 +46,7 @@ type Plan struct {
 	Device string `json:"device"`
 	Image  string `json:"image"`
 	PSID   string `json:"psid"`
+	firmware.Origin
 	Backup string `json:"backup,omitempty"`
 	// Diff goes from the card to what it will hold. It is nil for an unreadable card.
 	Diff *compare.Report `json:"diff,omitempty"`
@@ -93,7 +94,7 @@ func PlanImage(ctx context.Context, c *card.Session, request Request) (*Plan, er
 	notes = append(notes, request.Notes...)
 	p := &Plan{
 		Device: c.Device, Image: request.Image.Name, PSID: request.Image.PSID(), Identity: id,
-		Card: c, Target: request.Image, backTo: request.backTo,
+		Origin: request.Image.Origin(), Card: c, Target: request.Image, backTo: request.backTo,
 	}
 	burn := gate.Burn{
 		Card: stateFor(c, id), Image: request.Image,

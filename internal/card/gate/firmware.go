@@ -56,11 +56,19 @@ func (c checker) checkVersion() {
 	}
 }
 
-// checkCode relies on the vendor building one code for one PSID and version. The card and its
-// oldest backup can both show what that code is, and the image needs to match only one of them.
+// checkCode relies on the vendor building one code for one PSID and version. The library and our digests
+// show best what that code is, and else the card and its oldest backup do.
 func (c checker) checkCode() {
 	const compareIt = "Compare the image with the vendor's download, using `fwkit diff`."
-	if known := c.withOtherCode(firmware.SameLabel); known != nil {
+	origin := c.image.Origin()
+	cardHasIt := c.card.Firmware != nil && firmware.SameCode(c.card.Firmware, c.image)
+	if origin.Code == firmware.VendorsCode {
+		return
+	}
+	if origin.Code == firmware.OtherCode && !cardHasIt {
+		c.refuse(Code, fmt.Sprintf("the image's code is not that of the vendor's %s", c.image.Version()),
+			"The card may not boot it.", compareIt)
+	} else if known := c.withOtherCode(firmware.SameLabel); known != nil {
 		message := fmt.Sprintf("the image's code differs from that of the card's own %s for %s",
 			known.Version(), known.PSID())
 		c.refuse(Code, message, "One of the two is not what the vendor built, and the card may not boot it.", compareIt)

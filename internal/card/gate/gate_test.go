@@ -185,3 +185,16 @@ func TestFindingsKeepTheirJSONFields(t *testing.T) {
 		t.Error(got)
 	}
 }
+
+func TestCodeIsHeldAgainstTheLibrary(t *testing.T) {
+	vendors := firmware.OfImage("library", newer(stock()).Image())
+	cut := newer(stock())
+	cut.Code = [][]byte{[]byte("less")}
+	for _, image := range []spec{newer(stock()), cut} {
+		burn := burnOf(stock(), image)
+		burn.Image.Vendor.Images = func() []*firmware.Firmware { return []*firmware.Firmware{vendors} }
+		if isRefused := slices.Contains(Check(burn).Blocking(), Code); isRefused == firmware.SameCode(vendors, burn.Image) {
+			t.Errorf("refused: %t", isRefused)
+		}
+	}
+}

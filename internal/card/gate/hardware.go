@@ -28,9 +28,6 @@ func (c checker) checkSoundness() {
 	} else if c.image.Image.Has(fwimage.BadImageCRC) {
 		c.note("The backup's full-image CRC is wrong, as it was on the card. The burn corrects it.")
 	}
-	if len(c.image.Image.Tables()) == 0 {
-		c.refuse(Damaged, "the image has no compiled settings", "The card would not boot it.", "Download the image again.")
-	}
 	if c.image.Image.Info().Sample() {
 		c.refuse(Sample, "the image is a sample, with no firmware code", "The card would not boot it.")
 	}

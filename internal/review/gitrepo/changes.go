@@ -130,7 +130,7 @@ func isWorthSearchingForRenames(changes []Change) bool {
 // diff runs `git diff` so that no setting, in the repository or the user's own, hides a file.
 func (r *Repo) diff(args ...string) ([]string, error) {
 	plain := []string{
-		"diff", "-z", "--no-ext-diff", "--no-textconv", "--no-color", "--no-relative", "--ignore-submodules=none",
+		"diff", "-z", "--no-ext-diff", "--no-textconv", "--no-color", "--ignore-submodules=none",
 	}
 	output, err := r.git(slices.Concat(plain, args)...)
 	return splitAtNULs(output), err

@@ -5,7 +5,7 @@
 package gitrepo
 
 import (
-	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"os/exec"
@@ -14,12 +14,15 @@ import (
 	"strings"
 )
 
+// safeDirectory is the setting that git advises when a repository belongs to another user, as in a container.
+const safeDirectory = "safe.directory"
+
 // Repo is a git repository with a work tree.
 type Repo struct {
 	// dir is where the user is, and top is the root of the work tree.
 	dir, top string
-	// gitDir is the .git folder that all work trees share.
-	gitDir string
+	// lfsDir is where Git LFS keeps its files.
+	lfsDir string
 	// sizes and contents are started by the first read.
 	sizes, contents *catFile
 }
@@ -31,6 +34,9 @@ func Open(dir string) (*Repo, error) {
 	}
 	r := &Repo{dir: dir}
 	top, err := r.git("rev-parse", "--show-toplevel")
+	if err != nil && strings.Contains(err.Error(), safeDirectory) {
+		return nil, err
+	}
 	if err != nil {
 		return nil, fmt.Errorf("%w; run this command inside a git work tree", err)
 	}
@@ -42,8 +48,29 @@ func Open(dir string) (*Repo, error) {
 		gitDir = filepath.Join(dir, gitDir)
 	}
 	r.top = top
-	r.gitDir = gitDir
+	storage, _ := r.git("config", "--type=path", "lfs.storage") // git fails if it is not set.
+	r.lfsDir = cmp.Or(storage, "lfs")
+	if !filepath.IsAbs(r.lfsDir) {
+		r.lfsDir = filepath.Join(gitDir, r.lfsDir)
+	}
 	return r, nil
+}
+
+// PathsFromTop returns a function that writes a file's name from the top of the repository around the
+// working folder. Outside a repository, a name stays as it is.
+func PathsFromTop() func(name string) string {
+	r := &Repo{dir: "."}
+	top, topErr := r.git("rev-parse", "--show-toplevel")
+	prefix, _ := r.git("rev-parse", "--show-prefix")
+	return func(name string) string {
+		if topErr != nil || !filepath.IsAbs(name) {
+			return filepath.Join(prefix, name)
+		}
+		if inside, err := filepath.Rel(top, name); err == nil && filepath.IsLocal(inside) {
+			return inside
+		}
+		return name
+	}
 }
 
 // Close ends the git processes that reading started.
@@ -56,6 +83,7 @@ func (r *Repo) Close() {
 func (r *Repo) command(args ...string) *exec.Cmd {
 	options := []string{
 		"-C", r.dir,
+		"-c", "diff.relative=false",
 		"-c", "core.deltaBaseCacheLimit=16m",
 		"-c", "core.packedGitWindowSize=8m",
 		"-c", "core.packedGitLimit=32m",
@@ -71,8 +99,11 @@ func (r *Repo) git(args ...string) (string, error) {
 func outputOf(name string, command *exec.Cmd) (string, error) {
 	output, err := command.Output()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		firstLine, _, _ := bytes.Cut(exit.Stderr, []byte("\n"))
-		return "", fmt.Errorf("git %s: %s", name, bytes.TrimPrefix(firstLine, []byte("fatal: ")))
+		message, advice, _ := strings.Cut(strings.TrimPrefix(string(exit.Stderr), "fatal: "), "\n")
+		if strings.Contains(advice, safeDirectory) {
+			message += ". " + strings.Join(strings.Fields(advice), " ")
+		}
+		return "", fmt.Errorf("git %s: %s", name, message)
 	}
 	return strings.TrimSuffix(string(output), "\n"), err
 }

@@ -28,7 +28,7 @@ func (r *Repo) findLFS(pointer []byte) (path, id string) {
 		return "", ""
 	}
 	id = string(match[1])
-	return filepath.Join(r.gitDir, "lfs", "objects", id[:2], id[2:4], id), id
+	return filepath.Join(r.lfsDir, "objects", id[:2], id[2:4], id), id
 }
 
 func (r *Repo) readLFS(pointer []byte, limit int64) ([]byte, error) {

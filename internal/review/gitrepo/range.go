@@ -103,7 +103,10 @@ func (r *Repo) resolve(span Range) (ends, error) {
 func (r *Repo) emptyTree() (string, error) { return r.git("hash-object", "-t", "tree", "--stdin") }
 
 func (r *Repo) commit(name string) (string, error) {
-	id, err := r.git("rev-parse", "--verify", "--quiet", "--end-of-options", name+"^{commit}")
+	if strings.HasPrefix(name, "-") { // git would take it for an option.
+		return "", fmt.Errorf("%s is not the name of a commit; check the name", name)
+	}
+	id, err := r.git("rev-parse", "--verify", "--quiet", name+"^{commit}")
 	if err != nil || strings.HasPrefix(id, "^") {
 		nextStep := r.adviceUnlessShallow("check the name, or fetch it")
 		return "", fmt.Errorf("%s is not a commit in this repository; %s", name, nextStep)

@@ -22,7 +22,7 @@ const buildFormat = "1"
 // Build says how to run the code of one firmware release. The files in builds/ explain each field.
 type Build struct {
 	Name   string
-	digest string
+	Digest string
 
 	boot, links, ports, queues processor
 	unusedCode                 []uint32
@@ -63,7 +63,7 @@ var Builds = sync.OnceValue(func() []*Build {
 // BuildOf returns the build that has exactly the code of an image, or nil.
 func BuildOf(image *fwimage.Image) *Build {
 	for _, build := range Builds() {
-		if build.digest == image.CodeDigest() {
+		if build.Digest == image.CodeDigest() {
 			return build
 		}
 	}
@@ -102,7 +102,7 @@ func parseBuild(text []byte) (*Build, error) {
 	r := buildReader{file: file}
 	build := &Build{
 		Name:             top.Key("name").String(),
-		digest:           top.Key("digest").String(),
+		Digest:           top.Key("digest").String(),
 		boot:             r.processor("boot"),
 		links:            r.processor("links"),
 		ports:            r.processor("ports"),

@@ -99,3 +99,6 @@ func (s Spec) Image() *fwimage.Image {
 
 // SampleHardwareID is the id by which fwimage knows a sample. No chip has it.
 const SampleHardwareID = 0xfffe
+
+// IsMadeUp reports an image that a Spec has built. A real boot block is far longer than its one.
+func IsMadeUp(image *fwimage.Image) bool { return len(image.Sections()[0].Payload) < 64 }

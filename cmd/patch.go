@@ -140,6 +140,7 @@ func (a *app) patch(args []string, o patchOptions) error {
 	if err != nil {
 		return err
 	}
+	result.Spec.Flags = append(result.Spec.Flags, o.fileFlags(a.mapFiles)...)
 	o.output, err = o.outputFor(result)
 	if err != nil {
 		return err
@@ -154,6 +155,24 @@ func (a *app) patch(args []string, o patchOptions) error {
 		}
 	}
 	return a.reportPatch(result, o, write)
+}
+
+// fileFlags repeats what the user has said about files, for a command that is suggested in place of this one.
+func (o patchOptions) fileFlags(maps []string) []string {
+	var flags []string
+	for _, name := range maps {
+		flags = append(flags, "--map", name)
+	}
+	if o.repair {
+		flags = append(flags, "--repair")
+	}
+	if o.output != "" {
+		flags = append(flags, "-o", o.output)
+	}
+	if o.recipe != "" {
+		flags = append(flags, "--save-recipe", o.recipe)
+	}
+	return flags
 }
 
 func (a *app) loadBase(args []string, o patchOptions) (build.Base, error) {

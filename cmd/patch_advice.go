@@ -27,7 +27,10 @@ func (o patchOptions) nextSteps(result *build.Result) []finding.Step {
 	const text = "Burn the image, and then switch the machine off and on. fwkit first backs up the card, checks " +
 		"the image against it, and asks you."
 	burn := o.card.target().OrAnyDevice().Suggest(text, "flash", o.output)
-	if result.Spec.Onto != nil && result.Base.Image != nil {
+	if result.Spec.RemoveROM {
+		burn.Command.Args = append(burn.Command.Args, "--remove-rom") // It tells the gate that this is wanted.
+	}
+	if result.Spec.Onto != nil {
 		if checks := gate.Preview(result.Base.Firmware, nil, result.Firmware(o.output)); len(checks) > 0 {
 			burn.Command.Args = append(burn.Command.Args, "--allow", strings.Join(prose.Words(checks), ","))
 		}

@@ -3,6 +3,7 @@ package cmd
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"fwkit/fwimage"
 	"fwkit/internal/build"
@@ -11,6 +12,7 @@ import (
 	"fwkit/internal/fieldmap"
 	"fwkit/internal/finding"
 	"fwkit/internal/identity"
+	"fwkit/internal/offer"
 	"fwkit/internal/render"
 	"fwkit/profiles"
 )
@@ -124,6 +126,11 @@ func (a *app) refuseWiring(refusal *profiles.WiringError, o patchOptions) error 
 		return err
 	}
 	a.warnAll(refusal.Warnings)
+	isBoardType := func(obstacle fieldmap.Obstacle) bool { return obstacle.Key == offer.BoardKey(1) }
+	if slices.ContainsFunc(refusal.Obstacles, isBoardType) && o.request.Onto != "" {
+		return fmt.Errorf("nothing was written: %w. The two boards are of different types, so no command gets there. "+
+			"Give --onto the firmware of a board with the same kind of ports", refusal)
+	}
 	if refusal.ValuesUnknown {
 		return fmt.Errorf("nothing was written: %w. Use the original image of the board that the wiring comes from", refusal)
 	}

@@ -13,7 +13,7 @@ import (
 func TestPatchReadsACard(t *testing.T) {
 	onBothReleases(t, func(t *testing.T, release chip.Release) {
 		r := stockRig(t, release)
-		r.says(r.run(2, "patch", "--profile", "56gbe"), "Wrote MT_1090111019.56gbe.bin", "sudo fwkit flash -d ")
+		r.says(r.run(0, "patch", "--profile", "56gbe"), "Wrote MT_1090111019.56gbe.bin", "sudo fwkit flash -d ")
 		r.mustHold(onCard(boardSpec("mcx354a-fcc")))
 		r.says(r.run(2, "patch", "--profile", "56gbe", "update.bin"), "one name too many")
 	})
@@ -25,5 +25,5 @@ func TestTextOnlyAdviceIsAboutThePatch(t *testing.T) {
 	unknownPlaces.Code = testimage.Default().Code
 	r := newRig(t, chip.Debian12, unknownPlaces.Build())
 	_, advice, _ := strings.Cut(r.run(2, "patch", "--profile", "56gbe"), "the card will not act on")
-	r.says(advice, "56GbE", "!InfiniBand", "!wiring")
+	r.says(advice, "--profile 56gbe", "!InfiniBand", "!wiring")
 }

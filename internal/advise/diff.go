@@ -1,6 +1,8 @@
 package advise
 
 import (
+	"fwkit/inicfg"
+	"fwkit/internal/build"
 	"fwkit/internal/compare"
 	"fwkit/internal/finding"
 	"fwkit/internal/firmware"
@@ -24,10 +26,18 @@ func AfterDiff(r *compare.Report, a Subject, b *firmware.Firmware) []finding.Ste
 		return one(finding.Target{}.Suggest("To learn what a key does:", "explain", key))
 	case r.Images == nil:
 		return nil
-	case r.SameBoard == offer.No && !r.Board.PortsDiffer():
+	case r.SameBoard == offer.No && a.canMoveOnto(b):
 		return one(
 			a.suggest("For an image with B's firmware and A's own wiring:", "patch", a.ontoFlags(OfFile(b).File, b)...),
 		)
+	case r.SameBoard == offer.No, r.B.Sample:
+		return one(a.suggest("To see what A's board can become:", "plan"))
 	}
 	return one(a.onCard().Suggest("To see what the gate says of B for your card:", "flash", "--dry-run", OfFile(b).File))
+}
+
+func (c Subject) canMoveOnto(newer *firmware.Firmware) bool {
+	spec := build.Spec{Onto: newer, Allow: []inicfg.Category{inicfg.Clock}, Maps: newer.Maps}
+	_, err := build.Apply(build.Base{Firmware: c.Firmware}, spec)
+	return err == nil && newer.Version().Compare(c.Version) >= 0
 }

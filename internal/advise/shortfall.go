@@ -89,6 +89,15 @@ func (c Subject) insteadOf(result *build.Result, goal offer.Goal) finding.Step {
 		return c.suggest(text, "patch", slices.Concat(result.Spec.Flags, more)...)
 	}
 	isTextOnly := result.Count(profiles.TextOnly) > 0
+	if onto := result.Spec.Onto; onto != nil && isTextOnly {
+		return finding.Say(
+			fmt.Sprintf(
+				noWay+"Those keys have no known place in %s, whose origin is %s.",
+				onto.Name,
+				onto.Origin().OriginPhrase(),
+			),
+		)
+	}
 	if c.hasSFPPorts() && goal != offer.SRIOV && goal != "" {
 		return finding.Say(noWay + Assess(c, goal).Reason)
 	}
@@ -98,9 +107,8 @@ func (c Subject) insteadOf(result *build.Result, goal offer.Goal) finding.Step {
 		}
 	}
 	newer, hasNewer := c.newerFirmware()
-	if hasNewer && isTextOnly && havePlaces(result.TextOnlyKeys()) && result.Spec.Onto == nil &&
-		c.isOlderThan(newer.version) &&
-		goal != offer.SRIOV {
+	if hasNewer && isTextOnly && havePlaces(result.TextOnlyKeys()) &&
+		c.isOlderThan(newer.version) {
 		text := fmt.Sprintf("The places of these keys are known in firmware %s. This moves the board onto that, "+
 			"which has not been tried on a card:", newer.version)
 		return again(text, c.ontoFlags(newer.operand(), newer.content)...)
@@ -161,7 +169,7 @@ func (c Subject) newerFirmware() (choice, bool) {
 // ontoFlags has what `fwkit patch` needs to move the card's board onto a firmware. newer may be nil.
 func (c Subject) ontoFlags(operand string, newer *firmware.Firmware) []string {
 	flags := []string{"--onto", operand}
-	if newer == nil || build.WiringPatch(c.PSID, newer.PSID()) != nil {
+	if newer == nil || build.WiringPatch(c.Firmware, newer) != nil {
 		return flags
 	}
 	isPin := func(d firmware.Difference) bool { return d.Key == offer.VoltagePinKey }

@@ -23,7 +23,7 @@ import (
 
 // Spec says what is to change. A field that is zero changes nothing.
 type Spec struct {
-	// Flags asks for the same settings on a command line. It is for advice only.
+	// Flags asks for the same changes on a command line. It is for advice only.
 	Flags   []string
 	Patches []profiles.Patch
 	Edits   []inicfg.Edit

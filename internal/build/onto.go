@@ -4,9 +4,12 @@ import (
 	"fmt"
 	"slices"
 
+	"fwkit/inicfg"
+	"fwkit/internal/compare"
 	"fwkit/internal/firmware"
 	"fwkit/internal/offer"
 	"fwkit/internal/quirks"
+	"fwkit/internal/source"
 	"fwkit/profiles"
 	"fwkit/psid"
 )
@@ -18,7 +21,7 @@ func applyOnto(board Base, spec Spec) (*Result, error) {
 	}
 	onNewer := spec
 	onNewer.Onto = nil
-	onNewer.wiringPatch = WiringPatch(board.PSID(), spec.Onto.PSID())
+	onNewer.wiringPatch = WiringPatch(board.Firmware, spec.Onto)
 	if onNewer.wiringPatch == nil {
 		onNewer.Wiring = board.Firmware
 	}
@@ -49,18 +52,24 @@ func checkMove(board, newer *firmware.Firmware) error {
 		return fmt.Errorf("it is for the %s, and %s for the %s; give --onto an image for the same chip",
 			own, newer.Name, newer.Chip())
 	}
-	if WiringPatch(board.PSID(), newer.PSID()) != nil {
+	if WiringPatch(board, newer) != nil {
 		return nil
 	}
 	return board.NeedTrueText()
 }
 
-// WiringPatch returns the curated patch that gives one board's firmware the wiring of another, or nil.
-func WiringPatch(boardPSID, firmwarePSID string) *profiles.Patch {
-	board, _ := psid.Lookup(boardPSID)
-	known := quirks.Of(board)
-	if len(known.Trials) == 0 || known.TrialBase != firmwarePSID {
+// WiringPatch returns the curated patch that gives newer the wiring of a board, or nil. It does not stand
+// for a board whose wiring someone has changed.
+func WiringPatch(board, newer *firmware.Firmware) *profiles.Patch {
+	entry, _ := psid.Lookup(board.PSID())
+	known := quirks.Of(entry)
+	if len(known.Trials) == 0 || known.TrialBase != newer.PSID() {
 		return nil
+	}
+	if sold, isBuiltIn := profiles.LookupBoard(entry.PSID); isBuiltIn {
+		if compare.Boards(source.OfBoard(sold), board).KeysOf(inicfg.Wiring, firmware.Changed) != nil {
+			return nil
+		}
 	}
 	patch, _ := profiles.LookupPatch(known.Trials[len(known.Trials)-1]) // It includes the others.
 	return &patch

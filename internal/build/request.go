@@ -48,7 +48,7 @@ func (r Request) Empty() bool {
 	return !changesSettings && !changesIdentity && !r.RemoveROM && r.ROMFrom == ""
 }
 
-// flags writes the changes of settings as `fwkit patch` takes them.
+// flags writes the request as `fwkit patch` takes them.
 func (r Request) flags() []string {
 	var flags []string
 	add := func(flag string, values ...string) {
@@ -63,7 +63,25 @@ func (r Request) flags() []string {
 	add("wiring-from", r.WiringFrom)
 	add("reference", r.References...)
 	add("allow", strings.Join(prose.Words(r.Allow), ","))
+	add("ini", r.INI)
+	add("identity-from", r.IdentityFrom)
+	add("rom-from", r.ROMFrom)
+	flags = slices.Concat(flags, optionalFlag("set-psid", r.PSID), optionalFlag("vsd", r.VSD),
+		optionalFlag("guid", r.Identity.GUID), optionalFlag("mac", r.Identity.MAC))
+	if r.Identity.GUIDsFromMAC {
+		flags = append(flags, "--guids-from-mac")
+	}
+	if r.RemoveROM {
+		flags = append(flags, "--remove-rom")
+	}
 	return flags
+}
+
+func optionalFlag[T string | fwimage.GUID | fwimage.MAC](name string, value *T) []string {
+	if value == nil {
+		return nil
+	}
+	return []string{"--" + name, fmt.Sprint(*value)}
 }
 
 // Resolve loads all that the request names. The Spec gets the loader's maps, and what its library overrules.

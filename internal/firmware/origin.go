@@ -76,7 +76,8 @@ const (
 	OtherCode
 )
 
-func (o Origin) String() string {
+// OriginPhrase words the origin. It is not called String, because the types that embed Origin would inherit that.
+func (o Origin) OriginPhrase() string {
 	text := fmt.Sprintf("%s: %s", o.Maker, o.Reason)
 	if o.Fetch.IsZero() {
 		return text
@@ -135,6 +136,8 @@ func (f *Firmware) maker(stock *Firmware, code CodeVerdict) (Maker, string) {
 		return ByVendor, "it equals the vendor's download, but for GUIDs, MACs and VSD"
 	case code == OtherCode:
 		return Edited, fmt.Sprintf("its code is not that of the vendor's %s", f.Version())
+	case stock != nil && f.Image.ROM() != nil && !bytes.Equal(f.Image.ROM(), stock.Image.ROM()):
+		return Edited, "its boot ROM is not that of the vendor's download"
 	case len(signs) > 0:
 		return Edited, signs[0].Message
 	case isMarked && code == VendorsCode:
@@ -178,7 +181,7 @@ func (f *Firmware) partsBeyond(stock *Firmware) []string {
 	}
 	add(!SameTables(f, stock), "its compiled settings")
 	add(!bytes.Equal(f.Text, stock.Text), "its INI text")
-	add(!bytes.Equal(f.Image.ROM(), stock.Image.ROM()), "its ROM")
+	add(!bytes.Equal(f.Image.ROM(), stock.Image.ROM()), "having no boot ROM")
 	add(!SameHeader(f, stock), "its header words")
 	add(parts == nil, "other bytes")
 	return parts

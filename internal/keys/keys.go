@@ -40,7 +40,7 @@ func CheckValue(key string, value inicfg.Value) error {
 
 // CheckStart refuses a key above the first section of a patch or a recipe. It would pass for a title.
 func CheckStart(document *inicfg.Document) error {
-	assignment := regexp.MustCompile(`^(\w+)\s*=`)
+	assignment := regexp.MustCompile(`^([\w.]+)\s*=`)
 	lines := strings.FieldsFunc(string(document.Text()), func(r rune) bool { return r == '\n' || r == '\r' })
 	for _, line := range lines {
 		line = strings.TrimFunc(line, func(r rune) bool { return !unicode.IsGraphic(r) || unicode.IsSpace(r) })

@@ -97,7 +97,7 @@ func (p *Printer) burnSummary(plan *flash.Plan) {
 	}
 	p.field(summaryLabelWidth, "From", from)
 	p.field(summaryLabelWidth, "To", burnSidePhrase(plan.Target))
-	p.hanging(span{strong, pad("Origin", summaryLabelWidth)}, span{toneOfMaker(plan.Maker), plan.Origin.String()})
+	p.hanging(span{strong, pad("Origin", summaryLabelWidth)}, span{toneOfMaker(plan.Maker), plan.OriginPhrase()})
 	if change := burnPortsPhrase(plan); change != "" {
 		p.field(summaryLabelWidth, "Ports", change)
 	}

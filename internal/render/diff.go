@@ -7,6 +7,7 @@ import (
 
 	"fwkit/internal/compare"
 	"fwkit/internal/finding"
+	"fwkit/internal/firmware"
 	"fwkit/internal/prose"
 	"fwkit/internal/source"
 )
@@ -115,6 +116,9 @@ func reportCaveats(r *compare.Report, a, b string) []string {
 	if keys := slices.Compact(slices.Sorted(slices.Values(slices.Concat(r.A.Repeated, r.B.Repeated)))); len(keys) > 0 {
 		all = append(all, "A text states these keys twice, so only the compiled bits count for them: "+
 			prose.Some(keys, 4)+".")
+	}
+	if r.A.Kind == firmware.BuiltIn && r.A.PSID != r.B.PSID && r.B.Kind == firmware.FromImage {
+		all = append(all, a+" is a built-in board with another PSID, so differences are to be expected.")
 	}
 	if len(r.Marked) > 0 {
 		all = append(all, "The texts agree, but the cards differ, because of text-only keys: "+prose.Some(r.Marked, 4)+".")

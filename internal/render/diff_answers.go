@@ -27,6 +27,8 @@ func answers(r *compare.Report) []answer {
 		all = append(all, answer{"Same code?", codeAnswer(r.Images)})
 	case r.HasForeignCode():
 		all = append(all, answer{"Same code?", span{danger, "No: the image's code is not the vendor's."}})
+	case !r.Whole && r.B.Code == firmware.VendorsCode:
+		all = append(all, answer{"Same code?", span{plain, "A has no code. That of B is the vendor's."}})
 	case !r.Whole:
 		all = append(all, answer{"Same code?", span{caution, "Not compared: one side has settings only."}})
 	}
@@ -44,7 +46,7 @@ func originAnswers(label string, origin firmware.Origin) []answer {
 		return nil
 	}
 	origin.Fetch = finding.Command{}
-	return []answer{{label, span{toneOfMaker(origin.Maker), origin.String() + "."}}}
+	return []answer{{label, span{toneOfMaker(origin.Maker), origin.OriginPhrase() + "."}}}
 }
 
 func chipAnswer(r *compare.Report) span {

@@ -84,7 +84,7 @@ func (p *Printer) infoOfFile(d inspect.Image) {
 	p.infoRow("INI text", textPhrase(d))
 	p.infoRow("Edited", choose(d.Edited && d.Maker != firmware.Patched, "fwkit has changed its settings", ""))
 	p.infoRow("Text-only", prose.Some(d.TextOnly, 20))
-	p.infoRow("Origin", d.Origin.String())
+	p.infoRow("Origin", d.OriginPhrase())
 }
 
 func romPhrase(d inspect.Image) string {
@@ -130,7 +130,7 @@ func (p *Printer) Verdict(r inspect.Report) {
 		p.hanging(span{toneOfSeverity(problem.Severity), lead}, span{plain, problem.Message})
 	}
 	if r.Maker != "" && !r.Sample {
-		p.hanging(span{plain, "  origin  "}, span{toneOfMaker(r.Maker), r.Origin.String()})
+		p.hanging(span{plain, "  origin  "}, span{toneOfMaker(r.Maker), r.OriginPhrase()})
 	}
 }
 

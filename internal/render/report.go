@@ -68,7 +68,7 @@ func (m reportWriter) images(images []evidence.Image) {
 			code(fmt.Sprintf("%.*s", shortDigest, image.Code)),
 			code(fmt.Sprintf("%.*s", shortDigest, image.Build)),
 			cmp.Or(strings.Join(image.Flaws, ", "), "none"),
-			sentence(image.Origin.String()),
+			sentence(image.OriginPhrase()),
 		})
 	}
 	m.wholeTable([]string{"Image", "Board", "PSID", "Firmware", "Code", "Build", "Flaws", "Origin"}, rows)

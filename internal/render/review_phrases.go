@@ -123,6 +123,8 @@ func changePhrase(file review.File) string {
 		return strings.ToUpper(text[:1]) + text[1:] + "."
 	}
 	switch {
+	case file.Maker == firmware.ByVendor:
+		return "It is the vendor's image."
 	case file.Against != "":
 		return "It does not differ from what it is compared with."
 	case file.Kind == review.Patch:

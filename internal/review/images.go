@@ -45,7 +45,7 @@ func (r *reviewer) compareNew(file *File, added *firmware.Firmware) {
 	if added.Image != nil && against.Image == nil {
 		file.NeedsVendorImage = true
 		file.unchecked("Its code, its ROM and the bits with no known place are not compared.")
-		if fetch := file.Origin.Fetch; !fetch.IsZero() {
+		if fetch := file.Fetch; !fetch.IsZero() {
 			file.Missing = fetch.Args
 		}
 	}

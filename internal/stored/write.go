@@ -65,7 +65,8 @@ func (s Settings) nextCopy(records Records) ([]byte, error) {
 func (s Settings) StepsTo(records Records, sectorSize int) ([]Step, error) {
 	steps, err := s.stepsToNextCopy(records, sectorSize)
 	// An empty list is better than an erased area, because it goes on showing the format.
-	if records.Empty() && (err != nil || !s.ShowsFormat()) {
+	canKeepList := err == nil && s.ShowsFormat()
+	if records.Empty() && !canKeepList {
 		return s.stepsToErased(sectorSize), nil
 	}
 	return steps, err

@@ -36,6 +36,7 @@ func (a *app) applyChanges(base build.Base, request build.Request) (result *buil
 	if err != nil {
 		return nil, nil, withNextStep(err, asFlag)
 	}
+	spec.FindsReferences = true
 	a.noteSetAside(spec.ReferencesFor(base))
 	result, err = build.Apply(base, spec)
 	return result, inputs, withNextStep(err, asFlag)

@@ -181,7 +181,7 @@ func allowedExitCodes(line, output string) []int {
 		return []int{number(stated[1])}
 	case mayFindProblems.MatchString(line):
 		return []int{0, 1}
-	case strings.Contains(line, "fwkit simulate ") && strings.Contains(output, "it runs only"):
+	case strings.Contains(line, "fwkit simulate ") && strings.Contains(output, "cannot run this firmware build"):
 		return []int{2} // These images have no code. simulate_test.go uses the real one.
 	}
 	return []int{0}

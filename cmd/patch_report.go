@@ -23,6 +23,7 @@ type builtImage struct {
 	BaseSHA256 string `json:"base_sha256"`
 	Sample     bool   `json:"sample"`
 	*profiles.Result
+	AddedReferences   []string              `json:"added_references"`
 	SetAside          []references.SetAside `json:"set_aside"`
 	ReferenceWarnings []string              `json:"reference_warnings"`
 	Edits             []compare.Fact        `json:"edits"`
@@ -36,6 +37,7 @@ func describeBuilt(result *build.Result) *builtImage {
 		BaseSHA256:        result.Base.SHA256(),
 		Sample:            isSample(result),
 		Result:            result.Result,
+		AddedReferences:   append([]string{}, result.AddedReferences...),
 		SetAside:          usable.Rejected(),
 		ReferenceWarnings: usable.Warnings(),
 		Edits:             result.Edits,

@@ -3,6 +3,8 @@ package cmd
 import (
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -20,12 +22,14 @@ func (a *app) simulateCommand() *cobra.Command {
 		Use:   "simulate IMAGE",
 		Short: "Ask an image's own code what the card will offer",
 		Long: `Boot an image in a model of the card, and show what its code tells the driver:
-the ports, their protocols and speeds, the module power, the lane wiring and the
-GUIDs. It is a model, and it cannot show that a link comes up.
+the ports, their protocols and speeds, the module power, the lane wiring, the
+GUIDs, SR-IOV and the BAR sizes. It is a model, and it cannot show that a link
+comes up.
 
-The model runs only builds that it knows; any other build exits 2. If the
-firmware stops, or the model cannot answer, the exit code is 1. The settings
-that are stored on the card of -d, or in a raw dump, count too.
+In a build that it does not list, such as the plain chip's or an OEM's, the
+model looks for the routines that it needs. If some are missing, it names them
+and exits 2. If the firmware stops, or the model cannot answer, the exit code is
+1. The settings that are stored on the card of -d, or in a raw dump, count too.
 
 Guide: docs/model.md`,
 		Example: `  fwkit simulate stock.bin
@@ -82,15 +86,14 @@ func (a *app) simulate(image *firmware.Firmware, records stored.Records) error {
 		return a.reportNoAnswer(image, silence)
 	}
 	if !offered.ModelRuns() {
-		return fmt.Errorf("%s: %w. %s. `fwkit info` shows what the image's settings say it offers",
-			image.Name, offered.Silence, otherBuildSentence(image))
+		return cannotRun(image, offered.Silence)
 	}
 	answer := offered.Model
 	if err := report(a, answer, func() { a.out.Simulation(image.Name, answer, records) }); err != nil {
 		return err
 	}
 	if a.format == formatJSON {
-		a.errOut.Note(render.ModelCaveat)
+		a.errOut.Note(strings.Join(slices.Insert(answer.Caveats(), 0, render.ModelCaveat), " "))
 	}
 	if damage := image.Image.Damage(); damage != nil {
 		a.errOut.Warning(fmt.Sprintf("%s: %v. Do not burn it; `fwkit verify` lists its problems", image.Name, damage))
@@ -98,12 +101,14 @@ func (a *app) simulate(image *firmware.Firmware, records stored.Records) error {
 	return nil
 }
 
-func otherBuildSentence(image *firmware.Firmware) string {
+func cannotRun(image *firmware.Firmware, cause error) error {
+	const instead = "`fwkit info` shows what the image's settings say it offers"
 	info := image.Image.Info()
 	if info.Sample() {
-		return "This image is a sample, which has no code"
+		return fmt.Errorf("%s is a sample, which has no code for the model to run. %s", image.Name, instead)
 	}
-	return fmt.Sprintf("This image says that it is %s %s, and its code is different", info.Chip(), info.Version)
+	return fmt.Errorf("%s (%s %s): %w. %s. If it is a vendor's image, please send us the output of `fwkit report`",
+		image.Name, info.Chip(), info.Version, cause, instead)
 }
 
 func (a *app) reportNoAnswer(image *firmware.Firmware, silence *simulate.NoAnswerError) error {
@@ -113,15 +118,15 @@ func (a *app) reportNoAnswer(image *firmware.Firmware, silence *simulate.NoAnswe
 	if err := report(a, result, func() {}); err != nil {
 		return err
 	}
-	advice := noAnswerAdvice(image, silence.Cause)
+	advice := noAnswerAdvice(image, silence)
 	return exitError{code: exitFindings, cause: fmt.Errorf("%s: %w. %s", image.Name, silence, advice)}
 }
 
-func noAnswerAdvice(image *firmware.Firmware, cause simulate.Cause) string {
+func noAnswerAdvice(image *firmware.Firmware, silence *simulate.NoAnswerError) string {
 	switch {
 	case image.Image.Damage() != nil:
 		return "The image is damaged, so do not burn it; `fwkit verify` lists its problems"
-	case cause == simulate.FirmwareStopped:
+	case silence.Listed && silence.Cause == simulate.FirmwareStopped:
 		return "A card would probably do the same, so do not burn this image. " +
 			"`fwkit diff` shows how it differs from the vendor's"
 	}

@@ -59,7 +59,7 @@ func TestReportShowsACardsRealPortsBesideTheModel(t *testing.T) {
 func TestReportShowsTheRealPortsOfAnUnknownBuildToo(t *testing.T) {
 	r := stockRig(t, chip.Debian12)
 	r.unloadRDMADriver()
-	r.says(r.run(0, "report"), "no driver shows it", "does not know this firmware build")
+	r.says(r.run(0, "report"), "no driver shows it", "cannot run this firmware build")
 	r.card.PowerCycle()
 	r.says(r.run(0, "report"), "| **The real card** | `InfiniBand, ACTIVE")
 }

@@ -49,15 +49,17 @@ type Hardware struct {
 	Revision uint8  `json:"revision"`
 }
 
+var hardwareIDs = map[Chip]uint16{ConnectX2: 0x190, ConnectX3: 0x1f5, ConnectX3Pro: 0x1f7}
+
+// HardwareID returns the ID of the chip's Hardware, or 0.
+func (c Chip) HardwareID() uint16 { return hardwareIDs[c] }
+
 // Chip returns the chip with this hardware id.
 func (h Hardware) Chip() Chip {
-	switch h.ID {
-	case 0x190:
-		return ConnectX2
-	case 0x1f5:
-		return ConnectX3
-	case 0x1f7:
-		return ConnectX3Pro
+	for chip, id := range hardwareIDs {
+		if id == h.ID {
+			return chip
+		}
 	}
 	return UnknownChip
 }

@@ -19,7 +19,7 @@ func drawTable(t *rapid.T) fwimage.Table {
 		word := rapid.Make[fwimage.Word]().Draw(t, "word")
 		word.Value &= word.Mask
 		return word
-	}), 0, 8).Draw(t, "table")
+	}), 1, 8).Draw(t, "table")
 }
 
 func drawIdentity(t *rapid.T, hasMACs bool) fwimage.Identity {

@@ -14,6 +14,7 @@ import (
 	"fwkit/inicfg"
 	"fwkit/internal/fieldmap"
 	"fwkit/internal/firmware"
+	"fwkit/internal/proof"
 	public "fwkit/profiles/fieldmap"
 )
 
@@ -68,6 +69,8 @@ type KeyResult struct {
 	// Held says of a compiled key that its field held the value already, so that only
 	// the text has changed.
 	Held bool `json:"already_held,omitempty"`
+	// ConfirmedByCode says of a compiled key that the image's own code, run in a model, has confirmed its place.
+	ConfirmedByCode bool `json:"confirmed_by_code,omitempty"`
 }
 
 // Obstacle is a Key that could not be compiled, with the Reason.
@@ -128,7 +131,12 @@ func (r Request) open(name string, image *fwimage.Image) *firmware.Firmware {
 	for i, m := range r.Maps {
 		maps[i] = (*fieldmap.Map)(m)
 	}
-	return firmware.OfImage(name, image, maps...)
+	opened := firmware.OfImage(name, image, maps...)
+	if len(r.Patches)+len(r.Edits) == 0 && r.Text == nil && r.Wiring == nil && r.WiringImage == nil &&
+		r.WiringPatch == nil {
+		return opened // No place is needed, and the proof takes time.
+	}
+	return proof.Applied(opened)
 }
 
 func checkPatchable(input *firmware.Firmware) error {

@@ -9,6 +9,7 @@ import (
 	"fwkit/internal/fieldmap"
 	"fwkit/internal/firmware"
 	"fwkit/internal/offer"
+	"fwkit/internal/prose"
 )
 
 // job is one Apply under way. input stays as it is, while view advances.
@@ -62,6 +63,7 @@ func (j *job) run() (*Result, error) {
 		return nil, err
 	}
 	j.noteWhatWasDone(units, keys)
+	j.noteProof(keys)
 	result := &Result{Image: output.Image, Config: output.Config, Keys: keys, Unmet: []Unmet{}}
 	if output.Image != nil { // A bare text makes no card, so it keeps and breaks no promise.
 		result.Offer, result.Unmet = j.judgePromises(units, output, offer.Of)
@@ -164,6 +166,7 @@ func (j *job) keyResults(after *inicfg.Document) []KeyResult {
 		seen[e.Section+"."+e.Key] = true
 		key := j.judge(e, after)
 		key.Along = along
+		key.ConfirmedByCode = key.Effect == Compiled && j.view.ConfirmedByCode(key.Key)
 		keys = append(keys, key)
 	}
 	for _, wish := range j.wishes {
@@ -182,6 +185,7 @@ func (j *job) judge(e inicfg.Edit, after *inicfg.Document) KeyResult {
 	heldNow, _ := j.view.Read(e.Key)
 	key := KeyResult{Section: e.Section, Key: e.Key, Effect: Compiled, Old: old.Value, New: now.Value}
 
+	sameBits := heldBefore == heldNow && j.input.View.Holds(e.Key, e.Value) == j.view.Holds(e.Key, e.Value)
 	reason := j.reasons[e.Key]
 	isUnknown := j.input.Image != nil && j.input.Setting(e.Key).From == firmware.Unknown
 	sameText := j.lacksText() || (wasStated == isStated && old.Value == now.Value && !j.input.Config.TextOnly(e.Key))
@@ -190,14 +194,22 @@ func (j *job) judge(e inicfg.Edit, after *inicfg.Document) KeyResult {
 		key.Effect, key.Reason = TextOnly, reason
 	case reason != "" && located && !e.Unset && !j.view.Holds(e.Key, e.Value):
 		key.Effect, key.Reason = TextOnly, reason
-	case sameText && heldBefore == heldNow && isUnknown:
+	case sameText && sameBits && isUnknown:
 		key.Effect, key.Reason = TextOnly, "the text says so already, but another tool may have edited that text alone"
-	case sameText && heldBefore == heldNow:
+	case sameText && sameBits:
 		key.Effect = Unchanged
-	case located && heldBefore == heldNow:
+	case located && sameBits:
 		key.Held = true
 	}
 	return key
+}
+
+func (j *job) noteProof(keys []KeyResult) {
+	confirmed := slices.DeleteFunc(slices.Clone(keys), func(key KeyResult) bool { return !key.ConfirmedByCode })
+	if len(confirmed) > 0 {
+		j.note("This image's own code confirmed the places of %s: in a model, it acts on them as the build does "+
+			"that fwkit's map was made for.", prose.Plural(len(confirmed), "key"))
+	}
 }
 
 func (j *job) warnOfDoctoring() {

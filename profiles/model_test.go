@@ -24,13 +24,15 @@ func judgeWith(name string, ask func(rules offer.Offer, isInput bool) offer.Offe
 }
 
 func TestNoAnswerIsNeverAPass(t *testing.T) {
-	limit := &simulate.NoAnswerError{Cause: simulate.ModelLimit, Reason: "it ran too long"}
-	stop := &simulate.NoAnswerError{Cause: simulate.FirmwareStopped, Reason: "it gave up"}
+	limit := &simulate.NoAnswerError{Cause: simulate.ModelLimit, Reason: "it ran too long", Listed: true}
+	stop := &simulate.NoAnswerError{Cause: simulate.FirmwareStopped, Reason: "it gave up", Listed: true}
+	inSibling := &simulate.NoAnswerError{Cause: simulate.ModelLimit, Reason: "it ran too long"}
 	for name, c := range map[string]struct {
 		input, output                  error
 		disagreements, unmet, warnings int
 	}{
 		"only the input answers":   {output: limit, disagreements: 1},
+		"so too in a sibling":      {output: inSibling, warnings: 1},
 		"neither can be asked":     {input: limit, output: limit, warnings: 1},
 		"only the new image stops": {input: limit, output: stop, disagreements: 1},
 		"both stop":                {input: stop, output: stop, unmet: 2},

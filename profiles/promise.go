@@ -26,9 +26,11 @@ type Unmet struct {
 type Offer struct {
 	Before offer.Offer `json:"before"`
 	After  offer.Offer `json:"after"`
-	// FromFirmware says that the protocols, InfiniBand speeds and module power are the answers of the images'
+	// FromFirmware says that all but the Ethernet speeds are the answers of the images'
 	// own code, run in a model. Otherwise they come from our rules.
 	FromFirmware bool `json:"from_firmware"`
+	// Caveats say what else there is to know about those answers.
+	Caveats []string `json:"caveats,omitempty"`
 	// Disagreements lists where the firmware does not do what our rules say.
 	Disagreements []string `json:"disagreements"`
 }
@@ -73,6 +75,7 @@ func (j *job) findOffers(units []unit, output *firmware.Firmware, ask offerFunc)
 	}
 	before, after := ask(j.input, stored.Records{}), ask(output, stored.Records{})
 	offers := &Offer{Before: before, After: after, FromFirmware: after.Model != nil, Disagreements: []string{}}
+	offers.Caveats = after.Model.Caveats()
 	for _, text := range before.Disagreements {
 		offers.Disagreements = append(offers.Disagreements, "in the input, "+text)
 	}
@@ -84,7 +87,7 @@ func (j *job) findOffers(units []unit, output *firmware.Firmware, ask offerFunc)
 	case after.Model != nil && before.Model == nil:
 		j.warn("what the input offers is taken from our rules: %v", before.Silence)
 	case after.Model != nil:
-	case after.HasStopped() || before.Model != nil:
+	case after.HasStopped() || (before.Model != nil && after.BlamesImage(true)):
 		offers.Disagreements = append(offers.Disagreements, fmt.Sprintf("the new image gives no answer (%v)", after.Silence))
 	default:
 		j.warn("the firmware could not be asked, so only our rules say what the card will offer: %v", after.Silence)

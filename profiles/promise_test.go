@@ -81,7 +81,7 @@ func TestPromises(t *testing.T) {
 		{board: "hca_header_class_code=0x20700", patch: "56gbe", offers: "InfiniBand (to SDR)", unmet: "allow Ethernet"},
 		{patch: "sriov", offers: "Ethernet", note: "SR-IOV is on in this image already, with 8"},
 		{board: "total_vfs=0", patch: "sriov", offers: "Ethernet"},
-		{board: "sriov_en=false", patch: "sriov", offers: "Ethernet", unmet: "text-only"},
+		{board: "sriov_en=false", patch: "sriov", offers: "Ethernet"},
 	} {
 		result := judge.Must(profiles.Apply(vendorImage("dell-mcx384a", c.board).Image(), patches(c.patch)))
 		unmet := ""

@@ -78,9 +78,9 @@ func TestMissingTextIsNotComparedAsAnEmptyOne(t *testing.T) {
 }
 
 func TestImageWithoutTextNamesTheKeyThatIsInTheWay(t *testing.T) {
-	patch := judge.Must(profiles.ParsePatch("mine", []byte("[HCA]\ndpdp_en = true\nsriov_en = false\n"), nil))
+	patch := judge.Must(profiles.ParsePatch("mine", []byte("[HCA]\ndpdp_en = true\nnum_pfs = 2\n"), nil))
 	_, err := profiles.Apply(withoutText(boardSpec("dell-mcx384a")), profiles.Request{Patches: []profiles.Patch{patch}})
-	if err == nil || !strings.Contains(err.Error(), "sriov_en cannot be compiled") {
+	if err == nil || !strings.Contains(err.Error(), "num_pfs cannot be compiled") {
 		t.Errorf("the error is %v", err)
 	}
 }

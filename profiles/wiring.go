@@ -11,6 +11,7 @@ import (
 	"fwkit/inicfg"
 	"fwkit/internal/fieldmap"
 	"fwkit/internal/firmware"
+	"fwkit/internal/keys"
 	"fwkit/internal/offer"
 )
 
@@ -110,7 +111,7 @@ func (r *rewiring) editFor(key string) (edit inicfg.Edit, needed bool) {
 	switch {
 	case wanted.From != firmware.Default:
 		return edit, !own.Equals(wanted) || own.Contradicted
-	case key == firmware.PortCountKey:
+	case key == keys.PortCountKey:
 		return edit, r.board.PortCount() != r.input.PortCount()
 	case hasDefault:
 		return edit, held != uint64(byDefault)

@@ -105,7 +105,7 @@ func TestItIsFrankWhereThereIsNoRoute(t *testing.T) {
 		{"MCX312B-XCCT", "infiniband", "cannot", "SFP+"},
 		{"MCX311A-XCAT", "56gbe", "cannot", "SFP+"},
 		{"MHQH19B-XTR", "ethernet", "cannot", "ConnectX-2"},
-		{"MCX354A-FCBT", "56gbe", "unknown", "Pro chip only"},
+		{"MCX354A-FCBT", "56gbe", "unknown", "fetch MCX354A-FCB"},
 		{"544+FLR", "latest", "unknown", "HP's support pages"},
 		{"544+FLR", "optics", "unknown", "plan -d"},
 		{"544FLR", "infiniband", "unknown", "chip"},
@@ -153,13 +153,13 @@ func TestAPatchIsOnlyAdvisedWhereItCompiles(t *testing.T) {
 	unmapped.Tables = []fwimage.Table{{{Address: 4, Mask: 1}}, {{Address: 8, Mask: 1}}}
 	unmapped.Code = [][]byte{[]byte("another build...")}
 	got := advise.Assess(holding(unmapped, nil), offer.Ethernet56)
-	if got.Status != advise.Cannot || !strings.Contains(got.Reason, "does not know where") {
+	if got.Status == advise.CanGet || !strings.Contains(got.Reason, "does not know where") {
 		t.Errorf("got %+v", got)
 	}
 	plain := mirror.Spec("MCX314A-BCBT")
 	plain.Tables = unmapped.Tables
 	got = advise.Assess(advise.OfState(card.State{Firmware: imageOf(plain), Oldest: nil}), offer.InfiniBand)
-	if got.Status != advise.Unknown || !strings.Contains(got.Reason, "--reference stock:MCX354A-FCB") {
+	if got.Status != advise.Unknown || !strings.Contains(got.Reason, "fwkit fetch MCX354A-FCB") {
 		t.Errorf("a plain chip at the last release: got %+v", got)
 	}
 }

@@ -3,6 +3,8 @@ package advise
 import (
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
 	"fwkit/fwimage"
 	"fwkit/inicfg"
@@ -10,7 +12,7 @@ import (
 	"fwkit/internal/firmware"
 	"fwkit/internal/library"
 	"fwkit/internal/offer"
-	"fwkit/internal/source"
+	"fwkit/internal/proof"
 	"fwkit/profiles"
 	"fwkit/psid"
 )
@@ -44,7 +46,7 @@ var errNotMapped = errors.New("fwkit does not know where this firmware keeps tho
 // applyPatches makes the image that a burn with these patches would write, just as `fwkit patch` does.
 // It is an error if the card would not get what they promise.
 func applyPatches(image *firmware.Firmware, names []string, allow ...inicfg.Category) (*firmware.Firmware, error) {
-	spec := build.Spec{Allow: allow, Maps: image.Maps}
+	spec := build.Spec{Allow: allow, Maps: image.Maps, FindsReferences: true}
 	for _, name := range names {
 		spec.Patches = append(spec.Patches, curated(name))
 	}
@@ -76,8 +78,8 @@ func (f choice) canPatch(goal offer.Goal) (offer.Answer, string) {
 	case isPro && goal == offer.Ethernet56 && !hasStock && f.is56GbEPlaced():
 		return offer.Yes, ""
 	case !isPro && hasStock:
-		return offer.Unknown, fmt.Sprintf("The patch %s is mapped for the Pro chip only. "+
-			"To see whether it fits this one, run `fwkit fetch %s` and ask again.", name, f.board.Name())
+		return offer.Unknown, fmt.Sprintf("The image's own code can show whether the patch %s fits it. "+
+			"Run `fwkit fetch %s` and ask again.", name, f.board.Name())
 	}
 	return offer.Unknown, fmt.Sprintf("Only the card's own image shows whether the patch %s would work: "+
 		"run `fwkit plan -d DEV`.", name)
@@ -91,22 +93,40 @@ func (f choice) tryPatch(goal offer.Goal) (offer.Answer, string) {
 		return offer.Yes, ""
 	}
 	obstacle := fmt.Sprintf("The patch %s would not work: %v.", name, err)
-	reference, hasReference := vpiReference(f.board.Chip, f.version)
-	if goal == offer.InfiniBand && errors.Is(err, errNotMapped) && hasReference {
-		return offer.Unknown, obstacle + " It may learn that if you give `fwkit patch` --reference " + reference + "."
+	if reference, mayHelp := missingReference(f.content, goal); mayHelp && errors.Is(err, errNotMapped) {
+		return offer.Unknown, fmt.Sprintf("%s One more image may show that: run `fwkit fetch %s` and ask again.",
+			obstacle, reference.Name())
 	}
 	return offer.No, obstacle
 }
 
-// vpiReference names a stock VPI image of the same chip and release, from which the places of the
-// InfiniBand keys can be learnt.
-func vpiReference(chip psid.Chip, version fwimage.Version) (operand string, ok bool) {
+// missingReference names a stock image that is not in the library, and that may show where an image keeps the
+// keys of a goal. The two-port FDR board states those of every goal but SR-IOV.
+func missingReference(image *firmware.Firmware, goal offer.Goal) (board psid.Entry, mayHelp bool) {
+	if goal == offer.SRIOV || image.Image == nil || image.Version() != stockVersion() || isRefuted(image, goal) {
+		return psid.Entry{}, false
+	}
+	isOtherBuild := func(vendors *firmware.Firmware) bool {
+		return vendors.Chip() == image.Chip() && !firmware.SameBuild(vendors, image)
+	}
+	if image.View.OfMappedBuild() || slices.ContainsFunc(image.Vendor.Library(), isOtherBuild) {
+		return psid.Entry{}, false
+	}
 	for _, stock := range library.Stocks() {
-		if stock.Board.Protocol == psid.VPI && stock.Board.Chip == chip && version == stockVersion() {
-			return source.StockPrefix + stock.Board.Name(), true
+		board = stock.Board
+		if board.Chip == psid.Chip(image.Chip()) && board.Ports == 2 && strings.Contains(board.Speed, "56G") {
+			return board, board.PSID != image.PSID() && image.Vendor.ImageOf(board.PSID) == nil
 		}
 	}
-	return "", false
+	return psid.Entry{}, false
+}
+
+// isRefuted reports an image whose own code does not act on the known place of a key of the goal's patch.
+func isRefuted(image *firmware.Firmware, goal offer.Goal) bool {
+	view := proof.Applied(image).View
+	return slices.ContainsFunc(curated(patchFor(goal)).Settings, func(s inicfg.Setting) bool {
+		return view.RefutedByCode(s.Key)
+	})
 }
 
 // is56GbEPlaced reports a Pro's firmware from the releases in which the 56GbE bits were seen in one place.

@@ -11,6 +11,7 @@ import (
 	"fwkit/internal/firmware"
 	"fwkit/internal/library"
 	"fwkit/internal/offer"
+	"fwkit/internal/source"
 	"fwkit/profiles"
 	"fwkit/psid"
 )
@@ -117,12 +118,16 @@ func (c Subject) insteadOf(result *build.Result, goal offer.Goal) finding.Step {
 		return c.referenceHint("those keys")
 	}
 	route := c.safestRoute(c.firmwareChoices(), []offer.Goal{goal})
-	reference, hasReference := vpiReference(c.Board.Chip, c.Version)
+	reference, mayHelp := missingReference(c.Firmware, goal)
 	switch assessment := route.assessments()[0]; {
 	case assessment.Status == CanGet || assessment.Status == CanTry:
 		return route.mainStep()
-	case goal == offer.InfiniBand && isTextOnly && hasReference && !slices.Contains(result.Spec.Flags, reference):
-		return again("A VPI image of the same build can show where the InfiniBand keys go:", "--reference", reference)
+	case isTextOnly && mayHelp && !result.Spec.References.HasBoard(reference.PSID):
+		text := fmt.Sprintf("One more image may show where these keys go. `fwkit fetch %s` downloads it, "+
+			"and so does this command:", reference.Name())
+		return again(text, "--reference", source.StockPrefix+reference.Name())
+	case isTextOnly && isRefuted(c.Firmware, goal):
+		return c.suggest(noWay+"This build keeps those keys elsewhere. Please send us what this command prints:", "report")
 	case isTextOnly:
 		return c.referenceHint(goal.Title())
 	default:

@@ -203,7 +203,7 @@ func (c Subject) whyNotStore(f choice, name stored.Name) string {
 	}
 	mstconfigFails := !c.Release.CanConfigure() || (c.MstconfigErr != nil && !mstflint.TooOldToConfigure(c.Version))
 	isHidden := f.origin == onCard && c.Mstconfig != nil && !c.Mstconfig.Values().Has(name)
-	mayRunInModel := !f.isExact && f.version == stockVersion() || f.isExact && simulate.Knows(f.content.Image)
+	mayRunInModel := !f.isExact && f.version == stockVersion() || f.isExact && simulate.CanCheckStored(f.content.Image)
 	switch {
 	case mstflint.TooOldToConfigure(f.version):
 		return fmt.Sprintf("Stored settings need firmware %s or later.", mstflint.MinConfigurable)

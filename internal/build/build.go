@@ -1,7 +1,7 @@
 // Package build makes a new image from a base image and a list of changes.
 //
 // It works in two steps. LoadBase and Request.Resolve turn names into values, and read only through a
-// source.Loader. Apply then makes the image, and reads and writes nothing.
+// source.Loader. Apply then makes the image. It writes nothing, and reads only the library of the base.
 package build
 
 import (
@@ -40,6 +40,9 @@ type Spec struct {
 	// Maps and References tell where more keys are, beyond the built-in maps.
 	Maps       []*fieldmap.Map
 	References *references.Set
+	// FindsReferences lets the image itself and the library stand in where places are missing. A recipe
+	// leaves it off, so that it gives the same image on every machine.
+	FindsReferences bool
 
 	PSID      *string
 	VSD       *string
@@ -55,6 +58,8 @@ type Result struct {
 	Spec Spec
 	// Edits lists the changes to the PSID, VSD, GUIDs, MACs and ROM.
 	Edits []compare.Fact
+	// AddedReferences names those that Spec.FindsReferences has brought in.
+	AddedReferences []string
 	// maps are all that were used beside the built-in ones.
 	maps        []*fieldmap.Map
 	wiringPatch *profiles.Patch
@@ -62,7 +67,7 @@ type Result struct {
 
 // Apply makes the changes in memory. Its error starts with the base's name.
 func Apply(base Base, spec Spec) (*Result, error) {
-	build := apply
+	build := applyFindingReferences
 	if spec.Onto != nil {
 		build = applyOnto
 	}
@@ -73,7 +78,7 @@ func Apply(base Base, spec Spec) (*Result, error) {
 	return result, nil
 }
 
-func apply(base Base, spec Spec) (*Result, error) {
+func applyAsGiven(base Base, spec Spec) (*Result, error) {
 	if err := spec.checkAgainst(base); err != nil {
 		return nil, err
 	}

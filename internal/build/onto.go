@@ -28,7 +28,7 @@ func applyOnto(board Base, spec Spec) (*Result, error) {
 	if board.Image != nil && spec.Identity.From == nil && !board.Image.Identity().Blank {
 		onNewer.Identity.From = new(board.Image.Identity())
 	}
-	result, err := apply(Base{Firmware: spec.Onto}, onNewer)
+	result, err := applyFindingReferences(Base{Firmware: spec.Onto}, onNewer)
 	if err != nil {
 		return nil, fmt.Errorf("onto %s: %w", spec.Onto.Name, err)
 	}

@@ -10,6 +10,7 @@ import (
 	"fwkit/internal/fieldmap"
 	"fwkit/internal/firmware"
 	"fwkit/internal/offer"
+	"fwkit/internal/proof"
 	"fwkit/internal/source"
 )
 
@@ -54,6 +55,9 @@ type Unstated struct {
 
 // Sources compares two firmwares.
 func Sources(a, b *firmware.Firmware) *Report {
+	if differInSettingsAlone(a, b) {
+		a, b = proof.Applied(a), proof.Applied(b)
+	}
 	r := &Report{
 		A: source.Summarize(a), B: source.Summarize(b), SameChip: offer.Unknown, showsWiring: showsWiring(a, b),
 		Changes: []inicfg.Change{}, Unstated: []Unstated{}, Marked: []string{},
@@ -86,6 +90,11 @@ func Sources(a, b *firmware.Firmware) *Report {
 	driftBesideText := r.Images == nil && len(r.A.Drift)+len(r.B.Drift)+len(r.Unstated) > 0
 	r.Differs = textsDiffer || r.Images.differ() || driftBesideText || r.HasForeignCode()
 	return r
+}
+
+func differInSettingsAlone(a, b *firmware.Firmware) bool {
+	return firmware.BothAreImages(a, b) && !a.View.OfMappedBuild() && firmware.SameBuild(a, b) &&
+		!firmware.SameTables(a, b)
 }
 
 // HasForeignCode reports an image beside a text, whose code is known not to be the vendor's.

@@ -43,14 +43,14 @@ func (r *Report) decidingKeys(differences []firmware.Difference) []inicfg.Change
 // Suspects lists the wiring keys that could keep a port from linking, the likeliest first.
 func (b Board) Suspects() []inicfg.Change {
 	// The first selects the input of the clocks of all ports.
-	likeliest := []string{"ref_clk_to_use", firmware.PortCountKey, "port_swap_en", "_polarity_port", "_serdes"}
+	likeliest := []string{"ref_clk_to_use", keys.PortCountKey, "port_swap_en", "_polarity_port", "_serdes"}
 	rank := func(change inicfg.Change) int {
 		isPart := func(part string) bool { return strings.Contains(change.Key, part) }
 		return slices.IndexFunc(append(likeliest, ""), isPart)
 	}
 	var suspects []inicfg.Change
 	for _, d := range b.Keys {
-		onlyOneStates := d.Key == firmware.PortCountKey && !b.PortsDiffer()
+		onlyOneStates := d.Key == keys.PortCountKey && !b.PortsDiffer()
 		// A card that answers on PCIe shows that those keys are good enough.
 		if d.Category == inicfg.Wiring && !strings.HasPrefix(d.Key, "pcie_") && !onlyOneStates {
 			suspects = append(suspects, d.AsChange())

@@ -16,6 +16,8 @@ type Model struct {
 	NoAnswerA string         `json:"no_answer_a,omitempty"`
 	NoAnswerB string         `json:"no_answer_b,omitempty"`
 	Changes   []AnswerChange `json:"changes"`
+	// Caveats say that the build is not a listed one, and what could not be compared there.
+	Caveats []string `json:"caveats,omitempty"`
 }
 
 // LacksAnswer reports that one side, or both, gave no answer.
@@ -44,6 +46,12 @@ func askModel(a, b *firmware.Firmware) *Model {
 	if !before.ModelRuns() || !after.ModelRuns() {
 		return nil
 	}
+	mayBeModelsFault := func(own, other offer.Offer) bool {
+		return own.Silence != nil && !own.BlamesImage(other.Model != nil)
+	}
+	if mayBeModelsFault(before, after) || mayBeModelsFault(after, before) {
+		return nil
+	}
 	model := &Model{Changes: []AnswerChange{}}
 	if before.Silence != nil {
 		model.NoAnswerA = before.Silence.Error()
@@ -53,6 +61,7 @@ func askModel(a, b *firmware.Firmware) *Model {
 	}
 	if !model.LacksAnswer() {
 		model.Changes = answerChanges(before.Model, after.Model)
+		model.Caveats = after.Model.Caveats()
 	}
 	return model
 }

@@ -51,8 +51,8 @@ func (words changedWords) at(place fieldmap.Place) *WordChange {
 func compareWords(a, b *firmware.Firmware, inText []firmware.Difference) []WordChange {
 	words := differingWords(a.Image.Tables(), b.Image.Tables())
 	if len(words) > 0 {
-		words.explainByFields(a.View)
-		words.explainByFields(b.View)
+		words.explainBy(slices.AppendSeq(a.View.Relinked(b.View), a.View.Fields()))
+		words.explainBy(slices.AppendSeq(b.View.Relinked(a.View), b.View.Fields()))
 		words.explainByVariation(a, b, inText)
 	}
 	changes := make([]WordChange, 0, len(words))
@@ -115,19 +115,19 @@ func eachWord(tables []fwimage.Table, visit func(wordID, fwimage.Word)) {
 	}
 }
 
-// explainByFields gives changed bits to their keys. A map that one image confirms names a word that the
+// explainBy gives changed bits to their keys. A map that one image confirms names a word that the
 // other has with the same mask.
-func (words changedWords) explainByFields(view *fieldmap.View) {
-	for _, field := range words.changedFields(view) {
+func (words changedWords) explainBy(fields []fieldmap.Field) {
+	for _, field := range words.changedFields(fields) {
 		w := words.at(field.Place)
 		w.addKey(field.Key)
 		w.Unexplained &^= field.Bits()
 	}
 }
 
-func (words changedWords) changedFields(view *fieldmap.View) []fieldmap.Field {
+func (words changedWords) changedFields(fields []fieldmap.Field) []fieldmap.Field {
 	var changed []fieldmap.Field
-	for field := range view.Fields() {
+	for _, field := range fields {
 		w := words.at(field.Place)
 		if w != nil && w.OldMask == w.NewMask && (w.Old^w.New)&field.Bits() != 0 {
 			changed = append(changed, field)

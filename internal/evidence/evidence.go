@@ -68,6 +68,7 @@ type Answer struct {
 	Images []int `json:"images"`
 	// NoAnswer says why there are no facts.
 	NoAnswer string            `json:"no_answer,omitempty"`
+	Caveats  []string          `json:"caveats,omitempty"`
 	Card     []simulate.Fact   `json:"card,omitempty"`
 	Ports    [][]simulate.Fact `json:"ports,omitempty"`
 }
@@ -139,14 +140,11 @@ func flawsOf(image *firmware.Firmware) []string {
 }
 
 func answerOf(offered offer.Offer) Answer {
-	if !offered.ModelRuns() {
-		return Answer{NoAnswer: simulate.ErrUnknownBuild.Error()}
-	}
 	if offered.Silence != nil {
 		return Answer{NoAnswer: offered.Silence.Error()}
 	}
 	answer := offered.Model
-	facts := Answer{Card: answer.Facts()}
+	facts := Answer{Caveats: answer.Caveats(), Card: answer.Facts()}
 	for _, port := range answer.Ports {
 		facts.Ports = append(facts.Ports, port.Facts())
 	}

@@ -15,6 +15,7 @@ const (
 	whyOverruled    = "the references contradict the known place"
 	whyDoubted      = "this image contradicts the place that fwkit assumed"
 	whyContradicted = "its word contradicts the text, so it may have moved in this build"
+	whyRefuted      = "this image's own code does not act on the known place, so it may have moved"
 	whyUnconfirmed  = "nothing confirms its place in this build"
 )
 
@@ -67,6 +68,7 @@ func (b *binder) useOwnBuild() {
 			continue
 		}
 		b.defaults = merged(b.defaults, f.defaults)
+		b.proven = merged(b.proven, f.proven)
 		for _, key := range f.overruled {
 			b.droppedKeys[key] = whyOverruled
 		}
@@ -128,7 +130,7 @@ func (b *binder) isDropped(field Field) bool {
 // useFields takes each map's usable fields, except for bits that an earlier map has placed.
 func (b *binder) useFields() {
 	lacking := func(f Field) bool { return b.word(f.Place) == nil }
-	if len(b.fits) == 1 && b.fits[0].known && len(b.droppedKeys) == 0 && b.hasWordsOf(b.fits[0].fields) {
+	if len(b.fits) == 1 && b.fits[0].known && len(b.droppedKeys)+len(b.proven) == 0 && b.hasWordsOf(b.fits[0].fields) {
 		b.fields = b.fits[0].byKey
 		b.remarks = b.fits[0].remarks
 		return
@@ -160,6 +162,8 @@ func (b *binder) useFields() {
 func (b *binder) reasonToDrop(f fit, field Field, confirmed map[wordID]bool) string {
 	learntHere := f.known && field.Evidence == ByValue
 	switch {
+	case b.isRefuted(field.Place):
+		return whyRefuted
 	case b.isDropped(field):
 		return b.droppedKeys[field.Key]
 	case b.droppedWords[field.word()] && !learntHere:
@@ -171,7 +175,7 @@ func (b *binder) reasonToDrop(f fit, field Field, confirmed map[wordID]bool) str
 }
 
 // merged returns the entries of both maps, of which the later win. It changes neither.
-func merged(earlier, later map[string]uint32) map[string]uint32 {
+func merged[K comparable, V uint32 | bool](earlier, later map[K]V) map[K]V {
 	if len(earlier) == 0 {
 		return later
 	}

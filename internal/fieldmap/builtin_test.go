@@ -62,7 +62,8 @@ func TestBuiltinMapHasEveryPublishedRow(t *testing.T) {
 				t.Errorf("%s is %s, not %s", field.Key, field.Evidence, row.evidence)
 			case field.Evidence == fieldmap.Probable && remarks.Note == "":
 				t.Errorf("%s has no doubt", field.Key)
-			case remarks.ReadOnly != (row.write == "no"), (remarks.Twin != "") != (row.write == "with its twin"):
+			case (remarks.ReadOnly || remarks.Chain.Own != 0) != (row.write == "no"), // The bit alone does not do it.
+				(remarks.Twin != "") != (row.write == "with its twin"):
 				t.Errorf("%s has the rule %+v, not %q", field.Key, remarks, row.write)
 			case hasDefault == stated || (hasDefault && byDefault != wantDefault):
 				t.Errorf("%s has the default %#x (%v), and the real image %#x", field.Key, byDefault, hasDefault, wantDefault)
@@ -111,7 +112,7 @@ func TestWriteRules(t *testing.T) {
 	gpio := "gpio_mode0=0xfe gpio_mode1=1 gpio_default_val=1 gpio_pull_up=1 gpio_pull_enable=1 "
 	for assignments, obstacle := range map[string]string{
 		"sriov_en=true":                     "",
-		"sriov_en=false":                    "does not change it: a change also needs",
+		"sriov_en=false":                    "",
 		"ext_phy_board_port1=falcon":        "",
 		"ext_phy_board_port1=HAWK3":         "does not change it",
 		"ext_phy_board_port1=EAGLE":         "does not change it",

@@ -166,6 +166,8 @@ func (d *draft) add(e inicfg.Edit) string {
 	sameText := v.hasText && v.repeated[e.Key] == nil && Wish{Edit: e}.grantedBy(now)
 	located := v.fields[e.Key] != nil
 	switch {
+	case v.chainDisagrees(e.Key):
+		return d.writeFields(e)
 	case sameText && !now.stated && !v.differsFromDefault(e.Key):
 		return ""
 	case sameText && now.stated && !v.Contradicts(e.Key):
@@ -212,7 +214,7 @@ func (d *draft) writeFields(e inicfg.Edit) string {
 		value, isNumber = uint64(byDefault), true
 	}
 	changes := func(f Field) bool { return uint64(v.read(f.Place)) != value }
-	changed := !isNumber || slices.ContainsFunc(v.fields[e.Key], changes)
+	changed := !isNumber || slices.ContainsFunc(v.fields[e.Key], changes) || v.chainDisagrees(e.Key)
 	switch {
 	case changed && remarks != nil && remarks.ReadOnly:
 		return remarks.explain("fwkit reads it but does not change it")
@@ -229,6 +231,9 @@ func (d *draft) writeFields(e inicfg.Edit) string {
 			return "the field's width is not known, and this image does not confirm it"
 		}
 		d.to.set(field.Place, uint32(value))
+	}
+	if l, hasChain := linksOf(v.fields[e.Key], remarks); hasChain && changed && !l.switchIn(d.to, value != 0) {
+		return "it also needs a change in the chain of PCI capabilities, and this image's chain is not the known one"
 	}
 	if changed {
 		d.written = append(d.written, e.Key)

@@ -82,6 +82,9 @@ func (d *draft) moveRun(g *group, run bitRun, changed []string) {
 		reason := fmt.Sprintf("the image differs from the references at %s, which its text does not explain", run.Place)
 		d.block(changed[0], reason)
 	}
+	if p.flip != 0 && d.from.isRefuted(run.Place) {
+		d.block(changed[0], whyRefuted)
+	}
 	d.blockDisagreement(g, changed, p)
 	// The bits are flipped from the original, so that a bit which a field has already
 	// written is not flipped back.

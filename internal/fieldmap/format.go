@@ -42,6 +42,9 @@ func (w *mapWriter) fields(m *Map) {
 	for _, f := range m.fields {
 		options := w.options(m.remarks[f.Key])
 		w.line("field %-36s %s %s%s", f.Key, formatPlace(f.Place), f.Evidence, options)
+		if c := m.remarks[f.Key].clone().Chain; c != (Chain{}) && f.Width == 1 {
+			w.line("chain %-36s %#x %#x %#x %#x %#x", f.Key, c.Base, c.First, c.Own, c.ID, c.After)
+		}
 	}
 	w.line("\n# What a field holds where its key is left out.")
 	for _, key := range slices.Sorted(maps.Keys(m.defaults)) {

@@ -25,6 +25,8 @@ type Map struct {
 	defaults map[string]uint32
 	// overruled lists keys whose place in other maps the references contradict.
 	overruled []string
+	// proven is set in a Proof. It is true for a word that the code confirms, and false for one that it refutes.
+	proven map[wordID]bool
 	variation
 }
 

@@ -15,8 +15,10 @@ import (
 const (
 	signature = "fwkit-map"
 	// The first format has no end mark, so a file that was cut short may pass for whole.
-	firstFormat   = "1"
-	formatVersion = "2"
+	firstFormat = "1"
+	// The second has no chain statement.
+	secondFormat  = "2"
+	formatVersion = "3"
 	// MaxSize is the longest map file that Parse takes, in bytes.
 	MaxSize   = 16 << 20
 	maxFields = 100_000
@@ -97,8 +99,8 @@ func (p *mapParser) readSignature(keyword string, args *arguments) error {
 		return errNoMap
 	}
 	p.version = args.word()
-	if p.version != firstFormat && p.version != formatVersion {
-		return fmt.Errorf("the map has format %.10q, and this fwkit reads %s and %s; upgrade fwkit",
+	if p.version != firstFormat && p.version != secondFormat && p.version != formatVersion {
+		return fmt.Errorf("the map has format %.10q, and this fwkit reads %s to %s; upgrade fwkit",
 			p.version, firstFormat, formatVersion)
 	}
 	return nil
@@ -119,6 +121,8 @@ func (p *mapParser) statement(keyword string, args *arguments) {
 		p.notes[name] = args.rest()
 	case "field":
 		p.readField(args)
+	case "chain":
+		p.readChain(args)
 	case "member":
 		p.readMember(args)
 	case "array":

@@ -71,6 +71,23 @@ func (p *mapParser) readRemark(remarks *Remarks, name, value string, args *argum
 	}
 }
 
+func (p *mapParser) readChain(args *arguments) {
+	key := spelling.Key(args.word())
+	chain := Chain{Base: args.number(), First: args.number(), Own: args.number(), ID: args.number(), After: args.number()}
+	last := len(p.m.fields) - 1
+	switch {
+	case p.version != formatVersion:
+		args.fail("a chain needs format %s; change the number in the map's first line", formatVersion)
+	case last < 0 || p.m.fields[last].Key != key || p.m.fields[last].Width != 1:
+		args.fail("a chain must follow the field line of its key, which has one bit")
+	case max(chain.First, chain.Own, chain.After) > lowBits(12) || min(chain.First, chain.Own, chain.After) == 0:
+		args.fail("the offsets of a chain are 1 to 0xfff")
+	}
+	remarks := p.m.remarks[key].clone()
+	remarks.Chain = chain
+	p.m.remarks[key] = &remarks
+}
+
 func (p *mapParser) readMember(args *arguments) {
 	layout := args.word()
 	name := strings.ToLower(args.word())

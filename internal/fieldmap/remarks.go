@@ -22,6 +22,8 @@ type Remarks struct {
 	Largest uint32 `json:"largest,omitempty"`
 	// Names lists the words that a text uses for the field's values.
 	Names []NamedValue `json:"names,omitempty"`
+	// Chain is zero unless the key switches a PCI capability.
+	Chain Chain `json:"chain,omitzero"`
 }
 
 // NamedValue is a word, such as Two_Ports, with the number that it is compiled to.
@@ -73,5 +75,6 @@ func (r *Remarks) spell(key string, held uint32) inicfg.Value {
 }
 
 func (r *Remarks) isEmpty() bool {
-	return r.Note == "" && !r.ReadOnly && r.Twin == "" && r.With == nil && r.Largest == 0 && r.Names == nil
+	return r.Note == "" && !r.ReadOnly && r.Twin == "" && r.With == nil && r.Largest == 0 && r.Names == nil &&
+		r.Chain == Chain{}
 }

@@ -34,7 +34,8 @@ type View struct {
 	droppedDrift, doubts []Drift
 	// drift is worked out when it is first needed.
 	drift func() []Drift
-	// defaults and variation come only from maps of the image's own build.
+	// These come only from maps of the image's own build.
+	proven   map[wordID]bool
 	defaults map[string]uint32
 	variation
 }
@@ -148,7 +149,7 @@ func (v *View) Holds(key string, value inicfg.Value) bool {
 	key = spelling.Key(key)
 	number, isNumber := v.remarks[key].Number(value)
 	differs := func(f Field) bool { return uint64(v.read(f.Place)) != number }
-	return isNumber && v.fields[key] != nil && !slices.ContainsFunc(v.fields[key], differs)
+	return isNumber && v.fields[key] != nil && !slices.ContainsFunc(v.fields[key], differs) && !v.chainDisagrees(key)
 }
 
 // Default returns what a located key's field holds when a text of this build leaves

@@ -133,7 +133,7 @@ func TestBadMapsNameTheLine(t *testing.T) {
 	)
 	cases := []struct{ text, want string }{
 		{"[IB]\n", "not a field map"},
-		{"fwkit-map 3\n", "upgrade"},
+		{"fwkit-map 4\n", "upgrade"},
 		{"fwkit-map 1\n", "chip"},
 		{head + "field a 1 0x10 0xff 4 8 observed", "line 3: table 1, 0x10, bits 4-11 lies outside"},
 		{head + "field a 1 0x10 0xff 30 8 observed", "do not fit"},

@@ -4,14 +4,11 @@ import (
 	"fmt"
 	"strings"
 
-	"fwkit/internal/spelling"
+	"fwkit/internal/keys"
 	"fwkit/psid"
 )
 
 // This file says which circuit board a firmware is for.
-
-// PortCountKey is the key that holds the number of ports.
-const PortCountKey = "num_of_ports"
 
 // BoardName returns the catalog's name for the board, or else the text's.
 func (f *Firmware) BoardName() string {
@@ -38,11 +35,8 @@ func (f *Firmware) Connector() string {
 
 // PortCount returns the number of ports, or 0 if it is unknown.
 func (f *Firmware) PortCount() int {
-	switch spelling.Normal(PortCountKey, f.Setting(PortCountKey).claim()) {
-	case "ONE_PORT", "1":
-		return 1
-	case "TWO_PORTS", "2":
-		return 2
+	if ports := keys.PortCount(f.Setting(keys.PortCountKey).claim()); ports != 0 {
+		return ports
 	}
 	if entry, _ := psid.Lookup(f.PSID()); entry.Ports != 0 {
 		return entry.Ports

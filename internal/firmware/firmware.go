@@ -91,6 +91,14 @@ func (f *Firmware) WithImage(name string, image *fwimage.Image) *Firmware {
 	return other
 }
 
+// WithMaps reads the same image through other maps.
+func (f *Firmware) WithMaps(maps []*fieldmap.Map) *Firmware {
+	other := *f
+	other.Maps = maps
+	other.View = fieldmap.Bind(f.Image, f.Config, maps...)
+	return &other
+}
+
 // AsWritten returns the firmware that the text asks for, as if its text-only keys were compiled.
 func (f *Firmware) AsWritten() *Firmware {
 	written := *f

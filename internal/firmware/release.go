@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"fwkit/fwimage"
+	"fwkit/internal/fieldmap"
 )
 
 // This file tells how closely two firmwares are related.
@@ -57,4 +58,10 @@ func SameTables(a, b *Firmware) bool {
 // SameHeader reports two images with equal header words, which are reported to set the clocks.
 func SameHeader(a, b *Firmware) bool {
 	return BothAreImages(a, b) && a.Image.HeaderWords() == b.Image.HeaderWords()
+}
+
+// SameBuild reports two images with the same code, and with the same addresses and masks in their tables.
+func SameBuild(a, b *Firmware) bool {
+	return BothAreImages(a, b) && a.Chip() == b.Chip() && a.Version() == b.Version() &&
+		fieldmap.BuildOf(a.Image) == fieldmap.BuildOf(b.Image)
 }

@@ -55,3 +55,17 @@ func CheckStart(document *inicfg.Document) error {
 }
 
 func cutComment(line string) string { return line[:strings.IndexAny(line+";", ";#")] }
+
+// PortCountKey is the key that holds the number of ports.
+const PortCountKey = "num_of_ports"
+
+// PortCount reads a value of PortCountKey. It returns 0 for one that names no number of ports.
+func PortCount(value inicfg.Value) int {
+	switch spelling.Normal(PortCountKey, value) {
+	case "ONE_PORT", "1":
+		return 1
+	case "TWO_PORTS", "2":
+		return 2
+	}
+	return 0
+}

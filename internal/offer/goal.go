@@ -25,8 +25,8 @@ func GoalsOfSettings() []Goal { return []Goal{InfiniBand, Ethernet, Ethernet56, 
 // IsProtocol reports the two goals that a port type decides.
 func (g Goal) IsProtocol() bool { return g == InfiniBand || g == Ethernet }
 
-// ModelSees reports a goal that the model can check. It sees neither Ethernet speeds nor SR-IOV.
-func (g Goal) ModelSees() bool { return g.IsProtocol() || g == Optics }
+// ModelSees reports a goal that the model can check. It sees no Ethernet speeds.
+func (g Goal) ModelSees() bool { return g.IsProtocol() || g == Optics || g == SRIOV }
 
 // Title returns a goal's name in a sentence.
 func (g Goal) Title() string {

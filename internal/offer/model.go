@@ -3,6 +3,7 @@ package offer
 import (
 	"errors"
 	"fmt"
+	"math/bits"
 	"slices"
 	"strconv"
 
@@ -13,7 +14,7 @@ import (
 )
 
 // Of returns what a card offers with a firmware and its stored settings. Where the model runs the image,
-// its own code decides the protocols, the InfiniBand speeds and the module power. That takes about a tenth
+// its own code decides the protocols, the InfiniBand speeds, the module power and SR-IOV. That takes about a tenth
 // of a second. The rules decide the rest.
 func Of(f *firmware.Firmware, records stored.Records) Offer {
 	answer, err := simulate.Ask(f.Image, records)
@@ -28,7 +29,14 @@ func (o Offer) ModelRuns() bool {
 // HasStopped reports that the firmware gave up in the model, as it probably would on a card.
 func (o Offer) HasStopped() bool {
 	noAnswer, ok := errors.AsType[*simulate.NoAnswerError](o.Silence)
-	return ok && noAnswer.Cause == simulate.FirmwareStopped
+	return ok && noAnswer.Listed && noAnswer.Cause == simulate.FirmwareStopped
+}
+
+// BlamesImage reports a silence that speaks against an image, where another image does answer. In a build that
+// is not listed the model may be at fault, unless the very code that answered there gives up here.
+func (o Offer) BlamesImage(otherHasSameCode bool) bool {
+	noAnswer, ok := errors.AsType[*simulate.NoAnswerError](o.Silence)
+	return ok && (noAnswer.Listed || otherHasSameCode && noAnswer.Cause == simulate.FirmwareStopped)
 }
 
 func (o Offer) withModel(answer *simulate.Answer, silence error) Offer {
@@ -46,11 +54,27 @@ func (o Offer) withModel(answer *simulate.Answer, silence error) Offer {
 		port.Ethernet = AnswerOf(answered.Ethernet && slices.Contains(answered.Accepts, simulate.Ethernet))
 		port.Refused = slices.Contains(answered.Refused(), simulate.InfiniBand)
 		port.InfiniBandSpeeds = prose.Words(answered.IBSpeeds)
-		port.ModuleWatts = float64(answered.ModuleWatts)
+		if answer.Listed || answered.ModuleWatts != simulate.UnknownWatts {
+			port.ModuleWatts = float64(answered.ModuleWatts)
+		}
 		o.Ports = append(o.Ports, port)
+	}
+	if answer.PCI != nil {
+		o.takeFrom(answer.PCI)
 	}
 	o.Disagreements = disagreements(o, rules)
 	return o
+}
+
+func (o *Offer) takeFrom(pci *simulate.PCI) {
+	o.SRIOV = AnswerOf(pci.SRIOV != nil && pci.SRIOV.Answering > 0)
+	o.Sizes.VFs = 0
+	if pci.SRIOV != nil {
+		o.VFs, o.Sizes.VFs = pci.SRIOV.TotalVFs, pci.SRIOV.TotalVFs
+	}
+	if megabytes := uint64(pci.BAR2) >> 20; o.Sizes.Assumed && megabytes > 0 {
+		o.Sizes.LogBAR, o.Sizes.Assumed = bits.Len64(megabytes)-1, false
+	}
 }
 
 func disagreements(model, rules Offer) []string {
@@ -69,6 +93,9 @@ func disagreements(model, rules Offer) []string {
 	hasKnownPower := func(p Port) bool { return p.ModuleWatts != 0 }
 	if rules.All(hasKnownPower) && model.All(hasKnownPower) {
 		compare("the module power", model.Describe(Port.Power), rules.Describe(Port.Power))
+	}
+	if rules.SRIOV != Unknown && rules.VFs != 0 {
+		compare("the number of VFs", strconv.Itoa(model.Sizes.VFs), strconv.Itoa(rules.Sizes.VFs))
 	}
 	return found
 }

@@ -87,7 +87,7 @@ type Port struct {
 func ByRules(f *firmware.Firmware) Offer {
 	o := Offer{
 		PortCount:  f.PortCount(),
-		SRIOV:      answerOf(f.Setting(SRIOVKey)),
+		SRIOV:      showsSRIOV(f),
 		Sizes:      sizesOf(f),
 		FDRTuning:  fdrTuning(f),
 		Voltage:    voltageOf(f),

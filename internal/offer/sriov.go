@@ -42,10 +42,19 @@ type Sizes struct {
 // factorySizes are a little over the limit, and some cards are sold with them.
 var factorySizes = Sizes{VFs: 16, LogBAR: 5}
 
+// showsSRIOV goes by the chain of PCI capabilities where that can be read. The key's bit alone hides nothing.
+func showsSRIOV(f *firmware.Firmware) Answer {
+	setting := f.Setting(SRIOVKey)
+	if isLinked, known := f.View.Linked(SRIOVKey); known && setting.From == firmware.Bits {
+		return AnswerOf(isLinked)
+	}
+	return answerOf(setting)
+}
+
 func sizesOf(f *firmware.Firmware) Sizes {
 	vfs, known := f.Setting(VFsKey).Number()
 	switch {
-	case answerOf(f.Setting(SRIOVKey)) == No:
+	case showsSRIOV(f) == No:
 		vfs = 0
 	case !known:
 		vfs = usualVFs

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"fwkit/internal/compare"
 	"fwkit/internal/finding"
@@ -163,6 +164,9 @@ func modelNotes(images *compare.Images, a, b string) []string {
 	if len(labels) > 0 {
 		notes = append(notes, "The images differ in what the card offers. In a model, their own code gives "+
 			"different answers for: "+prose.Some(labels, 3)+".")
+	}
+	if caveats := images.Model.Caveats; len(caveats) > 0 {
+		notes = append(notes, "The images' own code was run in a model. "+strings.Join(caveats, " "))
 	}
 	return notes
 }

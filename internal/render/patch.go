@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"fwkit/fwimage"
 	"fwkit/internal/compare"
@@ -136,7 +137,8 @@ func (p *Printer) Offer(change *profiles.Offer) {
 	p.offerChange("Module power", before.Describe(offer.Port.Power), after.Describe(offer.Port.Power))
 	p.offerChange("SR-IOV", cmp.Or(sriovPhrase(before), unknown), cmp.Or(sriovPhrase(after), unknown))
 	if change.FromFirmware {
-		p.hanging(span{}, span{faint, "The image's own code gave the port types and power, in a model of the card."})
+		const source = "The image's own code gave the port types, power and SR-IOV, in a model."
+		p.hanging(span{}, span{faint, strings.Join(slices.Insert(change.Caveats, 0, source), " ")})
 	}
 }
 

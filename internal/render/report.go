@@ -98,7 +98,9 @@ func (m reportWriter) answer(answer *evidence.Answer, c *evidence.Running) {
 	if answer.NoAnswer != "" {
 		m.block("There is no answer, because " + answer.NoAnswer + ".")
 	} else {
-		m.block(ModelCaveat + " " + factsPhrase(answer.Card) + ".")
+		m.block(
+			strings.Join(slices.Concat([]string{ModelCaveat}, answer.Caveats, []string{factsPhrase(answer.Card)}), " ") + ".",
+		)
 	}
 
 	portCount := len(answer.Ports)

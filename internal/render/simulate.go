@@ -16,6 +16,9 @@ func (p *Printer) Simulation(name string, answer *simulate.Answer, records store
 	const width = 25
 	p.line(span{strong, name})
 	p.line(span{caution, ModelCaveat})
+	for _, caveat := range answer.Caveats() {
+		p.hanging(span{}, span{caution, caveat})
+	}
 	p.Blank()
 	p.field(width, "Stored port types", cmp.Or(records.DescribePortTypes(), "none"))
 	for _, fact := range answer.Facts() {

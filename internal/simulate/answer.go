@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"fwkit/fwimage"
+	"fwkit/internal/simulate/machine"
 )
 
 // Answer is what the firmware tells a driver.
@@ -19,6 +20,19 @@ type Answer struct {
 	NodeGUID         fwimage.GUID `json:"node_guid"`
 	GUIDsFromMAC     bool         `json:"guids_from_mac"`
 	Ports            []Port       `json:"ports"`
+	// PCI is nil if it is unknown.
+	PCI *PCI `json:"pci"`
+
+	// Listed is false for a sibling build, in which the model had to find its own way.
+	Listed bool `json:"listed_build"`
+	// Unknown lists the topics that have no answer. Only a build that is not listed has any.
+	Unknown []Unknown `json:"unknown"`
+}
+
+// Unknown is a topic with no answer.
+type Unknown struct {
+	Topic  machine.Topic `json:"topic"`
+	Reason string        `json:"reason"`
 }
 
 // Port is the answer about one port.
@@ -37,7 +51,7 @@ type Port struct {
 	MAC         fwimage.MAC  `json:"mac"`
 	GUID        fwimage.GUID `json:"guid"`
 	ModuleWatts Watts        `json:"module_watts"`
-	// SerDes is nil for a protocol that the port does not accept.
+	// SerDes is nil if the wiring is unknown, and has nil for a protocol that the port does not accept.
 	SerDes map[Protocol]*Wiring `json:"serdes"`
 }
 
@@ -84,7 +98,7 @@ const UnknownWatts Watts = 0
 
 func (w Watts) String() string {
 	if w == UnknownWatts {
-		return "unknown"
+		return unknown
 	}
 	return fmt.Sprintf("%g W", float64(w))
 }
@@ -181,4 +195,16 @@ func (a *Answer) String() string {
 		return distinct[0]
 	}
 	return strings.Join(named, "; ")
+}
+
+// Caveats returns sentences on a build that is not listed, and on what stays unknown there. A nil Answer has none.
+func (a *Answer) Caveats() []string {
+	if a == nil || a.Listed {
+		return nil
+	}
+	caveats := []string{"This build is not a listed one, so the model had to find its own way in the code."}
+	for _, open := range a.Unknown {
+		caveats = append(caveats, fmt.Sprintf("It has no answer on %s: %s.", open.Topic, open.Reason))
+	}
+	return caveats
 }

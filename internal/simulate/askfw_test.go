@@ -4,9 +4,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
-	"os"
 	"reflect"
-	"strconv"
+	"strings"
 	"testing"
 
 	"fwkit/fwimage"
@@ -24,7 +23,11 @@ func agreeWithAskfw(t *testing.T, image *fwimage.Image, types ...stored.PortType
 		}
 		linkTypes = append(linkTypes, string(portType))
 	}
-	theirs := judge.Askfw(t, image.Bytes(), linkTypes...)
+	options := []string{"--pci"}
+	if linkTypes != nil {
+		options = append(options, "--link-type", strings.Join(linkTypes, ","))
+	}
+	theirs := judge.AskfwWith(t, image.Bytes(), options...)
 	answer, err := simulate.Ask(image, stored.OfPortTypes(types...))
 	if theirs.Answered != (err == nil) {
 		t.Fatalf("our error is %v, and that of askfw is %q", err, theirs.Reason)
@@ -35,9 +38,17 @@ func agreeWithAskfw(t *testing.T, image *fwimage.Image, types ...stored.PortType
 	}
 	t.Logf("with %q stored: %s", types, answer)
 	ours := judge.Must(json.Marshal(answer))
-	if !reflect.DeepEqual(decode(t, ours), decode(t, theirs.JSON)) {
+	if !reflect.DeepEqual(inAskfwsForm(t, answer), decode(t, theirs.JSON)) {
 		t.Errorf("we answer\n%s\nand askfw answers\n%s", ours, theirs.JSON)
 	}
+}
+
+// inAskfwsForm leaves out what only a sibling build needs.
+func inAskfwsForm(t *testing.T, answer *simulate.Answer) map[string]any {
+	fields := decode(t, judge.Must(json.Marshal(answer)))
+	delete(fields, "listed_build")
+	delete(fields, "unknown")
+	return fields
 }
 
 func decode(t *testing.T, text []byte) map[string]any {
@@ -50,16 +61,8 @@ func decode(t *testing.T, text []byte) map[string]any {
 
 func TestAgreesWithAskfwOnTheRealImage(t *testing.T) { agreeWithAskfw(t, realImage(t)) }
 
-// variations returns how many seeded images a test tries. FWKIT_VARIATIONS asks for another number.
-func variations(usual int) int {
-	if text := os.Getenv("FWKIT_VARIATIONS"); text != "" {
-		return judge.Must(strconv.Atoi(text))
-	}
-	return usual
-}
-
 func TestAgreesWithAskfwOnVariations(t *testing.T) {
-	count := variations(3) // askfw needs seconds for each
+	count := judge.Seeds(3) // askfw needs seconds for each
 	bases := boards(t)
 	for seed := 1; seed <= count; seed++ {
 		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) {

@@ -9,7 +9,10 @@ import (
 	"fwkit/internal/prose"
 )
 
-const notOffered = " (not offered)"
+const (
+	notOffered = " (not offered)"
+	unknown    = "unknown"
+)
 
 // Fact is one part of an answer, in words. No fact holds a GUID or a MAC, so
 // facts can be published, and compared between cards.
@@ -18,13 +21,40 @@ type Fact struct {
 	Value string `json:"value"`
 }
 
-// Facts returns what holds for the whole card.
+// Known reports a fact that the model could find out.
+func (f Fact) Known() bool { return f.Value != unknown }
+
+// Facts returns what holds for the whole card. Every answer has the same names, in the same order.
 func (a *Answer) Facts() []Fact {
-	return []Fact{
+	facts := []Fact{
 		{"Ports", fmt.Sprint(a.NumPorts)},
 		{"Offers mixed protocols", yesOrNo(a.DPDP)},
 		{"Accepts mixed protocols", yesOrNo(a.AcceptsIBWithEth)},
 		{"GUIDs made from MAC", yesOrNo(a.GUIDsFromMAC)},
+	}
+	if a.PCI != nil {
+		return append(facts, a.PCI.facts()...)
+	}
+	for _, fact := range new(PCI).facts() {
+		facts = append(facts, Fact{fact.Name, unknown})
+	}
+	return facts
+}
+
+func (p *PCI) facts() []Fact {
+	sriov := "off"
+	if p.SRIOV != nil {
+		sriov = fmt.Sprintf("%s of %s each", prose.Plural(p.SRIOV.TotalVFs, "VF"), p.SRIOV.BAR2)
+		if p.SRIOV.Answering != p.SRIOV.TotalVFs {
+			sriov += fmt.Sprintf(", of which %d answer", p.SRIOV.Answering)
+		}
+	}
+	return []Fact{
+		{"PCI device", p.Device},
+		{"PCI class", p.Class},
+		{"BAR sizes", fmt.Sprint(p.BAR0, " and ", p.BAR2)},
+		{"Function-level reset", yesOrNo(p.FunctionLevelReset)},
+		{"SR-IOV", sriov},
 	}
 }
 
@@ -40,6 +70,9 @@ func (p Port) Facts() []Fact {
 	}
 	for _, protocol := range Protocols() {
 		transmit, receive := "not started", "not started"
+		if p.SerDes == nil {
+			transmit, receive = unknown, unknown
+		}
 		if wiring := p.SerDes[protocol]; wiring != nil {
 			transmit = lanesPhrase(wiring.TxSerDes, wiring.TxPolarity)
 			receive = lanesPhrase(wiring.RxSerDes, wiring.RxPolarity)
@@ -58,7 +91,7 @@ func (p Port) suggestionPhrase() string {
 }
 
 func (p Port) speedsPhrase() string {
-	speeds := cmp.Or(strings.Join(prose.Words(p.IBSpeeds), ", "), "unknown")
+	speeds := cmp.Or(strings.Join(prose.Words(p.IBSpeeds), ", "), unknown)
 	if !p.InfiniBand {
 		return speeds + notOffered
 	}

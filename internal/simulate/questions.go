@@ -43,6 +43,16 @@ func askCard(card *machine.Machine) (*Answer, error) {
 			answer.AcceptsIBWithEth = startPort(card, 1, InfiniBand) && startPort(card, 2, Ethernet)
 		})
 	}
+	var pci *PCI
+	if card.Ask(machine.PCI, func() { pci = askPCI(card) }) {
+		answer.PCI = pci
+	}
+	answer.Unknown = []Unknown{}
+	for _, topic := range []machine.Topic{machine.Wiring, machine.ModulePower, machine.PCI} {
+		if why := card.WhyOpen(topic); why != nil {
+			answer.Unknown = append(answer.Unknown, Unknown{Topic: topic, Reason: why.Error()})
+		}
+	}
 	return answer, card.Err()
 }
 
@@ -62,20 +72,27 @@ func askPort(card *machine.Machine, number int) Port {
 		SuggestedType: InfiniBand,
 		MAC:           fwimage.MAC(binary.BigEndian.Uint64(reply[macAt:]) & macMask),
 		Accepts:       []Protocol{},
-		SerDes:        map[Protocol]*Wiring{},
 	}
 	if suggestsEthernet.isSet(reply[:]) {
 		port.SuggestedType = Ethernet
 	}
 	for _, protocol := range Protocols() {
-		port.SerDes[protocol] = askWiring(card, number, protocol)
-		if port.SerDes[protocol] != nil {
-			port.Accepts = append(port.Accepts, protocol)
-		}
+		card.Try(func() {
+			if startPort(card, number, protocol) {
+				port.Accepts = append(port.Accepts, protocol)
+			}
+		})
+	}
+	var wirings map[Protocol]*Wiring
+	if card.Ask(machine.Wiring, func() { wirings = askWirings(card, number) }) {
+		port.SerDes = wirings
 	}
 	port.IBSpeeds = askSpeeds(card, number)
 	_, port.GUID = askGUIDs(card, number)
-	port.ModuleWatts = askModulePower(card, number)
+	var watts Watts
+	if card.Ask(machine.ModulePower, func() { watts = askModulePower(card, number) }) {
+		port.ModuleWatts = watts
+	}
 	return port
 }
 

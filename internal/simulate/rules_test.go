@@ -13,6 +13,7 @@ import (
 	"fwkit/internal/prose"
 	"fwkit/internal/simulate"
 	"fwkit/internal/stored"
+	"fwkit/internal/testkit/judge"
 )
 
 // disagreements lists what the rules say otherwise than the firmware.
@@ -56,7 +57,7 @@ func TestOurRulesAgreeOnAnEthernetCardWithOnePort(t *testing.T) {
 
 func TestOurRulesAgreeWithTheFirmware(t *testing.T) {
 	bases := boards(t)
-	for seed := range variations(50) {
+	for seed := range judge.Seeds(50) {
 		random := rand.New(rand.NewPCG(uint64(seed), 1))
 		values := randomSettings(random)
 		types := randomPortTypes(random)

@@ -3,15 +3,18 @@
 // an independent check of the field map. It has never been compared with a
 // card, and it cannot show that a link comes up.
 //
-// The processor is in irisc, the devices are in machine, and the questions are here.
+// The processor is in irisc, the devices are in machine, the search in other builds is in locate,
+// and the questions are here.
 package simulate
 
 import (
 	"errors"
 	"fmt"
-	"strings"
+	"slices"
 
 	"fwkit/fwimage"
+	"fwkit/inicfg"
+	"fwkit/internal/keys"
 	"fwkit/internal/simulate/irisc"
 	"fwkit/internal/simulate/machine"
 	"fwkit/internal/stored"
@@ -20,8 +23,11 @@ import (
 // ErrUnknownBuild reports an image whose code the model does not run.
 var ErrUnknownBuild = machine.ErrUnknownBuild
 
-// Knows reports whether the model runs an image's code. It only compares a digest.
-func Knows(image *fwimage.Image) bool { return image != nil && machine.BuildOf(image) != nil }
+// Knows reports whether the model finds its way in an image's code.
+func Knows(image *fwimage.Image) bool { return image != nil && machine.Check(image) == nil }
+
+// Lists reports an image of a listed build. It only compares a digest.
+func Lists(image *fwimage.Image) bool { return machine.BuildOf(image) != nil }
 
 // ListedCode returns the CodeDigest of the listed build with an image's chip and version, or "".
 func ListedCode(image *fwimage.Image) string {
@@ -34,34 +40,51 @@ func ListedCode(image *fwimage.Image) string {
 	return ""
 }
 
-// KnownBuilds returns names such as "ConnectX-3 Pro 2.42.5000".
-func KnownBuilds() []string {
-	var names []string
-	for _, build := range machine.Builds() {
-		names = append(names, build.Name)
-	}
-	return names
-}
-
 // Ask boots an image on a card with these stored settings, and returns what it tells a driver.
 // The error is ErrUnknownBuild or a *NoAnswerError.
 func Ask(image *fwimage.Image, records stored.Records) (*Answer, error) {
-	if !Knows(image) {
-		return nil, fmt.Errorf("%w; it runs only %s", ErrUnknownBuild, strings.Join(KnownBuilds(), " and "))
+	if image == nil {
+		return nil, ErrUnknownBuild
 	}
+	if err := machine.Check(image); err != nil {
+		return nil, err
+	}
+	answer, err := bootAndAsk(image, records)
+	if err != nil {
+		return nil, noAnswer(image, err)
+	}
+	answer.Listed = Lists(image)
+	if !answer.Listed {
+		if err := checkAgainst(image, answer); err != nil {
+			return nil, fmt.Errorf("%w: it is not a listed one, and %w", ErrUnknownBuild, err)
+		}
+	}
+	return answer, nil
+}
+
+func bootAndAsk(image *fwimage.Image, records stored.Records) (*Answer, error) {
 	flash, err := flashWith(image, records)
 	if err != nil {
-		return nil, noAnswer(err)
+		return nil, err
 	}
 	card, err := machine.Boot(image, flash)
 	if err != nil {
-		return nil, noAnswer(err)
+		return nil, err
 	}
-	answer, err := askCard(card)
-	if err != nil {
-		return nil, noAnswer(err)
+	return askCard(card)
+}
+
+// checkAgainst tests the model on what an image states in so many words.
+func checkAgainst(image *fwimage.Image, answer *Answer) error {
+	if identity := image.Identity(); identity.HasMACs && !slices.Contains(identity.MACs[:], answer.Ports[0].MAC) {
+		return errors.New("in the model its MAC does not come back as the image states it")
 	}
-	return answer, nil
+	text, _ := image.INI() // An image without a readable text states nothing.
+	config, _ := inicfg.Parse(text)
+	if ports := keys.PortCount(config.Compiled().Value(keys.PortCountKey)); ports != 0 && ports != answer.NumPorts {
+		return errors.New("in the model its number of ports does not come back as the image states it")
+	}
+	return nil
 }
 
 // Cause says why there is no answer.
@@ -74,28 +97,35 @@ const (
 	ModelLimit Cause = "model-cannot-answer"
 )
 
-// NoAnswerError reports an image of a known build that gave no answer.
+// NoAnswerError reports code that the model ran, and that gave no answer.
 type NoAnswerError struct {
 	Cause  Cause  `json:"cause"`
 	Reason string `json:"reason"`
+	// Listed is false for a sibling build. There the model may be at fault, whatever the cause.
+	Listed bool `json:"listed_build"`
 }
 
 func (e *NoAnswerError) Error() string {
+	text := "the model cannot answer"
 	if e.Cause == FirmwareStopped {
-		return "the firmware stopped: " + e.Reason
+		text = "the firmware stopped"
 	}
-	return "the model cannot answer: " + e.Reason
+	if !e.Listed {
+		text += " (its build is not a listed one)"
+	}
+	return text + ": " + e.Reason
 }
 
 // noAnswer blames the firmware only where it clearly gave up. An endless loop
 // may also be a wait for hardware that the model lacks.
-func noAnswer(err error) *NoAnswerError {
+func noAnswer(image *fwimage.Image, err error) *NoAnswerError {
 	var fatal *machine.FatalError
 	var refusal *machine.RefusalError
 	stopped := errors.As(err, &fatal) || errors.As(err, &refusal) ||
 		errors.Is(err, irisc.ErrHalted) || errors.Is(err, errPortCount)
+	silence := &NoAnswerError{Cause: ModelLimit, Reason: err.Error(), Listed: Lists(image)}
 	if stopped {
-		return &NoAnswerError{Cause: FirmwareStopped, Reason: err.Error()}
+		silence.Cause = FirmwareStopped
 	}
-	return &NoAnswerError{Cause: ModelLimit, Reason: err.Error()}
+	return silence
 }

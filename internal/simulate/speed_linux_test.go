@@ -1,6 +1,7 @@
 package simulate_test
 
 import (
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -13,10 +14,7 @@ import (
 
 // BenchmarkAgainstAskfw runs the whole command and askfw in turn on the real image, and gives the medians.
 func BenchmarkAgainstAskfw(b *testing.B) {
-	fwkit := filepath.Join(b.TempDir(), "fwkit")
-	if output, err := exec.Command("go", "build", "-o", fwkit, "fwkit/cmd/fwkit").CombinedOutput(); err != nil {
-		b.Fatalf("%v: %s", err, output)
-	}
+	fwkit := buildCommand(b)
 	path := judge.Data(b, "images/*MCX312B*.bin")
 	image := judge.RealImage(b)
 
@@ -32,7 +30,7 @@ func BenchmarkAgainstAskfw(b *testing.B) {
 
 		start = time.Now()
 		cpuBefore := cpuOfChildren(b)
-		judge.Askfw(b, image)
+		judge.AskfwWith(b, image, "--pci")
 		theirCPU = append(theirCPU, (cpuOfChildren(b) - cpuBefore).Seconds())
 		theirs = append(theirs, time.Since(start).Seconds())
 	}
@@ -54,3 +52,33 @@ func cpuOfChildren(b *testing.B) time.Duration {
 }
 
 func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
+
+// BenchmarkSibling runs the whole command in turn on the real image and on a sibling of it.
+func BenchmarkSibling(b *testing.B) {
+	fwkit := buildCommand(b)
+	sibling := filepath.Join(b.TempDir(), "sibling.bin")
+	if err := os.WriteFile(sibling, judge.Relink(b, judge.RealImage(b), judge.Relinking{Share: 0.1}), 0o600); err != nil {
+		b.Fatal(err)
+	}
+	secondsFor := func(path string) float64 {
+		start := time.Now()
+		judge.Must(exec.Command(fwkit, "simulate", path).Output())
+		return time.Since(start).Seconds()
+	}
+	var listed, unlisted []float64
+	for b.Loop() {
+		listed = append(listed, secondsFor(judge.Data(b, "images/*MCX312B*.bin")))
+		unlisted = append(unlisted, secondsFor(sibling))
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(median(listed), "listed-s")
+	b.ReportMetric(median(unlisted)/median(listed), "times-as-long")
+}
+
+func buildCommand(b *testing.B) string {
+	fwkit := filepath.Join(b.TempDir(), "fwkit")
+	if output, err := exec.Command("go", "build", "-o", fwkit, "fwkit/cmd/fwkit").CombinedOutput(); err != nil {
+		b.Fatalf("%v: %s", err, output)
+	}
+	return fwkit
+}

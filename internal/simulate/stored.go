@@ -2,6 +2,7 @@ package simulate
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -26,6 +27,11 @@ func flashOf(size int, area stored.Area, copies stored.Copies) machine.Flash {
 	return machine.Flash{Size: size, Parts: map[int][]byte{area.Starts[0]: copies[0], area.Starts[1]: copies[1]}}
 }
 
+// CanCheckStored reports an image whose reader of stored settings the model finds.
+func CanCheckStored(image *fwimage.Image) bool {
+	return machine.Check(image, machine.StoredSettings) == nil
+}
+
 // CheckStored boots an image on a flash chip with these copies, and lets its own reader look up every
 // named setting. It gives ErrMisread unless that finds the records.
 // If the model cannot tell, the error is a *NoAnswerError.
@@ -34,14 +40,19 @@ func CheckStored(
 ) error {
 	card, err := machine.Boot(image, flashOf(chipSize, area, copies))
 	if err != nil {
-		return noAnswer(err)
+		return noAnswer(image, err)
 	}
+	var misread error
+	if !card.Ask(machine.StoredSettings, func() { misread = compareStored(card, want) }) {
+		return noAnswer(image, cmp.Or(card.Err(), card.WhyOpen(machine.StoredSettings)))
+	}
+	return misread
+}
+
+func compareStored(card *machine.Machine, want stored.Records) error {
 	for kind, port := range stored.Slots() {
 		wanted, isWanted := want.Data(kind, port)
 		found, isFound := card.StoredSetting(kind, port, len(wanted))
-		if card.Err() != nil {
-			return noAnswer(card.Err())
-		}
 		if isFound != isWanted || !bytes.Equal(found, wanted) {
 			return fmt.Errorf("%w (the record of type %#x)", ErrMisread, kind)
 		}

@@ -56,7 +56,11 @@ func effectsOfTracedRows() map[string]effect {
 		"guids_from_mac": "false", "node_guid": "0002c9000100d050",
 		"1.guid": "0002c9000100d051", "2.guid": "0002c9000100d052",
 	})
+	add("sriov_en", 0, fields{"pci.function_level_reset": "false"}) // Its chain decides the rest.
+	add("total_vfs", 5, fields{"pci.sriov.total_vfs": "5", "pci.sriov.vfs_answering": "5"})
+	add("log2_uar_bar_megabytes", 4, fields{"pci.bar2_bytes": "1.6777216e+07", "pci.sriov.vf_bar2_bytes": "1.6777216e+07"})
 	add("hca_header_class_code", classEthernet, fields{
+		"pci.class":    "020000",
 		"1.infiniband": "false", "1.init_port_accepts": "[ethernet]", "1.serdes.infiniband": "<nil>",
 		"2.infiniband": "false", "2.init_port_accepts": "[ethernet]", "2.serdes.infiniband": "<nil>",
 	})
@@ -64,7 +68,7 @@ func effectsOfTracedRows() map[string]effect {
 	effects["nv_cfg_en"] = effect{
 		edit:  settings{"nv_cfg_en": 0},
 		types: []stored.PortType{stored.InfiniBand},
-		want:  fields{"1.ethernet": "true", "2.ethernet": "true"},
+		want:  fields{"1.ethernet": "true", "2.ethernet": "true", "pci.class": "028000"},
 	}
 
 	for port := 1; port <= 2; port++ {
@@ -103,7 +107,7 @@ func laneSwap(side string, lane int) effect {
 
 // No question of the model reaches these rows. docs/model.md lists them too.
 const unseenRows = `config_pca9536 pca9536_init_val pca9536_polarity pca9536_dir
-	sriov_en total_vfs log2_uar_bar_megabytes pcie_gen2_speed_supported pcie_gen3_speed_supported
+	pcie_gen2_speed_supported pcie_gen3_speed_supported
 	log_flashdev_size log_flash_sector_size phy_type_port1 phy_type_port2
 	auto_ddr_tx_options auto_ddr_rx_options auto_qdr_tx_options auto_qdr_rx_options`
 

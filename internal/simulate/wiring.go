@@ -2,6 +2,14 @@ package simulate
 
 import "fwkit/internal/simulate/machine"
 
+func askWirings(card *machine.Machine, port int) map[Protocol]*Wiring {
+	wirings := map[Protocol]*Wiring{}
+	for _, protocol := range Protocols() {
+		wirings[protocol] = askWiring(card, port, protocol)
+	}
+	return wirings
+}
+
 // askWiring returns nil if the port does not start with the protocol.
 //
 // It brings the port up twice, once with all polarity bits clear and once with

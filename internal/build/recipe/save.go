@@ -50,6 +50,7 @@ func (r Recipe) TextFor(file string, made *build.Result, loader source.Loader) (
 	}
 	defer repository.Close()
 	r.SHA256, r.OntoSHA256 = made.Base.SHA256(), ontoSHA256(made.Spec)
+	r.References = slices.Concat(r.References, made.AddedReferences)
 	if err := r.checkWritable(); err != nil {
 		return nil, err
 	}

@@ -11,6 +11,7 @@ import (
 
 	"fwkit/fwimage"
 	"fwkit/internal/fieldmap"
+	"fwkit/internal/firmware"
 	"fwkit/internal/prose"
 )
 
@@ -83,16 +84,43 @@ func (b *Build) samePSIDWarnings() []string {
 	return warnings
 }
 
+// With returns a set that also has those of the images that are sound and teach something new, and their names.
+// s may be nil.
+func (s *Set) With(images []*firmware.Firmware) (more *Set, added []string) {
+	more = &Set{}
+	if s != nil {
+		for _, build := range s.Builds {
+			for _, image := range build.images {
+				more.addSound(image)
+			}
+		}
+	}
+	for _, image := range images {
+		if c := candidateOf(image); c.err == nil && more.addSound(c) {
+			added = append(added, image.Name)
+		}
+	}
+	return more, added
+}
+
+// HasBoard reports a set with a usable image of a PSID. A nil Set has none.
+func (s *Set) HasBoard(psid string) bool {
+	return s != nil && slices.ContainsFunc(s.Builds, func(b *Build) bool {
+		return slices.ContainsFunc(b.images, func(c candidate) bool { return c.info.PSID == psid })
+	})
+}
+
 // addSound adds an image to its build, unless it would teach nothing new.
-func (s *Set) addSound(image candidate) {
+func (s *Set) addSound(image candidate) (isNew bool) {
 	build := s.buildOf(image)
 	if twin := slices.IndexFunc(build.References, image.reference.Repeats); twin >= 0 {
 		s.putAside(image.name, "it has the same settings as "+build.Names[twin])
-		return
+		return false
 	}
 	build.Names = append(build.Names, image.name)
 	build.images = append(build.images, image)
 	build.References = append(build.References, image.reference)
+	return true
 }
 
 func (s *Set) putAside(name, reason string) {

@@ -9,6 +9,7 @@ import (
 	"fwkit/internal/compare"
 	"fwkit/internal/finding"
 	"fwkit/internal/firmware"
+	"fwkit/internal/keys"
 )
 
 // This file checks that the image suits the card's circuit board.
@@ -129,7 +130,7 @@ func (c checker) judgeBoard(found comparison, board *firmware.Firmware, name str
 	}
 	for _, d := range found.Keys {
 		switch {
-		case d.Key == firmware.PortCountKey && found.PortsDiffer():
+		case d.Key == keys.PortCountKey && found.PortsDiffer():
 		case found.stopping[d.Key]:
 			stopping[d.Category] = append(stopping[d.Category], d.Key)
 		default:

@@ -2,6 +2,8 @@ package gate
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	"fwkit/internal/finding"
 	"fwkit/internal/firmware"
@@ -21,32 +23,36 @@ func (c checker) checkOffer() {
 	next := offer.Of(c.image, c.Stored)
 	traps := offer.Traps(c.image, next)
 	if next.ModelRuns() && next.Model == nil {
-		c.judgeSilence(next.Silence)
+		c.judgeSilence(next)
 	}
 	for _, trap := range traps {
 		if trap.Check == offer.NoProtocol {
 			c.refuseDeadPort(trap, next)
 		}
 	}
-	c.checkSizes(traps, next.Sizes)
+	c.checkSizes(traps, next)
 	c.noteStoredSettings()
 }
 
 // judgeSilence blames the image only if the model can run the card's own firmware.
-func (c checker) judgeSilence(silence error) {
-	if c.card.Firmware != nil && offer.Of(c.card.Firmware, c.Stored).Model != nil {
-		c.refuse(NoAnswer, fmt.Sprintf("in a model, the card's firmware answers and the image does not: %v", silence),
-			"The card may not start with this image.")
-		return
+func (c checker) judgeSilence(next offer.Offer) {
+	if current := c.card.Firmware; current != nil {
+		sameCode := current.Image.CodeDigest() == c.image.Image.CodeDigest()
+		if next.BlamesImage(sameCode) && offer.Of(current, c.Stored).Model != nil {
+			c.refuse(NoAnswer, fmt.Sprintf("in a model, the card's firmware answers and the image does not: %v", next.Silence),
+				"The card may not start with this image.")
+			return
+		}
 	}
-	c.note("In a model, the image gives no answer: %v. The card's own firmware gives none to compare with, "+
-		"so the model may be at fault. Make sure that the image is right.", silence)
+	c.note("In a model, the image gives no answer: %v. The model may be at fault. Make sure that the image is right.",
+		next.Silence)
 }
 
 func (c checker) refuseDeadPort(trap offer.Trap, next offer.Offer) {
 	consequence := "The port could not be used. This follows from the known rules of the firmware."
 	if next.Model != nil {
 		consequence = "The port could not be used. The image's own code says so in a model."
+		consequence = strings.Join(slices.Insert(next.Model.Caveats(), 0, consequence), " ")
 	}
 	if !trap.Stored {
 		c.refuse(NoPort, trap.Problem, consequence)
@@ -64,11 +70,15 @@ func (c checker) refuseDeadPort(trap offer.Trap, next offer.Offer) {
 }
 
 // checkSizes checks the memory space that the card will ask of its host.
-func (c checker) checkSizes(traps []offer.Trap, after offer.Sizes) {
+func (c checker) checkSizes(traps []offer.Trap, next offer.Offer) {
+	after := next.Sizes
 	const consequence = "The machine may hang at boot for as long as the card is in it."
 	var before offer.Offer
 	if c.card.Firmware != nil {
 		before = c.card.Offer()
+		if before.Sizes.Assumed && next.Model != nil { // The model may know the size on both sides.
+			before = offer.Of(c.card.Firmware, c.card.Stored.Records)
+		}
 		traps = offer.NewTraps(offer.Traps(c.card.Firmware, before), traps)
 	}
 	trap, isNew := offer.Find(traps, offer.TooManyVFs)

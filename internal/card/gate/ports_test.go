@@ -72,5 +72,5 @@ func TestTheFirmwareItselfIsAsked(t *testing.T) {
 	silent := judge.Must(vendors.WithSettings(tables, nil))
 	expect(t, realBurn(vendors, silent), TextOnly, NoAnswer)
 	expect(t, realBurn(silent, silent))
-	expectNote(t, realBurn(silent, silent), "the model may be at fault")
+	expectNote(t, realBurn(silent, silent), "The model may be at fault")
 }

@@ -31,8 +31,14 @@ type Bus interface {
 }
 
 // StandIn runs in place of a routine of the firmware. It gets the routine's
-// first two arguments and returns its result.
-type StandIn func(first, second uint32) (uint32, error)
+// arguments and returns its result.
+type StandIn func(Arguments) (uint32, error)
+
+// Arguments are the first four of a routine.
+type Arguments [4]uint32
+
+// Budget counts the instructions that several processors may still carry out together.
+type Budget struct{ Steps int }
 
 // MaxSteps is the most instructions that one Run or Call carries out. A boot needs most of them if the area
 // of the stored settings is full.
@@ -41,7 +47,7 @@ const MaxSteps = 10_000_000
 // The reasons for which a processor itself gives up.
 var (
 	ErrHalted             = errors.New("a processor halted")
-	ErrTooManySteps       = errors.New("a processor did not finish within ten million steps")
+	ErrTooManySteps       = errors.New("a processor did not finish within the steps that the model allows")
 	ErrUnknownInstruction = errors.New("a processor met an instruction that the model does not know")
 )
 
@@ -66,6 +72,7 @@ const (
 // CPU is one processor. Several may share a bus, as long as only one runs at a time.
 type CPU struct {
 	bus       Bus
+	budget    *Budget
 	standIns  map[uint32]StandIn
 	registers [32]uint32 // register 0 is always zero
 	special   [specialCount]uint32
@@ -75,8 +82,8 @@ type CPU struct {
 
 // New returns a processor whose registers are zero, except for the stack
 // pointer. The stand-ins are listed by the addresses of their routines.
-func New(bus Bus, standIns map[uint32]StandIn, stack uint32) *CPU {
-	cpu := &CPU{bus: bus, standIns: standIns}
+func New(bus Bus, budget *Budget, standIns map[uint32]StandIn, stack uint32) *CPU {
+	cpu := &CPU{bus: bus, budget: budget, standIns: standIns}
 	cpu.registers[stackRegister] = stack
 	return cpu
 }
@@ -95,10 +102,11 @@ func (c *CPU) Call(routine uint32, arguments ...uint32) (uint32, error) {
 func (c *CPU) Run(start, stop uint32) error {
 	c.pc = start
 	jumped := true
-	for range MaxSteps {
+	for range min(MaxSteps, c.budget.Steps) {
 		if c.pc == stop {
 			return nil
 		}
+		c.budget.Steps--
 		if err := c.step(jumped); err != nil {
 			return c.located(err)
 		}
@@ -111,6 +119,9 @@ func (c *CPU) Run(start, stop uint32) error {
 	}
 	return c.located(ErrTooManySteps)
 }
+
+// FirstArgument returns what the processor would pass to the next routine that it calls.
+func (c *CPU) FirstArgument() uint32 { return c.registers[firstArgument] }
 
 func (c *CPU) located(err error) error { return fmt.Errorf("%w (at %#x)", err, c.pc) }
 
@@ -131,7 +142,7 @@ func (c *CPU) step(jumped bool) error {
 }
 
 func (c *CPU) runStandIn(standIn StandIn) error {
-	result, err := standIn(c.registers[firstArgument], c.registers[firstArgument+1])
+	result, err := standIn(Arguments(c.registers[firstArgument:]))
 	c.registers[resultRegister] = result
 	c.next = c.special[specialLink]
 	return err

@@ -9,7 +9,7 @@ import (
 
 func run(t *testing.T, program []uint32, arguments ...uint32) uint32 {
 	t.Helper()
-	result, err := New(ramWith(append(program, leave())...), nil, 0x8000).Call(0, arguments...)
+	result, err := New(ramWith(append(program, leave())...), &Budget{MaxSteps}, nil, 0x8000).Call(0, arguments...)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -191,8 +191,8 @@ func TestJumpsAndCallsThroughARegister(t *testing.T) {
 
 func TestStandInReplacesARoutine(t *testing.T) {
 	program := ramWith(saveLink(3), callBy(0x3f), withImmediate(opAdd, 4, 4, 1), restoreLink(3), leave())
-	multiply := func(a, b uint32) (uint32, error) { return a * b, nil }
-	result, err := New(program, map[uint32]StandIn{0x100: multiply}, 0).Call(0, 6, 7)
+	multiply := func(a Arguments) (uint32, error) { return a[0] * a[1], nil }
+	result, err := New(program, &Budget{MaxSteps}, map[uint32]StandIn{0x100: multiply}, 0).Call(0, 6, 7)
 	if result != 43 || err != nil {
 		t.Errorf("got %d, %v", result, err)
 	}
@@ -221,7 +221,7 @@ func TestBadProgramsEndWithAnError(t *testing.T) {
 		"a wild store":        {ramWith(store(opStoreUpdate, 4, 0, -4)), errOutsideRAM},
 		"a wild jump":         {ramWith(jumpBy(-1)), errOutsideRAM},
 	} {
-		if _, err := New(test.program, nil, 0).Call(0); !errors.Is(err, test.want) {
+		if _, err := New(test.program, &Budget{2 * MaxSteps}, nil, 0).Call(0); !errors.Is(err, test.want) {
 			t.Errorf("%s: got %v, want %v", name, err, test.want)
 		}
 	}

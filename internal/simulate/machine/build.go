@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -12,46 +13,32 @@ import (
 	"gopkg.in/ini.v1"
 
 	"fwkit/fwimage"
+	"fwkit/internal/simulate/locate"
 )
 
-//go:embed builds/*.ini
+//go:embed builds
 var buildFiles embed.FS
 
-const buildFormat = "1"
+const buildFormat = "2"
 
 // Build says how to run the code of one firmware release. The files in builds/ explain each field.
 type Build struct {
 	Name   string
 	Digest string
 
-	boot, links, ports, queues processor
-	unusedCode                 []uint32
+	// anchorFile is the name of the file with its anchors.
+	anchorFile string
 
-	finishInfiniBand, finishEthernet call
-	serdesOfLane, moduleTask         uint32
-	readSetting                      uint32
+	landmarks  map[locate.Landmark]uint32
+	entrySlots map[locate.Landmark]uint32
+	arguments  map[locate.Landmark][]uint32
 
-	nextSection  uint32
-	moduleTimers []uint32
-	scratch      uint32
-
-	standIns  map[uint32]standInKind
-	readyBits map[uint32]uint32
-
-	// All images of a build have the same code, so it is unpacked only once.
-	unpackOnce sync.Once
-	code       *memory
-	codeErr    error
+	bootStack, scratch       uint32
+	moduleTimers, unusedCode []uint32
+	readyBits                map[uint32]uint32
 }
 
-type processor struct{ start, stop, stack, findHandler uint32 }
-
-type call struct {
-	routine   uint32
-	arguments []uint32
-}
-
-// Builds returns the builds that the model can run. The first call reads them.
+// Builds returns the listed builds. The first call reads them.
 var Builds = sync.OnceValue(func() []*Build {
 	builds, err := readBuilds(buildFiles)
 	if err != nil {
@@ -60,7 +47,7 @@ var Builds = sync.OnceValue(func() []*Build {
 	return builds
 })
 
-// BuildOf returns the build that has exactly the code of an image, or nil.
+// BuildOf returns the listed build that has exactly the code of an image, or nil.
 func BuildOf(image *fwimage.Image) *Build {
 	for _, build := range Builds() {
 		if build.Digest == image.CodeDigest() {
@@ -85,6 +72,7 @@ func readBuilds(files fs.FS) ([]*Build, error) {
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", name, err)
 		}
+		build.anchorFile = strings.TrimSuffix(name, ".ini") + ".anchors"
 		builds = append(builds, build)
 	}
 	return builds, nil
@@ -99,29 +87,26 @@ func parseBuild(text []byte) (*Build, error) {
 	if format := top.Key("format").String(); format != buildFormat {
 		return nil, fmt.Errorf("the format is %q, and only %s is known", format, buildFormat)
 	}
+	all := slices.Clone(essential)
+	for _, need := range needsOf {
+		all = slices.Concat(all, need.found, need.unchanged)
+	}
 	r := buildReader{file: file}
 	build := &Build{
-		Name:             top.Key("name").String(),
-		Digest:           top.Key("digest").String(),
-		boot:             r.processor("boot"),
-		links:            r.processor("links"),
-		ports:            r.processor("ports"),
-		queues:           r.processor("queues"),
-		unusedCode:       r.numbers("unused", "code"),
-		finishInfiniBand: r.call("finish_infiniband"),
-		finishEthernet:   r.call("finish_ethernet"),
-		serdesOfLane:     r.number("routines", "serdes_of_lane"),
-		moduleTask:       r.number("routines", "module_task"),
-		readSetting:      r.number("routines", "read_setting"),
-		nextSection:      r.number("variables", "next_section"),
-		moduleTimers:     r.numbers("variables", "module_timers"),
-		scratch:          r.number("variables", "scratch"),
-		standIns:         r.standIns(),
-		readyBits:        r.readyBits(),
+		Name:       top.Key("name").String(),
+		Digest:     top.Key("digest").String(),
+		landmarks:  r.addresses("landmarks", all...),
+		entrySlots: r.addresses("entry-table", pciStart, linksStart, portsStart, queuesStart),
+		arguments: map[locate.Landmark][]uint32{
+			finishInfiniBand: r.numbers("arguments", string(finishInfiniBand)),
+			finishEthernet:   r.numbers("arguments", string(finishEthernet)),
+		},
+		bootStack:    r.number("memory", "boot_stack"),
+		scratch:      r.number("memory", "scratch"),
+		moduleTimers: r.numbers("memory", "module_timers"),
+		unusedCode:   r.numbers("memory", "unused_code"),
+		readyBits:    r.readyBits(),
 	}
-	build.boot.stack = r.number("boot", "stack")
-	build.ports.findHandler = r.number("ports", "find_handler")
-	build.queues.findHandler = r.number("queues", "find_handler")
 	if len(build.moduleTimers) != MaxPorts {
 		r.problems = append(r.problems, errors.New("module_timers needs one address for each of the two ports"))
 	}
@@ -155,26 +140,12 @@ func (r *buildReader) numbers(section, key string) []uint32 {
 	return numbers
 }
 
-func (r *buildReader) processor(section string) processor {
-	return processor{start: r.number(section, "start"), stop: r.number(section, "stop")}
-}
-
-func (r *buildReader) call(key string) call {
-	numbers := r.numbers("routines", key)
-	return call{routine: numbers[0], arguments: numbers[1:]}
-}
-
-func (r *buildReader) standIns() map[uint32]standInKind {
-	const section = "stand-ins"
-	kinds := map[uint32]standInKind{}
-	for _, key := range r.file.Section(section).Keys() {
-		kind := standInKind(key.String())
-		if new(Machine).standIn(kind) == nil {
-			r.problems = append(r.problems, fmt.Errorf("[%s] %s: there is no stand-in %q", section, key.Name(), kind))
-		}
-		kinds[r.parse(section, key.Name(), key.Name())] = kind
+func (r *buildReader) addresses(section string, landmarks ...locate.Landmark) map[locate.Landmark]uint32 {
+	addresses := map[locate.Landmark]uint32{}
+	for _, landmark := range landmarks {
+		addresses[landmark] = r.number(section, string(landmark))
 	}
-	return kinds
+	return addresses
 }
 
 func (r *buildReader) readyBits() map[uint32]uint32 {

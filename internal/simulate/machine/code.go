@@ -3,6 +3,7 @@ package machine
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -25,71 +26,85 @@ const (
 	sectionAddressMask = 0xffffff
 )
 
-// A boot block starts with its address and its length.
-const bootBlockHeaderSize = 8
+// A boot block starts with its address and its length. Packed code starts with a byte of properties,
+// three bytes that we do not need, and the unpacked size.
+const (
+	headerSize     = 8
+	unpackedSizeAt = 4
+)
 
-// codeOf returns a memory with the code of an image that has this build's digest. It must not be written.
-func (b *Build) codeOf(image *fwimage.Image) (*memory, error) {
-	b.unpackOnce.Do(func() {
-		b.code, b.codeErr = b.loadCode(image)
-	})
-	return b.code, b.codeErr
-}
+// mostSegments is about twice what a real image has.
+const mostSegments = 32
 
-// loadCode unpacks the sections side by side, because that is the slowest part of a run.
-func (b *Build) loadCode(image *fwimage.Image) (*memory, error) {
+// segmentsOf returns one segment for each section with code. It unpacks them side by side, to save time.
+func (b *Build) segmentsOf(image *fwimage.Image) ([]segment, error) {
 	sections := slices.DeleteFunc(image.Sections(), func(section fwimage.Section) bool {
-		return slices.Contains(b.unusedCode, section.Param&sectionAddressMask)
+		return section.Type != fwimage.SectionBoot && section.Type != fwimage.SectionDDR
 	})
+	if err := checkFit(sections); err != nil {
+		return nil, err
+	}
 	segments := make([]segment, len(sections))
 	var group errgroup.Group
 	for i, section := range sections {
-		group.Go(func() (err error) {
-			segments[i], err = segmentOf(section)
-			return err
-		})
+		if !slices.Contains(b.unusedCode, section.Param&sectionAddressMask) {
+			group.Go(func() (err error) {
+				segments[i], err = segmentOf(section)
+				return err
+			})
+		}
 	}
-	if err := group.Wait(); err != nil {
-		return nil, err
-	}
-	code := new(memory)
-	for _, segment := range segments {
-		code.writeBytes(segment.address, segment.data)
-	}
-	return code, nil
+	return segments, group.Wait()
 }
 
-// segmentOf returns an empty segment for a section that holds no code.
-func segmentOf(section fwimage.Section) (segment, error) {
-	address := section.Param & sectionAddressMask
-	switch {
-	case section.Type == fwimage.SectionBoot:
-		address = binary.BigEndian.Uint32(section.Payload)
-		return segment{address, section.Payload[bootBlockHeaderSize:]}, nil
-	case section.Type != fwimage.SectionDDR:
-		return segment{}, nil
-	case section.Param&sectionIsPacked == 0:
-		return segment{address, section.Payload}, nil
+var errCodeDoesNotFit = errors.New("its code does not fit the memory of this chip")
+
+// checkFit goes by the headers, so that nothing large is unpacked.
+func checkFit(sections []fwimage.Section) error {
+	var total uint64
+	for _, section := range sections {
+		address, size := extentOf(section)
+		total += size
+		if len(sections) > mostSegments || total > memorySize || uint64(address)+size > memorySize {
+			return errCodeDoesNotFit
+		}
 	}
-	data, err := unpack(section.Payload)
+	return nil
+}
+
+func isPacked(section fwimage.Section) bool {
+	return section.Type == fwimage.SectionDDR && section.Param&sectionIsPacked != 0 && len(section.Payload) >= headerSize
+}
+
+// extentOf returns where the code of a section runs, and its size once it is unpacked.
+func extentOf(section fwimage.Section) (address uint32, size uint64) {
+	switch {
+	case isPacked(section):
+		return section.Param & sectionAddressMask, uint64(binary.LittleEndian.Uint32(section.Payload[unpackedSizeAt:]))
+	case section.Type == fwimage.SectionBoot && len(section.Payload) >= headerSize:
+		return binary.BigEndian.Uint32(section.Payload), uint64(len(section.Payload) - headerSize)
+	}
+	return section.Param & sectionAddressMask, uint64(len(section.Payload))
+}
+
+func segmentOf(section fwimage.Section) (segment, error) {
+	address, size := extentOf(section)
+	if !isPacked(section) {
+		return segment{address, section.Payload[len(section.Payload)-int(size):]}, nil
+	}
+	data, err := unpack(section.Payload, uint32(size))
 	if err != nil {
-		return segment{}, fmt.Errorf("the code for %#x cannot be unpacked: %w", address, err)
+		return segment{}, fmt.Errorf("its code for %#x cannot be unpacked: %w", address, err)
 	}
 	return segment{address, data}, nil
 }
 
-// unpack decodes an LZMA stream. The firmware's header is shorter than the
-// standard one that the library reads: a byte of properties, three bytes that
-// we do not need, and the unpacked size.
-func unpack(packed []byte) ([]byte, error) {
-	const sizeAt, streamAt = 4, 8
-	properties := packed[0]
-	size := binary.LittleEndian.Uint32(packed[sizeAt:])
-
-	header := []byte{properties}
+// unpack decodes an LZMA stream. The firmware's header is shorter than the standard one that the library reads.
+func unpack(packed []byte, size uint32) ([]byte, error) {
+	header := []byte{packed[0]}
 	header = binary.LittleEndian.AppendUint32(header, size) // as the size of the dictionary
 	header = binary.LittleEndian.AppendUint64(header, uint64(size))
-	reader, err := lzma.NewReader(bytes.NewReader(append(header, packed[streamAt:]...)))
+	reader, err := lzma.NewReader(bytes.NewReader(append(header, packed[headerSize:]...)))
 	if err != nil {
 		return nil, err
 	}

@@ -51,10 +51,10 @@ func (m *Machine) Query(command Command) Mailbox {
 // no INIT_HCA comes first.
 func (m *Machine) run(command Command) uint32 {
 	cpu := m.ports
-	findHandler := m.build.ports.findHandler
+	findHandler := m.addresses[portsFindHandler]
 	if command.Opcode == QueryDevCap {
 		cpu = m.queues
-		findHandler = m.build.queues.findHandler
+		findHandler = m.addresses[queuesFindHandler]
 	}
 
 	const handlerDistance = 0x100 // well behind the command

@@ -71,7 +71,7 @@ func (m *Machine) StoredSetting(kind uint16, port uint8, size int) (data []byte,
 		m.bus.memory.writeBytes(request, make([]byte, dataAt+size))
 		m.bus.memory.write(request+kindAt, uint32(kind))
 		m.bus.memory.write(request+portAt, uint32(port)<<16)
-		isStored = m.call(m.ports, m.build.readSetting, request) == statusOK
+		isStored = m.call(m.ports, m.addresses[readSetting], request) == statusOK
 		m.bus.memory.readBytes(request+dataAt, data)
 	})
 	return data, isStored

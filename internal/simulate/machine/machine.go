@@ -4,58 +4,81 @@
 package machine
 
 import (
-	"errors"
 	"fmt"
+	"maps"
 
 	"fwkit/fwimage"
 	"fwkit/internal/simulate/irisc"
+	"fwkit/internal/simulate/locate"
 )
 
 // MaxPorts is the number of ports that the chip has. They are numbered from 1.
 const MaxPorts = 2
 
-// ErrUnknownBuild reports an image whose code is not that of any of the Builds.
-var ErrUnknownBuild = errors.New("the model does not know this firmware build")
+// totalSteps bounds all that one Machine runs, whatever its code does.
+const totalSteps = 6 * irisc.MaxSteps
+
+// hardwareIDRegister holds the chip's revision and, in its lower half, the chip's id.
+const hardwareIDRegister = 0xf0014
 
 // Machine is a card after a cold start.
 //
 // Like a bufio.Scanner, it remembers its first error. From then on no code runs
 // and its results mean nothing, so check Err before you use them.
 type Machine struct {
-	build *Build
-	bus   bus
-	err   error
+	*program
+	bus    bus
+	budget irisc.Budget
+	err    error
+	// open says why a topic has no answer.
+	open map[Topic]error
 
 	image     []byte
 	imageWord uint32
 
-	ports, queues *irisc.CPU
+	pci, ports, queues *irisc.CPU
+	pciHooks           uint32
 }
 
 // Boot starts a card whose flash holds the image, and the stored settings beside it.
 func Boot(image *fwimage.Image, settings Flash) (*Machine, error) {
-	build := BuildOf(image)
-	if build == nil {
-		return nil, ErrUnknownBuild
+	p, err := programOf(image)
+	if err != nil {
+		return nil, err
 	}
 	if err := checkTables(image); err != nil {
 		return nil, err
 	}
-	code, err := build.codeOf(image)
-	if err != nil {
-		return nil, err
+	m := &Machine{program: p, budget: irisc.Budget{Steps: totalSteps}, open: map[Topic]error{}, image: image.Bytes()}
+	maps.Copy(m.open, p.closed)
+	m.bus = bus{
+		memory:    p.code.clone(),
+		code:      p.code,
+		readyBits: maps.Clone(p.build.readyBits),
+		flash:     flashChip{Flash: settings},
 	}
-
-	m := &Machine{build: build, image: image.Bytes()}
-	m.bus = bus{memory: code.clone(), code: code, readyBits: build.readyBits, flash: flashChip{Flash: settings}}
-	m.bus.memory.write(build.nextSection, firstSectionOffset(image))
+	m.bus.readyBits[hardwareIDRegister] = hardwareID(image.Info())
+	m.bus.memory.write(p.nextSection, firstSectionOffset(image))
+	m.preparePCI()
 
 	// On a card the processors run side by side. Here each finishes before the next starts.
-	m.start(build.boot)
-	m.start(build.links)
-	m.ports = m.start(build.ports)
-	m.queues = m.start(build.queues)
+	m.start(bootStart, bootStop)
+	m.startPCI()
+	m.start(linksStart, linksStop)
+	m.ports = m.start(portsStart, portsStop)
+	m.queues = m.start(queuesStart, queuesStop)
 	return m, m.err
+}
+
+// hardwareID is that of the last silicon that the image names for its chip, or else of the chip's first.
+func hardwareID(info fwimage.Info) uint32 {
+	hardware := fwimage.Hardware{ID: info.Chip().HardwareID()}
+	for _, named := range info.Hardware {
+		if named.ID == hardware.ID {
+			hardware = named
+		}
+	}
+	return uint32(hardware.Revision)<<16 | uint32(hardware.ID)
 }
 
 // checkTables keeps the compiled settings out of the RAM, which must hold what the digest covers.
@@ -70,17 +93,44 @@ func checkTables(image *fwimage.Image) error {
 	return nil
 }
 
-func (m *Machine) start(p processor) *irisc.CPU {
-	standIns := map[uint32]irisc.StandIn{}
-	for address, kind := range m.build.standIns {
-		standIns[address] = m.standIn(kind)
+func (m *Machine) start(from, to locate.Landmark) *irisc.CPU {
+	var stack uint32 // The other processors set up their own.
+	if from == bootStart {
+		stack = m.build.bootStack
 	}
-	cpu := irisc.New(&m.bus, standIns, p.stack)
+	cpu := irisc.New(&m.bus, &m.budget, m.standIns(), stack)
 	if m.err == nil {
-		m.err = cpu.Run(p.start, p.stop)
+		m.err = cpu.Run(m.addresses[from], m.addresses[to])
 	}
 	return cpu
 }
+
+// Ask runs questions on a topic, and reports whether their results count. On a build that is not listed,
+// an error costs only that topic.
+func (m *Machine) Ask(topic Topic, questions func()) bool {
+	if m.err != nil || m.open[topic] != nil {
+		return false
+	}
+	memoryBefore := m.bus.memory
+	m.bus.memory = memoryBefore.clone()
+	var portsBefore irisc.CPU
+	if m.ports != nil {
+		portsBefore = *m.ports
+	}
+	questions()
+	if m.err == nil || m.isListed {
+		return m.err == nil
+	}
+	m.open[topic], m.err = m.err, nil
+	m.bus.memory = memoryBefore
+	if m.ports != nil {
+		*m.ports = portsBefore
+	}
+	return false
+}
+
+// WhyOpen says why a topic has no answer, or returns nil.
+func (m *Machine) WhyOpen(topic Topic) error { return m.open[topic] }
 
 // Err returns the first error since Boot.
 func (m *Machine) Err() error { return m.err }

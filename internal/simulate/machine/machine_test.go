@@ -119,8 +119,8 @@ func TestTryUndoesWrites(t *testing.T) {
 func TestCRCStandInGivesTheCRCOfTheFormat(t *testing.T) {
 	// The format starts from all ones, ends with 16 zero bits, and inverts the result.
 	const word = 0xdeadbeef
-	crc := judge.Must(addToCRC(0xffff, word))
-	got := judge.Must(addToCRC(0, crc<<16)) ^ 0xffff
+	crc := nextCRC(0xffff, word)
+	got := nextCRC(0, crc<<16) ^ 0xffff
 	if want := testimage.CRC(binary.BigEndian.AppendUint32(nil, word)); got != want {
 		t.Errorf("got %#x, want %#x", got, want)
 	}
@@ -144,7 +144,7 @@ func TestPackedCodeIsUnpacked(t *testing.T) {
 	}
 }
 
-func TestOtherCodeIsNeverRun(t *testing.T) {
+func TestCodeThatIsNoSiblingIsNeverRun(t *testing.T) {
 	if _, err := Boot(testimage.Default().Image(), Flash{}); !errors.Is(err, ErrUnknownBuild) {
 		t.Errorf("got %v", err)
 	}
@@ -153,10 +153,9 @@ func TestOtherCodeIsNeverRun(t *testing.T) {
 func TestMistakesInABuildFileAreNamed(t *testing.T) {
 	sound := string(judge.Must(buildFiles.ReadFile("builds/cx3pro-2.42.5000.ini")))
 	for want, edit := range map[string]*strings.Replacer{
-		`the format is "2"`:            strings.NewReplacer("format = 1", "format = 2"),
-		`[boot] stack: ""`:             strings.NewReplacer("stack =", "stak ="),
-		`there is no stand-in "crc32"`: strings.NewReplacer("= crc", "= crc32"),
-		"one address for each":         strings.NewReplacer("module_timers = ", "module_timers = 4, "),
+		`the format is "3"`:        strings.NewReplacer("format = 2", "format = 3"),
+		`[landmarks] pci_stop: ""`: strings.NewReplacer("pci_stop =", "pci_stp ="),
+		"one address for each":     strings.NewReplacer("module_timers = ", "module_timers = 4, "),
 	} {
 		if _, err := parseBuild([]byte(edit.Replace(sound))); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
@@ -166,7 +165,7 @@ func TestMistakesInABuildFileAreNamed(t *testing.T) {
 
 func TestBuildsHoldThePlaceOfNoSetting(t *testing.T) {
 	for _, build := range Builds() {
-		touched := append([]uint32{build.nextSection, build.scratch}, build.moduleTimers...)
+		touched := append([]uint32{build.scratch}, build.moduleTimers...)
 		for address := range build.readyBits {
 			touched = append(touched, address)
 		}
@@ -176,6 +175,30 @@ func TestBuildsHoldThePlaceOfNoSetting(t *testing.T) {
 					t.Errorf("%s names %#x, the place of %s", build.Name, field.Address, field.Key)
 				}
 			}
+		}
+	}
+}
+
+func TestAnchorsAreCurrent(t *testing.T) {
+	name, text, err := LearnAnchors(judge.Must(fwimage.Parse(judge.RealImage(t))))
+	if err != nil || !bytes.Equal(text, judge.Must(buildFiles.ReadFile(name))) {
+		t.Errorf("%s is out of date (%v); run `go run ./internal/tools/anchors IMAGE`", name, err)
+	}
+}
+
+func TestCodeBeyondTheMemoryIsNotUnpacked(t *testing.T) {
+	packed := func(address, size uint32) fwimage.Section {
+		header := binary.LittleEndian.AppendUint32(make([]byte, unpackedSizeAt), size)
+		return fwimage.Section{Type: fwimage.SectionDDR, Param: sectionIsPacked | address, Payload: header}
+	}
+	for name, sections := range map[string][]fwimage.Section{
+		"huge":       {packed(ramStart, 0xffffffff)},
+		"too high":   {packed(0xfffff0, 4)},
+		"in the sum": slices.Repeat([]fwimage.Section{packed(ramStart, 1<<20)}, 7),
+		"too many":   slices.Repeat([]fwimage.Section{packed(ramStart, 4)}, mostSegments+1),
+	} {
+		if err := checkFit(sections); !errors.Is(err, errCodeDoesNotFit) {
+			t.Errorf("%s: got %v", name, err)
 		}
 	}
 }

@@ -1,5 +1,7 @@
 package machine
 
+import "fwkit/internal/simulate/locate"
+
 // Direction is one of the two halves of a lane. Its values are the firmware's.
 type Direction uint32
 
@@ -44,19 +46,19 @@ func (m *Machine) Polarity(direction Direction, serdes int) int {
 
 // SerDes asks the firmware which SerDes serves a lane, if any does. Lanes count from 0.
 func (m *Machine) SerDes(direction Direction, port, lane int) (serdes int, found bool) {
-	result := m.call(m.ports, m.build.serdesOfLane, uint32(direction), portIndex(port), uint32(lane))
+	result := m.call(m.ports, m.addresses[serdesOfLane], uint32(direction), portIndex(port), uint32(lane))
 	return int(result), result < serdesCount
 }
 
 // FinishInfiniBandLink makes the call with which the firmware ends an InfiniBand negotiation.
-func (m *Machine) FinishInfiniBandLink(port int) { m.finishLink(m.build.finishInfiniBand, port) }
+func (m *Machine) FinishInfiniBandLink(port int) { m.finishLink(finishInfiniBand, port) }
 
 // FinishEthernetLink makes the call with which the firmware ends a negotiation for 40GbE.
-func (m *Machine) FinishEthernetLink(port int) { m.finishLink(m.build.finishEthernet, port) }
+func (m *Machine) FinishEthernetLink(port int) { m.finishLink(finishEthernet, port) }
 
-func (m *Machine) finishLink(finish call, port int) {
-	arguments := append([]uint32{portIndex(port)}, finish.arguments...)
-	m.call(m.ports, finish.routine, arguments...)
+func (m *Machine) finishLink(finish locate.Landmark, port int) {
+	arguments := append([]uint32{portIndex(port)}, m.build.arguments[finish]...)
+	m.call(m.ports, m.addresses[finish], arguments...)
 }
 
 // PlugIn puts a module in the cages.
@@ -65,7 +67,7 @@ func (m *Machine) PlugIn(eeprom EEPROM) { m.bus.module.eeprom = eeprom }
 // ServeModule runs one round of the task that looks after a port's module, lets
 // the module's settling time pass, and returns what the module holds then.
 func (m *Machine) ServeModule(port int) EEPROM {
-	m.call(m.ports, m.build.moduleTask, portIndex(port))
+	m.call(m.ports, m.addresses[moduleTask], portIndex(port))
 	m.bus.memory.write(m.build.moduleTimers[portIndex(port)], 0)
 	return m.bus.module.eeprom
 }

@@ -58,6 +58,9 @@ func configOf(board psid.Entry) *inicfg.Document {
 	if board.Protocol == psid.Ethernet {
 		edits = append(edits, withoutInfiniBand(base.Config)...)
 	}
+	if board.Part == "MCX311A-XCA_Ax" { // Its owners ask how to get SR-IOV.
+		edits = append(edits, set("sriov_en", "false"))
+	}
 	if board.Vendor == "HP" { // HP's 544+ is known to lack 56GbE.
 		edits = append(edits, unsetKeysWith(base.Config, "_56kr4_")...)
 	}
@@ -88,7 +91,28 @@ func unsetKeysWith(config *inicfg.Document, part string) []inicfg.Edit {
 }
 
 // Runnable is Spec with the code and the tables of the vendor's real image, so that the model runs it.
+// For the plain chip, that code is relinked into a sibling build.
 func Runnable(t testing.TB, name string) *fwimage.Image {
 	t.Helper()
-	return judge.Must(testimage.Recompiled(judge.Must(fwimage.Parse(judge.RealImage(t))), Spec(name).INI))
+	if isPlain(judge.Must(psid.Resolve(name))) {
+		return Sibling(t, name, judge.Relinking{Seed: 1, Share: 0.1})
+	}
+	return OnCode(judge.RealImage(t), name)
+}
+
+// Sibling is Runnable for a sibling build.
+func Sibling(t testing.TB, name string, how judge.Relinking) *fwimage.Image {
+	t.Helper()
+	return OnCode(judge.Relink(t, judge.RealImage(t), how), name)
+}
+
+// OnCode gives a board the code of another image, and its tables as far as the board's text does not decide them.
+func OnCode(other []byte, name string) *fwimage.Image {
+	spec := Spec(name)
+	image := judge.Must(testimage.Recompiled(judge.Must(fwimage.Parse(other)), spec.INI))
+	data := testimage.WithChip(judge.Must(image.WithROM(spec.ROM)), spec.DeviceID, spec.Hardware[0])
+	if spec.NonFailsafe {
+		data = testimage.NotFailsafe(data)
+	}
+	return judge.Must(fwimage.Parse(data))
 }

@@ -34,6 +34,14 @@ rx_logic_6_serdes = 5
 rx_logic_7_serdes = 4
 `
 
+// capabilities is a chain of PCI capabilities: ARI, the serial number, SR-IOV and error reporting.
+var capabilities = map[uint32]uint32{
+	0x1fdd8: 0x1481000e, beforeSRIOV.Address: 0x10810003, 0x1fde0: 0x15410010, 0x1fe2c: 0x00020001,
+}
+
+// beforeSRIOV is the link that leads to SR-IOV, or past it.
+var beforeSRIOV = fieldmap.Place{Table: 1, Address: 0x1fe20, Bit: 20, Width: 12}
+
 // SampleCode returns what stands in a sample in place of firmware code. The built-in
 // map knows the build that has this code for 2.42.5000, and no other.
 func SampleCode(version fwimage.Version) [][]byte {
@@ -54,6 +62,10 @@ func OfINI(text []byte) Spec {
 	for _, field := range fieldmap.Builtin()[0].Fields() {
 		addWord(&spec.Tables[field.Table-1], field)
 	}
+	for address, header := range capabilities {
+		at, _ := find(spec.Tables[0], address)
+		spec.Tables[0] = slices.Insert(spec.Tables[0], at, fwimage.Word{Address: address, Value: header, Mask: 0xffffffff})
+	}
 	compile(spec.Tables, config)
 	return spec
 }
@@ -71,6 +83,7 @@ func OfOtherBuild(text []byte) Spec {
 			*table = slices.Delete(*table, at, at+1)
 		}
 	}
+	spec.Tables[0] = slices.DeleteFunc(spec.Tables[0], func(w fwimage.Word) bool { return capabilities[w.Address] != 0 })
 	return spec
 }
 
@@ -126,6 +139,9 @@ func compile(tables []fwimage.Table, config *inicfg.Document) {
 		}
 		if known {
 			SetField(tables, field.Place, uint32(value))
+		}
+		if field.Key == "sriov_en" {
+			SetField(tables, beforeSRIOV, map[uint64]uint32{0: 0x154, 1: 0x108}[value])
 		}
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"fwkit/fwimage"
+	"fwkit/internal/fs2"
 )
 
 // File is one file of an archive.
@@ -120,4 +121,24 @@ func Reseal(data []byte) []byte {
 	binary.BigEndian.PutUint16(data[imageCRCAt:], 0xffff)
 	binary.BigEndian.PutUint16(data[imageCRCAt:], uint16(CRC(data[:image.Size()])))
 	return data
+}
+
+// WithChip returns an image whose Image Info names another chip.
+func WithChip(image *fwimage.Image, deviceID uint16, hardware fwimage.Hardware) []byte {
+	data := bytes.Clone(image.Bytes())
+	for _, section := range image.Sections() {
+		if section.Type == fwimage.SectionImageInfo {
+			tags, _ := fs2.ParseTags(data[section.Offset+sectionHeaderSize:][:len(section.Payload)])
+			binary.BigEndian.PutUint16(tags.Find(fs2.TagDeviceType)[2:], deviceID)
+			copy(tags.Find(fs2.TagHardware), words(uint32(hardware.Revision)<<16|uint32(hardware.ID)))
+		}
+	}
+	return Reseal(data)
+}
+
+// NotFailsafe returns an image that is stored flat, with no second slot.
+func NotFailsafe(image []byte) []byte {
+	data := bytes.Clone(image)
+	binary.BigEndian.PutUint32(data[failsafeAt:], 0)
+	return Reseal(data)
 }

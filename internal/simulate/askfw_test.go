@@ -29,6 +29,9 @@ func agreeWithAskfw(t *testing.T, image *fwimage.Image, types ...stored.PortType
 	}
 	theirs := judge.AskfwWith(t, image.Bytes(), options...)
 	answer, err := simulate.Ask(image, stored.OfPortTypes(types...))
+	if err == nil && strings.Contains(theirs.Reason, "hung near") {
+		t.Skip("askfw gives up after a tenth of our steps")
+	}
 	if theirs.Answered != (err == nil) {
 		t.Fatalf("our error is %v, and that of askfw is %q", err, theirs.Reason)
 	}

@@ -105,7 +105,6 @@ func TestItIsFrankWhereThereIsNoRoute(t *testing.T) {
 		{"MCX312B-XCCT", "infiniband", "cannot", "SFP+"},
 		{"MCX311A-XCAT", "56gbe", "cannot", "SFP+"},
 		{"MHQH19B-XTR", "ethernet", "cannot", "ConnectX-2"},
-		{"MCX354A-FCBT", "56gbe", "unknown", "fetch MCX354A-FCB"},
 		{"544+FLR", "latest", "unknown", "HP's support pages"},
 		{"544+FLR", "optics", "unknown", "plan -d"},
 		{"544FLR", "infiniband", "unknown", "chip"},

@@ -48,7 +48,8 @@ func (c Subject) firmwareChoices() []choice {
 		return choices
 	}
 	running := c.runningBoard()
-	if own, ok := c.stockFirmware(running, ownStock); ok {
+	holdsStock := c.HasImage() && c.Version == stockVersion() && c.Firmware.MayBeVendors()
+	if own, ok := c.stockFirmware(running, ownStock); ok && (own.isExact || !holdsStock) {
 		choices = append(choices, own)
 	}
 	for _, outcome := range []psid.Outcome{psid.Works, psid.Unstated} {

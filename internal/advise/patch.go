@@ -77,9 +77,8 @@ func (f choice) canPatch(goal offer.Goal) (offer.Answer, string) {
 		return offer.Yes, "" // The built-in map is of this very build.
 	case isPro && goal == offer.Ethernet56 && !hasStock && f.is56GbEPlaced():
 		return offer.Yes, ""
-	case !isPro && hasStock:
-		return offer.Unknown, fmt.Sprintf("The image's own code can show whether the patch %s fits it. "+
-			"Run `fwkit fetch %s` and ask again.", name, f.board.Name())
+	case !isPro && hasStock && f.origin != onCard:
+		return offer.Yes, "" // Its code will probably confirm the places. If not, the burn is refused.
 	}
 	return offer.Unknown, fmt.Sprintf("Only the card's own image shows whether the patch %s would work: "+
 		"run `fwkit plan -d DEV`.", name)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"fwkit/fwimage"
 	"fwkit/internal/offer"
 	"fwkit/psid"
 )
@@ -139,6 +140,10 @@ func (r route) assess(w way) Assessment {
 	}
 	if w.goal == offer.Latest && r.firmware.origin >= crossFlash {
 		assessment.Reason += fmt.Sprintf(" That gives it %s.", r.firmware.version)
+	}
+	if w.patch != "" && !r.firmware.isExact && r.firmware.board.Chip != psid.Chip(fwimage.ConnectX3Pro) {
+		assessment.Status = CanTry
+		assessment.Reason += " It is burnt only if the image confirms the patch."
 	}
 	if r.burns() && r.card.mayHave(w.goal) {
 		assessment.Reason += " It may have this already."

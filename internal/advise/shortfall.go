@@ -11,6 +11,7 @@ import (
 	"fwkit/internal/firmware"
 	"fwkit/internal/library"
 	"fwkit/internal/offer"
+	"fwkit/internal/proof"
 	"fwkit/internal/source"
 	"fwkit/profiles"
 	"fwkit/psid"
@@ -27,12 +28,27 @@ func AfterShortfall(c Subject, result *build.Result) []finding.Step {
 		steps = c.textOnlySteps(result)
 	} else if len(result.Unmet) > 0 {
 		steps = []finding.Step{c.insteadOf(result, result.Unmet[0].Promise)}
+		if edit, found := overridingEdit(result, result.Unmet[0].Patch); found {
+			steps = []finding.Step{finding.Say("Leave out your own change of " + edit.Key + ", or leave out the patch.")}
+		}
 	}
 	if result.Offer != nil && len(result.Offer.Disagreements) > 0 {
 		const text = "Please send us the patch and what this command prints, so that we can correct the rules:"
 		steps = append(steps, c.suggest(text, "report"))
 	}
 	return steps
+}
+
+// overridingEdit finds a change by which the user has undone a part of a patch.
+func overridingEdit(result *build.Result, name string) (inicfg.Edit, bool) {
+	patch, _ := profiles.LookupPatch(name)
+	for _, edit := range result.Spec.Edits {
+		overrides := func(s inicfg.Setting) bool { return s.Key == edit.Key && !inicfg.Equal(s.Key, s.Value, edit.Value) }
+		if slices.ContainsFunc(patch.Settings, overrides) {
+			return edit, true
+		}
+	}
+	return inicfg.Edit{}, false
 }
 
 func (c Subject) textOnlySteps(result *build.Result) []finding.Step {
@@ -52,11 +68,13 @@ func (c Subject) textOnlySteps(result *build.Result) []finding.Step {
 	case len(result.Obstacles) > 0:
 		return only("Add references that differ in the keys that are in the way. " +
 			"`fwkit learn` says which kind of image would help.")
-	case len(goalsOf(keys)) == 0 && slices.ContainsFunc(keys, isUnknown):
+	case len(goalsOf(result)) == 0 && slices.ContainsFunc(keys, proof.Applied(c.Firmware).View.RefutedByCode):
+		return []finding.Step{c.refutedHint()}
+	case len(goalsOf(result)) == 0 && slices.ContainsFunc(keys, isUnknown):
 		return only("The image's text cannot be believed on that key. Start from the vendor's image.")
 	}
 	var goal offer.Goal // It stays empty for keys that no curated patch sets.
-	if goals := goalsOf(keys); len(goals) > 0 {
+	if goals := goalsOf(result); len(goals) > 0 {
 		goal = goals[0]
 	}
 	return []finding.Step{c.insteadOf(result, goal)}
@@ -74,14 +92,20 @@ func allHaveRemark(view *fieldmap.View, keys []string, isRule func(fieldmap.Rema
 	return true
 }
 
-// goalsOf returns the goals whose patches set any of the keys.
-func goalsOf(keys []string) []offer.Goal {
+// goalsOf returns the goals whose patches give any of the text-only keys the value that was asked for.
+func goalsOf(result *build.Result) []offer.Goal {
 	withPatch := []offer.Goal{offer.InfiniBand, offer.Ethernet56, offer.SRIOV, offer.Optics}
 	return slices.DeleteFunc(withPatch, func(goal offer.Goal) bool {
-		return !slices.ContainsFunc(curated(patchFor(goal)).Settings, func(setting inicfg.Setting) bool {
-			return slices.Contains(keys, setting.Key)
+		return !slices.ContainsFunc(curated(patchFor(goal)).Settings, func(s inicfg.Setting) bool {
+			return slices.ContainsFunc(result.Keys, func(key profiles.KeyResult) bool {
+				return key.Effect == profiles.TextOnly && key.Key == s.Key && inicfg.Equal(s.Key, s.Value, key.New)
+			})
 		})
 	})
+}
+
+func (c Subject) refutedHint() finding.Step {
+	return c.suggest(noWay+"This build keeps those keys elsewhere. Please send us what this command prints:", "report")
 }
 
 // insteadOf returns the one step to a goal that a patch has missed.
@@ -127,7 +151,7 @@ func (c Subject) insteadOf(result *build.Result, goal offer.Goal) finding.Step {
 			"and so does this command:", reference.Name())
 		return again(text, "--reference", source.StockPrefix+reference.Name())
 	case isTextOnly && isRefuted(c.Firmware, goal):
-		return c.suggest(noWay+"This build keeps those keys elsewhere. Please send us what this command prints:", "report")
+		return c.refutedHint()
 	case isTextOnly:
 		return c.referenceHint(goal.Title())
 	default:

@@ -12,6 +12,7 @@ import (
 	"fwkit/internal/compare"
 	"fwkit/internal/firmware"
 	"fwkit/internal/library"
+	"fwkit/internal/proof"
 	"fwkit/internal/testkit/judge"
 	"fwkit/internal/testkit/mirror"
 	"fwkit/internal/testkit/testimage"
@@ -89,6 +90,15 @@ func TestARefutedPlaceIsNeverWritten(t *testing.T) {
 		if before != after || result.Shortfall() == nil {
 			t.Errorf("%s goes from %#x to %#x, with the shortfall %v", key, before, after, result.Shortfall())
 		}
+	}
+}
+
+func TestCodeThatFindsNoPortsRefutesThatWord(t *testing.T) {
+	t.Parallel()
+	how := judge.Relinking{Misread: map[uint32]uint32{testimage.PlaceOf("num_of_ports").Address: 0x1f3a4}}
+	_, refuted := proof.Verdicts(firmware.OfImage("", mirror.Sibling(t, "MCX314A-BCBT", how)))
+	if !slices.Contains(refuted, "eth_tx_lane_polarity_port1") {
+		t.Errorf("the code refutes only %v", refuted)
 	}
 }
 

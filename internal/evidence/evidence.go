@@ -17,6 +17,7 @@ import (
 	"fwkit/internal/fieldmap"
 	"fwkit/internal/firmware"
 	"fwkit/internal/offer"
+	"fwkit/internal/proof"
 	"fwkit/internal/simulate"
 	"fwkit/internal/stored"
 )
@@ -71,6 +72,9 @@ type Answer struct {
 	Caveats  []string          `json:"caveats,omitempty"`
 	Card     []simulate.Fact   `json:"card,omitempty"`
 	Ports    [][]simulate.Fact `json:"ports,omitempty"`
+	// Confirmed and Refuted are the keys whose places the code of a sibling build has judged.
+	Confirmed []string `json:"confirmed_by_code,omitempty"`
+	Refuted   []string `json:"refuted_by_code,omitempty"`
 }
 
 // New returns a report of no images, for a version of fwkit.
@@ -117,7 +121,9 @@ func (r *Report) add(image *firmware.Firmware, records stored.Records) {
 	for _, m := range r.Maps {
 		m.add(number, image)
 	}
-	r.addAnswer(number, answerOf(offer.Of(image, records)))
+	answer := answerOf(offer.Of(image, records))
+	answer.Confirmed, answer.Refuted = proof.Verdicts(image)
+	r.addAnswer(number, answer)
 }
 
 func flawsOf(image *firmware.Firmware) []string {

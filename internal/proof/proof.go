@@ -16,6 +16,7 @@ import (
 	"fwkit/fwimage"
 	"fwkit/internal/fieldmap"
 	"fwkit/internal/firmware"
+	"fwkit/internal/keys"
 	"fwkit/internal/simulate"
 	"fwkit/internal/stored"
 )
@@ -29,10 +30,11 @@ func Applied(f *firmware.Firmware) *firmware.Firmware {
 	if f.Image == nil || f.View.OfMappedBuild() || !simulate.Knows(f.Image) {
 		return f
 	}
-	build := fmt.Sprint(f.Chip(), fieldmap.BuildOf(f.Image))
+	builtin := fieldmap.Builtin()[0]
+	// All else that a probe depends on is set by the starting values.
+	build := fmt.Sprint(f.Chip(), fieldmap.BuildOf(f.Image), hasKnownChain(f.Image, builtin))
 	proof, isCached := proofs.Get(build)
 	if !isCached {
-		builtin := fieldmap.Builtin()[0]
 		confirmed, err := runProbes(f.Image, builtin)
 		if err != nil {
 			return f
@@ -43,6 +45,24 @@ func Applied(f *firmware.Firmware) *firmware.Firmware {
 	return f.WithMaps(slices.Concat([]*fieldmap.Map{proof}, f.Maps))
 }
 
+// Verdicts lists the probed keys whose words a firmware's own code confirms, and those that it refutes.
+func Verdicts(f *firmware.Firmware) (confirmed, refuted []string) {
+	view := Applied(f).View
+	for _, p := range probes {
+		if view.ConfirmedByCode(p.key) {
+			confirmed = append(confirmed, p.key)
+		}
+		if view.RefutedByCode(p.key) {
+			refuted = append(refuted, p.key)
+		}
+	}
+	return confirmed, refuted
+}
+
+func hasKnownChain(image *fwimage.Image, m *fieldmap.Map) bool {
+	return m.Force(image.Tables(), "sriov_en", 1)
+}
+
 // runProbes says of each key that the model can see here whether it acts as it should.
 func runProbes(image *fwimage.Image, m *fieldmap.Map) (confirmed map[string]bool, err error) {
 	start, err := startingImage(image, m)
@@ -50,8 +70,14 @@ func runProbes(image *fwimage.Image, m *fieldmap.Map) (confirmed map[string]bool
 		return nil, err
 	}
 	before, err := factsOf(start)
+	if errors.Is(err, simulate.ErrPortCount) {
+		return map[string]bool{keys.PortCountKey: false}, nil
+	}
 	if err != nil {
 		return nil, err
+	}
+	if !hasKnownChain(image, m) {
+		delete(before, "SR-IOV") // That would say nothing about the code.
 	}
 	outcomes := make([]outcome, len(probes))
 	var workers errgroup.Group

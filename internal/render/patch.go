@@ -137,7 +137,7 @@ func (p *Printer) Offer(change *profiles.Offer) {
 	p.offerChange("Module power", before.Describe(offer.Port.Power), after.Describe(offer.Port.Power))
 	p.offerChange("SR-IOV", cmp.Or(sriovPhrase(before), unknown), cmp.Or(sriovPhrase(after), unknown))
 	if change.FromFirmware {
-		const source = "The image's own code gave the port types, power and SR-IOV, in a model."
+		const source = "The image's own code was asked, in a model of the card."
 		p.hanging(span{}, span{faint, strings.Join(slices.Insert(change.Caveats, 0, source), " ")})
 	}
 }

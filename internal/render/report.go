@@ -103,6 +103,15 @@ func (m reportWriter) answer(answer *evidence.Answer, c *evidence.Running) {
 		)
 	}
 
+	if len(answer.Refuted) > 0 {
+		m.block(
+			"**Its code refutes the places** of `" + strings.Join(answer.Refuted, " ") + "`, whatever the text says below.",
+		)
+	}
+	if len(answer.Confirmed) > 0 {
+		m.block("Its code confirms the places of `" + strings.Join(answer.Confirmed, " ") + "`.")
+	}
+
 	portCount := len(answer.Ports)
 	var rows [][]string
 	if c != nil {

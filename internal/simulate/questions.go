@@ -18,7 +18,8 @@ type flag struct {
 func (f flag) value(reply []byte) int  { return int(reply[f.offset] & f.mask) }
 func (f flag) isSet(reply []byte) bool { return f.value(reply) != 0 }
 
-var errPortCount = errors.New("it reports a number of ports that no driver accepts")
+// ErrPortCount reports firmware that has neither one port nor two.
+var ErrPortCount = errors.New("it reports a number of ports that no driver accepts")
 
 // askCard asks in the order of a driver. The replies are laid out as in Linux's mlx4/fw.c.
 func askCard(card *machine.Machine) (*Answer, error) {
@@ -31,7 +32,7 @@ func askCard(card *machine.Machine) (*Answer, error) {
 	}
 	answer := &Answer{NumPorts: portCount.value(reply[:]), DPDP: dpdp.isSet(reply[:])}
 	if answer.NumPorts < 1 || answer.NumPorts > machine.MaxPorts {
-		return nil, fmt.Errorf("%w (%d)", errPortCount, answer.NumPorts)
+		return nil, fmt.Errorf("%w (%d)", ErrPortCount, answer.NumPorts)
 	}
 	for port := 1; port <= answer.NumPorts; port++ {
 		answer.Ports = append(answer.Ports, askPort(card, port))

@@ -103,7 +103,10 @@ type NoAnswerError struct {
 	Reason string `json:"reason"`
 	// Listed is false for a sibling build. There the model may be at fault, whatever the cause.
 	Listed bool `json:"listed_build"`
+	err    error
 }
+
+func (e *NoAnswerError) Unwrap() error { return e.err }
 
 func (e *NoAnswerError) Error() string {
 	text := "the model cannot answer"
@@ -122,8 +125,8 @@ func noAnswer(image *fwimage.Image, err error) *NoAnswerError {
 	var fatal *machine.FatalError
 	var refusal *machine.RefusalError
 	stopped := errors.As(err, &fatal) || errors.As(err, &refusal) ||
-		errors.Is(err, irisc.ErrHalted) || errors.Is(err, errPortCount)
-	silence := &NoAnswerError{Cause: ModelLimit, Reason: err.Error(), Listed: Lists(image)}
+		errors.Is(err, irisc.ErrHalted) || errors.Is(err, ErrPortCount)
+	silence := &NoAnswerError{Cause: ModelLimit, Reason: err.Error(), Listed: Lists(image), err: err}
 	if stopped {
 		silence.Cause = FirmwareStopped
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"fwkit/internal/card/gate"
 	"fwkit/internal/card/mstflint"
 	"fwkit/internal/finding"
 	"fwkit/internal/offer"
@@ -68,9 +69,8 @@ func (p *Plan) refuseWithOtherWays(reason string) error {
 	default:
 		next = p.portChoice().Steps()
 	}
-	if p.request.VFs != nil && *p.request.VFs > 0 {
-		next = append(next, p.card.Suggest("A patch can give the card's image that many virtual functions:",
-			"flash", "--profile", "sriov", "--set", fmt.Sprint(offer.VFsKey, "=", *p.request.VFs)))
+	if p.request.VFs != nil {
+		next = append(next, p.patchStep(*p.request.VFs))
 	}
 	if p.request.BootROM != nil && !*p.request.BootROM {
 		next = append(next, p.planStep(offer.NoROM))
@@ -79,6 +79,17 @@ func (p *Plan) refuseWithOtherWays(reason string) error {
 		next = append(next, p.card.Suggest("Look for the cause, and for what still works:", "doctor"))
 	}
 	return refuse(reason, next...)
+}
+
+func (p *Plan) patchStep(vfs int) finding.Step {
+	args := []string{"--profile", "sriov", "--set", fmt.Sprint(offer.VFsKey, "=", vfs)}
+	if vfs == 0 {
+		args = []string{"--set", offer.SRIOVKey + "=false"}
+	}
+	if p.card.HasImage() && !p.card.Firmware.Image.Failsafe() {
+		args = append(args, "--allow", string(gate.NonFailsafe))
+	}
+	return p.card.Suggest("A patch can give the card's image that many virtual functions:", "flash", args...)
 }
 
 // checkImageOffersTypes refuses a type that the image is known not to offer by itself.

@@ -22,7 +22,7 @@ type backupOptions struct {
 func (a *app) backupCommand() *cobra.Command {
 	var o backupOptions
 	command := &cobra.Command{
-		Use:   "backup -d DEV",
+		Use:   "backup [-d DEV]",
 		Short: "Save a card's image, identity and settings",
 		Long: `Read the card twice and, if both reads agree, save its image with a JSON record
 beside it. mstflint alone can burn the image. Backups are never overwritten.
@@ -36,12 +36,9 @@ Guide: docs/guides/recover.md`,
   fwkit backup -d mlx4_0 -o my-card.bin
   fwkit backup --list`,
 		Args: cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) error {
+		RunE: func(*cobra.Command, []string) error {
 			if o.list {
 				return a.listBackups(o.cardOptions)
-			}
-			if !o.given() {
-				return missingFlagError(command, command.Flag("device"))
 			}
 			return a.backup(o)
 		},
@@ -65,7 +62,7 @@ func (a *app) backup(o backupOptions) error {
 	}
 	defer c.Close()
 	if err := c.Read(ctx, card.ToBackUp); err != nil {
-		return fmt.Errorf("%s: no backup was saved: %w. `fwkit doctor` says what can be done", o.device, err)
+		return fmt.Errorf("%s: no backup was saved: %w. `fwkit doctor` says what can be done", c.Device, err)
 	}
 	c.ReadSettings(ctx)
 	saved, err := saveBackup(c, o.output)
@@ -73,7 +70,7 @@ func (a *app) backup(o backupOptions) error {
 		return fmt.Errorf("%w; a backup replaces nothing, so choose another name", err)
 	}
 	if err != nil {
-		return fmt.Errorf("%s: no backup was saved: %w", o.device, err)
+		return fmt.Errorf("%s: no backup was saved: %w", c.Device, err)
 	}
 	if saved.Damage != "" {
 		a.errOut.Warning("the backup holds the card as it is: " + saved.Damage)

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"al.essio.dev/pkg/shellescape"
 	"github.com/spf13/cobra"
 
 	"fwkit/internal/card"
@@ -16,6 +15,7 @@ import (
 	"fwkit/internal/card/gate"
 	"fwkit/internal/finding"
 	"fwkit/internal/prose"
+	"fwkit/internal/system"
 )
 
 // burnOptions are the flags that flash and restore share.
@@ -30,7 +30,6 @@ type burnOptions struct {
 
 func (a *app) burnFlags(command *cobra.Command, o *burnOptions) {
 	o.addFlags(command)
-	required(command, "device")
 	flags := command.Flags()
 	choicesFlag(command, &o.allow, "allow", "override one check of the gate", gate.Overridable()...)
 	flags.StringVar(&o.confirm, "confirm", "", "give the image's `PSID`, and do not be asked for it")
@@ -50,7 +49,7 @@ func untouched(cause error) error {
 }
 
 func (a *app) burn(o burnOptions, makePlan planner) error {
-	access, err := a.access(o.cardOptions)
+	access, err := a.accessToCard(o.cardOptions)
 	if err != nil {
 		return err
 	}
@@ -74,20 +73,25 @@ func (a *app) burn(o burnOptions, makePlan planner) error {
 	if a.format == formatText {
 		a.out.BurnPlan(plan, o.all)
 	}
-	result, err := plan.Run(a.runOptions(ctx, o, plan))
+	result, err := plan.Run(a.runOptions("Burning", o.dryRun, func() error {
+		return a.confirmBurn(
+			ctx,
+			o.confirm,
+			cmp.Or(plan.PSID, "none"),
+		) // A card can have an empty PSID, and so can its backup.
+	}))
 	a.burnt = result.State.Began()
 	// The exit code must tell the card's state even if the output cannot be written.
 	_ = report(a, result, func() { a.out.BurnResult(result) })
 	return burnExit(result.State, err)
 }
 
-func (a *app) runOptions(ctx context.Context, o burnOptions, plan *flash.Plan) flash.Options {
-	progress := a.errOut.Progress("Burning")
+func (a *app) runOptions(label string, dryRun bool, confirm func() error) flash.Options {
+	progress := a.errOut.Progress(label)
 	return flash.Options{
-		DryRun: o.dryRun,
+		DryRun: dryRun,
 		Confirm: func() error {
-			// A card can have an empty PSID, and so can its backup.
-			if err := a.confirmBurn(ctx, o.confirm, cmp.Or(plan.PSID, "none")); err != nil {
+			if err := confirm(); err != nil {
 				return err
 			}
 			a.errOut.Paragraph("Keep the power on. From here on, Ctrl-C does not stop the burn.")
@@ -125,7 +129,7 @@ func burnExit(state flash.State, err error) error {
 func (a *app) confirmBurn(ctx context.Context, answer, psid string) error {
 	if answer == "" {
 		if !a.canAsk() {
-			return fmt.Errorf("there is no terminal to ask on; to burn, add --confirm %s", shellescape.Quote(psid))
+			return fmt.Errorf("there is no terminal to ask on; to burn, add --confirm %s", system.Current().Quote(psid))
 		}
 		typed, err := a.ask(ctx, fmt.Sprintf("To burn, type the image's PSID (%s): ", psid))
 		if err != nil {

@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -46,7 +47,7 @@ func (o *cardOptions) toolFlag(command *cobra.Command) {
 
 func (o *cardOptions) addFlags(command *cobra.Command) {
 	command.Flags().SortFlags = false
-	o.deviceFlag(command, "the card's `name`, such as 04:00.0 or mlx4_0")
+	o.deviceFlag(command, "the card's `name`, such as 04:00.0, if there are several")
 	o.toolFlag(command)
 	command.Flags().StringVar(&o.backupDir, "backup-dir", "", "keep backups in this `folder`")
 }
@@ -67,6 +68,13 @@ func (a *app) access(o cardOptions) (card.Access, error) {
 	access.Tool, err = o.tool()
 	access.Tool.Watch = a.showActivity
 	return access, err
+}
+
+// accessToCard is access for a command that needs a card: that of -d, or else the machine's only one.
+func (a *app) accessToCard(o cardOptions) (card.Access, error) {
+	access, err := a.access(o)
+	access, noCard := access.OrOnlyCard()
+	return access, cmp.Or(noCard, err)
 }
 
 func (a *app) showActivity(activity mstflint.Activity) (done func()) {
@@ -99,7 +107,7 @@ func (o cardOptions) tool() (mstflint.Tool, error) {
 
 // openCard claims the card of -d. The caller closes it.
 func (a *app) openCard(ctx context.Context, o cardOptions) (*card.Session, error) {
-	access, err := a.access(o)
+	access, err := a.accessToCard(o)
 	if err != nil {
 		return nil, err
 	}

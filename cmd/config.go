@@ -31,7 +31,7 @@ type configOptions struct {
 func (a *app) configCommand() *cobra.Command {
 	var o configOptions
 	command := &cobra.Command{
-		Use:   "config -d DEV",
+		Use:   "config [-d DEV]",
 		Short: "Show or set a card's port types, SR-IOV and boot ROM",
 		Long: `Show or change the settings that are stored on a card. They apply from the next
 boot, survive a burn, and override the settings of the image.
@@ -55,7 +55,6 @@ Guide: docs/config.md`,
 	}
 	flags := command.Flags()
 	o.addFlags(command)
-	required(command, "device")
 	choicesFlag(command, &o.portTypes, "port-type", "ib, eth or auto; or one for each port: ib,eth",
 		stored.InfiniBand, stored.Ethernet, stored.Auto)
 	flags.IntVar(&o.vfs, "vfs", 0, "the `number` of virtual functions; 0 turns SR-IOV off")
@@ -98,7 +97,7 @@ func (o configOptions) request(command *cobra.Command) (config.Request, error) {
 }
 
 func (a *app) config(o configOptions, request config.Request) error {
-	access, err := a.access(o.cardOptions)
+	access, err := a.accessToCard(o.cardOptions)
 	// Without mstflint the driver's way is still open, but a mistyped path is an error.
 	if err != nil && (o.mstflint != "" || !errors.Is(err, mstflint.ErrMissing)) {
 		return err

@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -45,6 +46,8 @@ func (c choice[T]) Set(text string) error {
 type choices[T ~string] struct {
 	target  *[]T
 	allowed []T
+	// short has other words for some of them.
+	short map[string]T
 }
 
 func (c choices[T]) String() string { return strings.Join(prose.Words(*c.target), ",") }
@@ -54,7 +57,7 @@ func (c choices[T]) Set(text string) error {
 	for part := range strings.SplitSeq(text, ",") {
 		var value T
 		one := choice[T]{target: &value, allowed: c.allowed}
-		if err := one.Set(part); err != nil {
+		if err := one.Set(cmp.Or(string(c.short[strings.ToLower(strings.TrimSpace(part))]), part)); err != nil {
 			return err
 		}
 		*c.target = append(*c.target, value)
@@ -63,7 +66,7 @@ func (c choices[T]) Set(text string) error {
 }
 
 func choicesFlag[T ~string](command *cobra.Command, target *[]T, name, usage string, allowed ...T) {
-	command.Flags().Var(choices[T]{target, allowed}, name, usage)
+	command.Flags().Var(choices[T]{target: target, allowed: allowed}, name, usage)
 	completeFlag(command, name, completeList(prose.Words(allowed)))
 }
 

@@ -29,7 +29,7 @@ type flashOptions struct {
 func (a *app) flashCommand() *cobra.Command {
 	var o flashOptions
 	command := &cobra.Command{
-		Use:   "flash -d DEV [IMAGE]",
+		Use:   "flash [-d DEV] [IMAGE]",
 		Short: "Back up a card, check an image against it, burn and verify",
 		Long: `Back up the card, show what will change, run the safety gate, ask for the
 image's PSID, burn through mstflint, and read the card back. The card keeps its
@@ -39,7 +39,8 @@ GUIDs, MACs and VSD. A card that holds the image already is left alone.
 IMAGE they patch what the card holds, and so do --guid and --mac.
 
 --allow takes: psid-change, wiring, clock, flash, port-count, downgrade, code,
-non-failsafe, rom-loss, text-only, settings-loss, no-port, no-answer, bar-size.
+non-failsafe, rom-loss, text-only, settings-loss, no-port, no-answer, bar-size,
+in-use.
 
 Exit 3 means that the card is untouched. Exit 4 means that the burn began and
 did not end verified. Flashing has been tested on an emulated chip only.
@@ -179,6 +180,6 @@ func (a *app) patchForBurn(base *firmware.Firmware, o flashOptions) (
 		return nil, nil, untouched(fmt.Errorf("%s: %w. `fwkit patch` with the same changes shows the details, "+
 			"and `fwkit plan` looks for another way", base.Name, err))
 	}
-	notes = slices.Concat(result.Warnings, result.Notes)
-	return result.Firmware(base.Name + " (patched)"), notes, nil
+	image, notes = result.ForBurn()
+	return image, notes, nil
 }

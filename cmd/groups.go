@@ -10,20 +10,17 @@ type commandGroup struct {
 
 func (a *app) commandGroups() []commandGroup {
 	return []commandGroup{
-		{"Start here:", []*cobra.Command{a.planCommand()}},
+		{"Start here:", []*cobra.Command{a.devicesCommand(), a.planCommand(), a.applyCommand(), a.doctorCommand()}},
+		{"Work on a card, step by step:", []*cobra.Command{
+			a.configCommand(), a.backupCommand(), a.flashCommand(), a.restoreCommand(), a.unlockCommand(),
+		}},
 		{"Look at firmware:", []*cobra.Command{
-			a.infoCommand(), a.verifyCommand(), a.iniCommand(), a.diffCommand(),
-			a.simulateCommand(),
+			a.infoCommand(), a.verifyCommand(), a.iniCommand(), a.diffCommand(), a.simulateCommand(),
+		}},
+		{"Change it:", []*cobra.Command{
+			a.fetchCommand(), a.patchCommand(), a.buildCommand(), a.learnCommand(), a.unpackCommand(),
 		}},
 		{"Audit it:", []*cobra.Command{a.lintCommand(), a.reviewCommand(), a.reportCommand()}},
-		{"Change it:", []*cobra.Command{
-			a.fetchCommand(), a.patchCommand(), a.buildCommand(), a.learnCommand(),
-			a.unpackCommand(),
-		}},
-		{"Work on a card:", []*cobra.Command{
-			a.devicesCommand(), a.doctorCommand(), a.configCommand(),
-			a.backupCommand(), a.flashCommand(), a.restoreCommand(), a.unlockCommand(),
-		}},
 		{"Look things up:", []*cobra.Command{a.profilesCommand(), a.psidCommand(), a.explainCommand()}},
 	}
 }

@@ -35,8 +35,7 @@ func (o patchOptions) nextSteps(result *build.Result) []finding.Step {
 			burn.Command.Args = append(burn.Command.Args, "--allow", strings.Join(prose.Words(checks), ","))
 		}
 	}
-	burn.Command.AsRoot = true
-	return []finding.Step{burn}
+	return []finding.Step{burn.AsRoot()}
 }
 
 func say(text string) []finding.Step { return []finding.Step{finding.Say(text)} }

@@ -3,13 +3,25 @@ package cmd
 import (
 	"context"
 	"errors"
+	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"fwkit/internal/advise"
+	"fwkit/internal/card"
 	"fwkit/internal/offer"
+	"fwkit/internal/prose"
 )
+
+const goalsHelp = `The goals are ethernet (or eth), 40gbe, 56gbe, infiniband (or ib), fdr, sriov,
+optics (modules of up to 3.5 W), latest (firmware) and no-rom.`
+
+func wantFlag(command *cobra.Command, goals *[]offer.Goal, usage string) {
+	short := map[string]offer.Goal{"eth": offer.Ethernet, "ib": offer.InfiniBand}
+	command.Flags().Var(choices[offer.Goal]{goals, offer.Goals(), short}, "want", usage)
+	completeFlag(command, "want", completeList(prose.Words(offer.Goals())))
+}
 
 func (a *app) planCommand() *cobra.Command {
 	var options cardOptions
@@ -21,10 +33,10 @@ func (a *app) planCommand() *cobra.Command {
 cannot. With --want, print the commands, each with its risk and its evidence.
 This changes nothing and needs no network.
 
-The goals are infiniband, ethernet, 56gbe, sriov, optics (modules of up to
-3.5 W), latest (firmware) and no-rom. The safest route is taken: a setting
-before a reported cross-flash, and that before a patch. The exit code is 1 if a
-wanted goal has no known route.
+` + goalsHelp + `
+
+The safest route is taken: a setting before a reported cross-flash, and that
+before a patch. The exit code is 1 if a wanted goal has no known route.
 
 BOARD is a PSID, or the part number or model name on the card's sticker. -d
 reads the card itself, and gives the most exact plan. If you name nothing, the
@@ -32,7 +44,7 @@ machine's only card is read.
 
 Guide: docs/plan.md`,
 		Example: `  fwkit plan MCX314A-BCCT
-  fwkit plan 544+FLR --want 56gbe
+  fwkit plan MCX354A-QCBT --want 40gbe
   sudo fwkit plan -d 04:00.0 --want ethernet,latest`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if options.given() && len(args) > 0 {
@@ -45,13 +57,16 @@ Guide: docs/plan.md`,
 		},
 	}
 	options.addFlags(command)
-	choicesFlag(command, &goals, "want", "print the commands for these goals", offer.Goals()...)
+	wantFlag(command, &goals, "print the commands for these goals")
 	a.psidFlag(command)
 	a.formatFlag(command)
 	return command
 }
 
 func (a *app) plan(options cardOptions, name string, goals []offer.Goal) error {
+	if _, err := os.Stat(name); err != nil && card.Local().NamesCard(name) {
+		options.device, name = name, ""
+	}
 	subject, err := a.planSubject(options, name)
 	if err != nil {
 		return err

@@ -18,7 +18,7 @@ type restoreOptions struct {
 func (a *app) restoreCommand() *cobra.Command {
 	var o restoreOptions
 	command := &cobra.Command{
-		Use:   "restore -d DEV [FILE]",
+		Use:   "restore [-d DEV] [FILE]",
 		Short: "Burn a card's backup, with its identity and settings",
 		Long: `Burn a backup through the same gate as flash. Without FILE, find the card's
 backups, and list them if there are several. Each --last goes one burn further

@@ -13,7 +13,7 @@ func (a *app) unlockCommand() *cobra.Command {
 	var o cardOptions
 	var yes bool
 	command := &cobra.Command{
-		Use:   "unlock -d DEV",
+		Use:   "unlock [-d DEV]",
 		Short: "Free the lock that a killed mstflint left on a card",
 		Long: `Free the lock on a card's flash. An mstflint that was killed leaves it taken,
 and then nothing can read or burn the card.
@@ -27,13 +27,12 @@ Guide: docs/guides/recover.md`,
 		RunE:    func(*cobra.Command, []string) error { return a.unlock(o, yes) },
 	}
 	o.addFlags(command)
-	required(command, "device")
 	command.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask first")
 	return command
 }
 
 func (a *app) unlock(o cardOptions, yes bool) error {
-	access, err := a.access(o)
+	access, err := a.accessToCard(o)
 	if err != nil {
 		return err
 	}

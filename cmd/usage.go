@@ -54,8 +54,18 @@ func usageSentence(command *cobra.Command, err error) string {
 	return err.Error()
 }
 
+// meantCommands has the words that other tools use for what fwkit does.
+var meantCommands = map[string]string{
+	"list": "devices", "ls": "devices", "status": "devices", "query": "info -d DEV", "burn": "flash", "download": "fetch",
+	"undo": "restore --last", "rollback": "restore --last",
+	"update": "apply --all --want latest", "upgrade": "apply --all --want latest",
+}
+
 func unknownCommandSentence(command *cobra.Command, word string) string {
 	sentence := fmt.Sprintf("there is no command %q", word)
+	if meant, isKnown := meantCommands[strings.ToLower(word)]; isKnown {
+		return fmt.Sprintf("%s; did you mean `fwkit %s`?", sentence, meant)
+	}
 	if similar := command.SuggestionsFor(word); len(similar) > 0 {
 		sentence += fmt.Sprintf("; did you mean %s?", strings.Join(similar, " or "))
 	}
@@ -143,12 +153,12 @@ func argumentCountSentence(command *cobra.Command) string {
 	return fmt.Sprintf("`%s` needs more arguments", command.CommandPath())
 }
 
-// argumentNames reads a usage line: "flash -d DEV IMAGE" gives IMAGE.
+// argumentNames reads a usage line: "flash [-d DEV] IMAGE" gives IMAGE.
 func argumentNames(command *cobra.Command) []string {
 	var names []string
 	words := strings.Fields(command.Use)
 	for i := 1; i < len(words); i++ {
-		if strings.HasPrefix(words[i], "-") {
+		if strings.HasPrefix(strings.TrimPrefix(words[i], "["), "-") {
 			i++ // The next word is the flag's value.
 			continue
 		}
@@ -165,7 +175,7 @@ func checkFlags(command *cobra.Command) error {
 	for _, flag := range flags {
 		required := slices.Contains(flag.Annotations[cobra.BashCompOneRequiredFlag], "true")
 		if required && !flag.Changed {
-			return missingFlagError(command, flag)
+			return fmt.Errorf("`%s` needs the flag --%s", command.CommandPath(), flag.Name)
 		}
 		if device, isDevice := flag.Value.(*deviceName); isDevice && device.times > 1 {
 			return fmt.Errorf("-d is given %d times, and fwkit works on one card at a time; run it once for each", device.times)
@@ -175,13 +185,6 @@ func checkFlags(command *cobra.Command) error {
 		}
 	}
 	return command.ValidateFlagGroups()
-}
-
-func missingFlagError(command *cobra.Command, flag *pflag.Flag) error {
-	if flag.Shorthand == "d" {
-		return fmt.Errorf("`%s` needs the card's address after -d; `fwkit devices` lists the cards", command.CommandPath())
-	}
-	return fmt.Errorf("`%s` needs the flag --%s", command.CommandPath(), flag.Name)
 }
 
 // givenRival returns a flag on the command line that excludes this one, or "".

@@ -2,15 +2,17 @@
 // cross-flash, and that before a patch. It changes nothing and never downloads.
 //
 // OfName, OfDevice and OfState describe a card. Overview and For make its plan.
-// Hint, Steps, Update, Trials and TextOnly give other commands their advice.
+// Hint, Update, Trials and AfterShortfall give other commands their advice.
 package advise
 
 import (
 	"slices"
+	"strings"
 
 	"fwkit/fwimage"
 	"fwkit/internal/finding"
 	"fwkit/internal/offer"
+	"fwkit/internal/prose"
 	"fwkit/psid"
 )
 
@@ -48,6 +50,15 @@ type Step struct {
 	AllowDoubt string `json:"allow_doubt,omitempty"`
 }
 
+// Level returns the first word of the Risk.
+func (s Step) Level() string {
+	level, _, hasMore := strings.Cut(s.Risk, ".")
+	if hasMore {
+		level += "."
+	}
+	return level
+}
+
 // Plan is what a card can become, and the way there.
 type Plan struct {
 	Board psid.Entry `json:"board"`
@@ -63,6 +74,9 @@ type Plan struct {
 	// Otherwise is what to try if Steps, which are then a trial, do not help.
 	Otherwise []Step   `json:"otherwise"`
 	Notes     []string `json:"notes"`
+	// Apply is the one command that does the Work. It is zero for a plan that starts from a file.
+	Apply finding.Command `json:"apply,omitzero"`
+	Work  Work            `json:"-"`
 }
 
 // Reached reports whether the steps lead to every goal.
@@ -86,10 +100,36 @@ func For(card Subject, goals ...offer.Goal) Plan {
 	route := card.safestRoute(card.firmwareChoices(), wanted)
 	plan := card.emptyPlan()
 	plan.Goals = route.assessments()
-	plan.Steps = append(plan.Steps, route.steps()...)
+	steps, work := route.steps()
+	plan.Steps, plan.Work = append(plan.Steps, steps...), work
+	plan.Apply = route.applyCommand()
 	plan.Otherwise = append(plan.Otherwise, route.nextTrial()...)
 	plan.Notes = append(plan.Notes, route.notes(plan.Steps)...)
 	return plan
+}
+
+// applyCommand is zero if `fwkit apply` would do nothing, now or after the power cycle.
+func (r route) applyCommand() finding.Command {
+	if r.card.File != "" || len(r.needed()) < len(r.ways) || (!r.burns() && r.settings().IsEmpty()) {
+		return finding.Command{}
+	}
+	var goals []offer.Goal
+	for _, w := range r.ways {
+		goals = append(goals, w.goal)
+	}
+	command := r.card.Command("apply", "--want", strings.Join(prose.Words(goals), ","))
+	if r.burns() {
+		burn := r.burn()
+		if burn.Trial != "" {
+			command.Args = append(command.Args, "--trial", burn.Trial)
+		}
+		isInherent := func(check finding.Check) bool { return slices.Contains(burn.Inherent, check) }
+		if allow := slices.DeleteFunc(burn.Expected, isInherent); len(allow) > 0 {
+			command.Args = append(command.Args, "--allow", strings.Join(prose.Words(allow), ","))
+		}
+	}
+	command.AsRoot = true
+	return command
 }
 
 func (c Subject) emptyPlan() Plan {

@@ -12,7 +12,56 @@ import (
 	"fwkit/internal/firmware"
 	"fwkit/internal/prose"
 	"fwkit/internal/quirks"
+	"fwkit/psid"
 )
+
+// Burn is the one burn of a plan.
+type Burn struct {
+	// Stock is the operand of the image to start from, or "" for the card's own.
+	Stock         string
+	NeedsDownload bool
+	Patches       []string
+	RemoveROM     bool
+	// Trial is the one of the Patches that nobody has tried, or "".
+	Trial string
+	// Expected lists the checks that the gate is expected to raise. Inherent lists those that are no
+	// surprise on this route, whether or not they are expected.
+	Expected, Inherent []finding.Check
+}
+
+// Equal reports two burns of the same image. Either may be nil.
+func (b *Burn) Equal(other *Burn) bool {
+	if b == nil || other == nil {
+		return b == other
+	}
+	return b.Stock == other.Stock && slices.Equal(b.Patches, other.Patches) && b.RemoveROM == other.RemoveROM
+}
+
+// Guarded lists the categories of keys that the Patches may change. The gate still judges those.
+func (b *Burn) Guarded() []inicfg.Category {
+	if b.Trial == "" {
+		return nil
+	}
+	return []inicfg.Category{inicfg.Wiring}
+}
+
+func (r route) burn() *Burn {
+	f := r.firmware
+	burn := &Burn{
+		Patches: r.patches(), RemoveROM: r.removesROM(), Trial: f.trialPatch,
+		Expected: r.checksToAllow(), Inherent: []finding.Check{gate.NonFailsafe},
+	}
+	if f.origin != onCard {
+		burn.Stock, burn.NeedsDownload = f.operand(), !f.isExact
+	}
+	if f.origin >= crossFlash {
+		burn.Inherent = append(burn.Inherent, gate.PSIDChange)
+	}
+	if f.origin == crossFlash && f.report.Outcome == psid.Works { // Others have run the board with those differences.
+		burn.Inherent = append(burn.Inherent, gate.Wiring, gate.Clock, gate.Flash)
+	}
+	return burn
+}
 
 func (r route) burnStep() Step {
 	var args []string
@@ -41,7 +90,10 @@ func (r route) burnStep() Step {
 }
 
 func (r route) describeBurn() string {
-	const asks = " fwkit saves a backup, and asks before it burns:"
+	asks := " fwkit saves a backup first:"
+	if r.firmware.origin != onCard && !r.firmware.isExact {
+		asks = " fwkit downloads it, and saves a backup first:"
+	}
 	switch r.firmware.origin {
 	case ownStock:
 		return fmt.Sprintf("Burn stock firmware %s.%s", r.firmware.version, asks)
@@ -55,25 +107,29 @@ func (r route) describeBurn() string {
 }
 
 func (r route) burnRisk(allow []finding.Check) string {
-	undo := fmt.Sprintf(" If the card still starts, `%s` undoes it.", r.card.onCard().Command("restore", "--last"))
-	var risk string
+	level, reasons := "Medium.", []string{}
 	switch {
 	case r.firmware.origin == trial:
-		risk = "High. Nobody has tried this, and it may not help." + undo
+		level, reasons = "High.", append(reasons, "Nobody has tried this, and it may not help.")
 	case r.isForOtherBoard(allow):
-		risk = "Medium. The firmware was made for another board." + undo
+		reasons = append(reasons, "The firmware was made for another board.")
 	case len(r.patches()) > 0 || r.removesROM():
-		risk = "Medium. The result is not a vendor's image." + undo
-	default:
-		risk = "Low. It is the vendor's own image for this board."
+		reasons = append(reasons, "The result is not a vendor's image.")
 	}
 	if slices.Contains(allow, gate.Clock) || slices.Contains(allow, gate.Flash) {
-		risk += " Clock or flash settings change, and wrong ones can keep a card from starting."
+		reasons = append(reasons, "Clock or flash settings change, and wrong ones can keep a card from starting.")
 	}
 	if slices.Contains(allow, gate.NonFailsafe) {
-		risk += " This burn is not failsafe: if it is cut short, the card needs flash recovery."
+		reasons = append(reasons, "This burn is not failsafe: if it is cut short, the card needs flash recovery.")
 	}
-	return risk
+	if slices.Contains(allow, gate.InUse) {
+		level, reasons = "High.", append(reasons, "A virtual machine may be using the card. Stop it first.")
+	}
+	if len(reasons) == 0 {
+		return "Low. It is the vendor's own image for this board."
+	}
+	return fmt.Sprintf("%s %s If the card still starts, `%s` undoes it.",
+		level, strings.Join(reasons, " "), r.card.onCard().Command("restore", "--last"))
 }
 
 // isForOtherBoard also counts the update of a card that was cross-flashed earlier.
@@ -94,6 +150,9 @@ func (r route) burnEvidence() string {
 		}
 	default:
 	}
+	if r.firmware.origin != onCard && !r.firmware.isExact && r.firmware.stock.Inferred {
+		evidence = append(evidence, "The download's URL is inferred from those of other boards.")
+	}
 	for _, name := range r.patches() {
 		evidence = append(evidence, curated(name).Evidence)
 	}
@@ -113,10 +172,12 @@ func (r route) checksToAllow() []finding.Check {
 	}
 	isExact := before.isExact && after.isExact
 	known := map[finding.Check]bool{
-		gate.PSIDChange:  after.origin >= crossFlash && after.board.PSID != r.card.PSID,
-		gate.Wiring:      after.origin == trial, // The patch needs it too.
-		gate.Downgrade:   after.version.Compare(before.version) < 0,
-		gate.NonFailsafe: !isExact && quirks.Of(after.board).NotFailsafe,
+		gate.PSIDChange: after.origin >= crossFlash && after.board.PSID != r.card.PSID,
+		gate.Wiring:     after.origin == trial, // The patch needs it too.
+		gate.InUse:      r.card.Adapter.IsPassedThrough(),
+		gate.Downgrade:  after.version.Compare(before.version) < 0,
+		gate.NonFailsafe: !isExact &&
+			(quirks.Of(after.board).NotFailsafe || before.isExact && !before.content.Image.Failsafe()),
 	}
 	return slices.DeleteFunc(gate.Overridable(), func(check finding.Check) bool {
 		isImplied := check == gate.ROMLoss && r.removesROM()
@@ -151,10 +212,9 @@ func (r route) allowDoubt() string {
 	case hasCard && r.firmware.isExact:
 		return ""
 	case hasCard:
-		return "The --allow names are not certain until the image is downloaded. Run this plan again then." + stops
+		return "The --allow names are not certain until the image is downloaded." + stops
 	case r.firmware.origin == onCard || r.firmware.isExact:
 		return "The --allow names are not certain, because the card was not read: " + readCard + " does that." + stops
 	}
-	return "The --allow names are not certain without both images. After the download, " +
-		readCard + " compares them." + stops
+	return "The --allow names are not certain without both images." + stops
 }

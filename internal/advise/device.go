@@ -59,22 +59,16 @@ func named(loader source.Loader, name string, pick source.Pick) (Subject, error)
 // OfDevice reads a card, or the machine's only one if none is named. If it cannot, as without root,
 // what the driver shows has to do.
 func OfDevice(ctx context.Context, access card.Access) (Subject, error) {
-	if access.Device == "" {
-		cards := access.Host.Cards()
-		if len(cards) != 1 {
-			return Subject{}, fmt.Errorf("this machine shows %d ConnectX-3 cards. "+
-				"Give the part number on the card's sticker, an image, or -d with the card's address", len(cards))
-		}
-		access = access.For(cards[0])
+	access, err := access.OrOnlyCard()
+	if err != nil {
+		return Subject{}, fmt.Errorf("%w. You can also give the part number on the card's sticker, or an image", err)
 	}
 	if adapter, _ := access.Host.Find(access.Device); adapter.Recovery {
 		return Subject{}, fmt.Errorf("%s is in flash recovery. `fwkit doctor` says what to do", access.Device)
 	}
 	state := access.Look(ctx)
-	err := cmp.Or(context.Cause(ctx), state.NeedFirmware())
+	err = cmp.Or(context.Cause(ctx), CheckPlannable(state))
 	switch {
-	case err == nil && state.CheckBoots() != nil:
-		return Subject{}, fmt.Errorf("%s: %w. `fwkit doctor` says what to do", state.Device, state.CheckBoots())
 	case err == nil:
 		return OfState(state), nil
 	case ctx.Err() != nil || mustWait(err):
@@ -86,6 +80,18 @@ func OfDevice(ctx context.Context, access card.Access) (Subject, error) {
 		return c, nil
 	}
 	return Subject{}, fmt.Errorf("%w. You can also give the part number on the card's sticker in place of -d", err)
+}
+
+// CheckPlannable fails for a card that was not read, or that must be repaired before anything else.
+func CheckPlannable(state card.State) error {
+	err := state.CheckBoots()
+	if state.Adapter.Recovery {
+		err = errors.New("it is in flash recovery")
+	}
+	if state.NeedFirmware() != nil || err == nil {
+		return state.NeedFirmware()
+	}
+	return fmt.Errorf("%s: %w. `fwkit doctor` says what to do", state.Device, err)
 }
 
 // mustWait reports a failure after which no plan may be given. A burn may be running or may have

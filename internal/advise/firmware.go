@@ -2,6 +2,7 @@ package advise
 
 import (
 	"slices"
+	"strings"
 
 	"fwkit/fwimage"
 	"fwkit/internal/firmware"
@@ -116,6 +117,15 @@ func (c Subject) crossFlashes(outcome psid.Outcome) []choice {
 	return found
 }
 
+// BoardsOwnFirmware returns the vendor's firmware for the circuit board of a cross-flashed card, if that is at hand.
+func (c Subject) BoardsOwnFirmware() *firmware.Firmware {
+	if !c.isCrossFlashed() {
+		return nil
+	}
+	content, _ := c.stockContent(c.Board)
+	return content
+}
+
 // boardName returns what the catalog knows the card's board by.
 func (c Subject) boardName() string {
 	if c.Board.PSID != "" {
@@ -143,6 +153,10 @@ func (f choice) offers(goal offer.Goal) offer.Answer {
 	switch {
 	case f.hasPortTypes && goal.IsProtocol():
 		return offer.Yes
+	case goal == offer.Ethernet40 && strings.Contains(f.board.Speed, "GbE"):
+		return offer.AnswerOf(strings.Contains(f.board.Speed, "40GbE"))
+	case goal == offer.FDR && f.board.Speed != "":
+		return offer.AnswerOf(strings.Contains(f.board.Speed, "FDR IB"))
 	case f.board.Protocol == "":
 		return offer.Unknown
 	case goal == offer.InfiniBand:

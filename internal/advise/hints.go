@@ -10,16 +10,6 @@ import (
 
 // This file has the short advice that other commands give.
 
-// Steps returns the commands that lead to a goal, without their risk and evidence. If there is no
-// way, the one step says why.
-func Steps(c Subject, goal offer.Goal) []finding.Step {
-	plan := For(c, goal)
-	if !plan.Reached() {
-		return []finding.Step{Hint(c, goal)}
-	}
-	return bare(plan.Steps)
-}
-
 func bare(steps []Step) []finding.Step {
 	var plain []finding.Step
 	for _, step := range steps {
@@ -35,16 +25,17 @@ func Assess(c Subject, goal offer.Goal) Assessment {
 
 // Hint says in one step how a card gets to a goal, or why it does not.
 func Hint(c Subject, goal offer.Goal) finding.Step {
-	assessment := Assess(c, goal)
+	r := c.safestRoute(c.firmwareChoices(), []offer.Goal{goal})
+	assessment := r.assessments()[0]
 	text := fmt.Sprintf("For %s: %s", goal.Title(), assessment.Reason)
-	if !assessment.Reached() {
+	switch command := r.applyCommand(); {
+	case !assessment.Reached():
 		return finding.Say(text)
+	case command.IsZero() || r.firmware.origin == trial:
+		return c.suggest(text+" This prints the steps:", "plan", "--want", string(goal))
+	default:
+		return finding.Step{Text: text + " This shows the steps, and asks first:", Command: command}
 	}
-	return c.planStep(text, goal)
-}
-
-func (c Subject) planStep(text string, goal offer.Goal) finding.Step {
-	return c.suggest(text+" This prints the commands:", "plan", "--want", string(goal))
 }
 
 // Update reports a card whose firmware is older than the latest that is known for its board, and returns

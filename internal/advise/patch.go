@@ -20,9 +20,9 @@ import (
 // patchFor returns the name of the curated patch that promises a goal, or "".
 func patchFor(goal offer.Goal) string {
 	switch goal {
-	case offer.InfiniBand, offer.Ethernet:
+	case offer.InfiniBand, offer.FDR, offer.Ethernet:
 		return "vpi"
-	case offer.Ethernet56:
+	case offer.Ethernet40, offer.Ethernet56:
 		return "56gbe"
 	case offer.Optics:
 		return "high-power-optics"

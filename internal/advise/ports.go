@@ -23,20 +23,28 @@ const (
 func (r route) portTypes() []stored.PortType {
 	c := r.card
 	switch {
-	case r.reaches(offer.InfiniBand) && (r.reaches(offer.Ethernet) || r.reaches(offer.Ethernet56)):
+	case r.wantsInfiniBand() && r.wants(offer.Ethernet):
 		if c.portCount() == 1 {
 			return []stored.PortType{stored.Auto}
 		}
 		return []stored.PortType{stored.InfiniBand, stored.Ethernet}
-	case r.reaches(offer.InfiniBand):
+	case r.wantsInfiniBand():
 		return c.sameType(stored.InfiniBand)
 	case r.reaches(offer.Ethernet), r.addsInfiniBand():
 		return c.sameType(stored.Ethernet)
-	case r.reaches(offer.Ethernet56) && slices.ContainsFunc(c.Adapter.Ports, card.Port.IsInfiniBand):
+	case r.reaches(offer.Ethernet40),
+		r.reaches(offer.Ethernet56) && slices.ContainsFunc(c.Adapter.Ports, card.Port.IsInfiniBand):
 		return c.sameType(stored.Ethernet)
 	}
 	return nil
 }
+
+// wants reports a route to any goal that needs a protocol.
+func (r route) wants(protocol offer.Goal) bool {
+	return slices.ContainsFunc(r.needed(), func(w way) bool { return w.goal.Protocol() == protocol })
+}
+
+func (r route) wantsInfiniBand() bool { return r.wants(offer.InfiniBand) }
 
 // addsInfiniBand reports a burn that gives an Ethernet card both protocols. Its ports may then
 // start as InfiniBand.
@@ -72,7 +80,7 @@ func (r route) portChange() portChange {
 		return portsAreRight // With nothing stored, a port of VPI firmware takes the protocol that it hears.
 	case r.addsInfiniBand(), runsOtherType:
 		return portsDiffer
-	case c.portsRunAs(wanted):
+	case c.portsRunAs(wanted) && r.firmware.origin < crossFlash: // Another board's firmware may suggest another type.
 		return portsAreRight
 	}
 	return portsUnknown
@@ -115,14 +123,5 @@ func contradicts(types, wanted []stored.PortType) bool {
 
 // portsRunAs reports whether sysfs shows each port with its type. Auto fits both protocols.
 func (c Subject) portsRunAs(types []stored.PortType) bool {
-	return slices.EqualFunc(c.Adapter.Ports, types, func(port card.Port, portType stored.PortType) bool {
-		switch portType {
-		case stored.InfiniBand:
-			return port.IsInfiniBand()
-		case stored.Ethernet:
-			return port.IsEthernet()
-		default:
-			return true
-		}
-	})
+	return slices.EqualFunc(c.Adapter.Ports, types, card.Port.RunsAs)
 }

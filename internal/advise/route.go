@@ -22,7 +22,8 @@ type route struct {
 func (c Subject) safestRoute(choices []choice, goals []offer.Goal) route {
 	var routes []route
 	for _, f := range choices {
-		if f.origin == trial && !slices.Contains(goals, offer.InfiniBand) {
+		if f.origin == trial &&
+			!slices.ContainsFunc(goals, func(g offer.Goal) bool { return g.Protocol() == offer.InfiniBand }) {
 			continue
 		}
 		r := route{card: c, firmware: f}
@@ -135,7 +136,7 @@ func (r route) assess(w way) Assessment {
 		return Assessment{Goal: w.goal, Status: Has, Reason: r.whyItHas(w.goal)}
 	}
 	assessment := Assessment{Goal: w.goal, Status: CanGet, Reason: "By " + strings.Join(means, ", and ") + "."}
-	if r.firmware.origin == trial && w.goal == offer.InfiniBand {
+	if r.firmware.origin == trial && w.goal.Protocol() == offer.InfiniBand {
 		assessment.Status = CanTry
 	}
 	if w.goal == offer.Latest && r.firmware.origin >= crossFlash {
@@ -165,12 +166,16 @@ func (r route) means(w way) []string {
 	if r.firmware.origin != onCard {
 		means = append(means, r.firmware.describeChange(r.card))
 	}
-	isProtocol := w.goal.IsProtocol()
+	isProtocol := w.goal.Protocol() != ""
 	switch {
 	case w.patch != "":
 		means = append(means, "the patch "+w.patch)
 	case w.removeROM:
 		means = append(means, "burning the firmware without its ROM")
+	case isProtocol && r.choosesByDriver() && r.portChange() == portsDiffer:
+		means = append(means, "an option of the driver")
+	case w.goal == offer.SRIOV && !w.setting && !r.burns() && r.card.Adapter.LacksVFs():
+		means = append(means, "a change on the machine, whose driver was asked for virtual functions and has made none")
 	case w.setting, isProtocol && r.portChange() == portsDiffer:
 		means = append(means, "a setting")
 	case isProtocol && r.portChange() == portsAwaitReboot:

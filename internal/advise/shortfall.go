@@ -169,12 +169,13 @@ func havePlaces(keys []string) bool {
 	})
 }
 
-// mainStep returns the first step that changes the card.
+// mainStep returns the one command for a route.
 func (r route) mainStep() finding.Step {
-	if r.burns() {
-		return r.burnStep().Step
+	if command := r.applyCommand(); !command.IsZero() {
+		return finding.Step{Text: r.assessments()[0].Reason + " This shows the steps, and asks first:", Command: command}
 	}
-	return append(r.settingSteps(), powerCycleStep())[0].Step
+	steps, _ := r.steps()
+	return append(steps, powerCycleStep())[0].Step
 }
 
 // newerFirmware picks a stock image that the card's board can be moved onto: that of its trials, its own, or

@@ -3,6 +3,7 @@ package advise
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"fwkit/fwimage"
@@ -16,97 +17,112 @@ import (
 )
 
 // usualVFs is the number of virtual functions that fits at the usual BAR size. The patch sriov has it too.
-const usualVFs = "8"
+const usualVFs = 8
 
 func say(text string) Step { return Step{Step: finding.Say(text)} }
 
+// Work is a plan's steps as data, for `fwkit apply`.
+type Work struct {
+	// Burn is nil if the card keeps its image.
+	Burn *Burn
+	// Settings are stored right after the burn, and so before the power cycle.
+	Settings config.Request
+	// Own counts the first steps of the plan, which do those two. The rest is left to the user.
+	Own int
+}
+
+// IsEmpty reports a plan that has nothing for fwkit to change on the card now.
+func (w Work) IsEmpty() bool { return w.Burn == nil && w.Settings.IsEmpty() }
+
 // steps puts the burn first, because the settings are for the new firmware.
-func (r route) steps() []Step {
+func (r route) steps() ([]Step, Work) {
 	var steps []Step
-	if r.firmware.origin == trial {
-		steps = append(steps, r.card.trialWithoutBurn()...)
-	}
-	if r.burnsOnlyFor56GbE() && r.card.mayRun56GbEUnpatched() {
-		steps = append(steps, Step{
-			Step:     finding.Say(try56GbEUnpatched + " Go on only if that gives no link."),
-			Risk:     "None. `ethtool -s IF autoneg on` undoes it.",
-			Evidence: "These are public reports. Others needed the patch.",
-		})
-	}
-	if r.firmware.origin != onCard && !r.firmware.isExact {
-		steps = append(steps, r.fetchStep())
-	}
+	var work Work
 	if r.burns() {
 		steps = append(steps, r.burnStep())
-	}
-	if r.burns() || r.card.AwaitsPowerCycle() {
-		steps = append(steps, powerCycleStep())
+		work.Burn = r.burn()
 	}
 	settings := r.settingSteps()
-	steps = append(steps, settings...)
-	if len(settings) > 0 || r.portChange() == portsAwaitReboot {
+	restarts := r.burns() || r.card.AwaitsPowerCycle()
+	storesAtOnce := !restarts || r.storesBeforePowerCycle()
+	if storesAtOnce {
+		steps = append(steps, settings...)
+		work.Settings = r.settings()
+	}
+	work.Own = len(steps)
+
+	onHost := r.stepsBeforeBoot()
+	steps = append(steps, onHost...)
+	if restarts {
+		steps = append(steps, powerCycleStep())
+	}
+	if !storesAtOnce {
+		steps = append(steps, settings...)
+	}
+	if len(settings) > 0 && (!restarts || !storesAtOnce) || !restarts && (len(onHost) > 0 || r.awaitsReboot()) {
 		steps = append(steps, say("Reboot the machine."))
 	}
-	return append(steps, r.lastSteps()...)
+	return append(steps, r.stepsAfterBoot()...), work
 }
 
-func (r route) burnsOnlyFor56GbE() bool {
-	updates := r.firmware.origin != onCard && r.reaches(offer.Latest)
-	needsOtherBurn := r.removesROM() || r.firmware.origin >= crossFlash || updates
-	return slices.Equal(r.patches(), []string{patchFor(offer.Ethernet56)}) && !needsOtherBurn
+func powerCycleStep() Step { return say(card.PowerCycleAdvice) }
+
+// awaitsReboot reports port types that the card or the driver has been given, and that the ports do not have yet.
+func (r route) awaitsReboot() bool {
+	return r.portChange() == portsAwaitReboot || r.portChange() == portsDiffer && r.choosesByDriver()
 }
 
-func powerCycleStep() Step {
-	return say(card.PowerCycleAdvice)
+// storesBeforePowerCycle reports settings that can be written while the old firmware still runs.
+func (r route) storesBeforePowerCycle() bool {
+	return r.card.canWriteSettings(r.firmware) || r.card.Mstconfig.Values().Has(stored.LinkType.OfPort(1))
 }
 
-func (r route) fetchStep() Step {
-	step := Step{
-		Step:     finding.Target{}.Suggest("Download the vendor's image:", "fetch", r.firmware.board.Name()),
-		Risk:     "None. The card is not touched.",
-		Evidence: "The URL comes from public reports, and we have never tried it.",
-	}
-	if r.firmware.stock.Inferred {
-		step.Evidence = "The URL is inferred from those of other boards, and we have never tried it."
-	}
-	return step
-}
-
-// settingSteps gives one `fwkit config` for all settings. Where nothing can be stored, the
-// driver chooses the port types.
-func (r route) settingSteps() []Step {
-	var steps []Step
-	var flags []string
-	switch {
-	case !r.setsPortTypes():
-	case r.choosesByDriver():
-		steps = append(steps, r.driverStep())
-	default:
-		flags = append(flags, "--port-type", strings.Join(slices.Compact(prose.Words(r.portTypes())), ","))
+// settings returns what has to be stored on the card.
+func (r route) settings() config.Request {
+	var request config.Request
+	if r.setsPortTypes() && !r.choosesByDriver() {
+		request.PortTypes = slices.Compact(r.portTypes())
 	}
 	for _, w := range r.needed() {
 		switch {
 		case w.setting && w.goal == offer.SRIOV:
-			flags = append(flags, "--vfs", usualVFs)
+			request.VFs = new(usualVFs)
 		case w.setting && w.goal == offer.NoROM:
-			flags = append(flags, "--boot-rom", "off")
+			request.BootROM = new(false)
 		}
 	}
+	request.Reset = !request.IsEmpty() && r.card.Stored.Status == stored.Corrupt && r.card.Mstconfig == nil
+	return request
+}
+
+// settingSteps gives one `fwkit config` for all settings.
+func (r route) settingSteps() []Step {
+	request := r.settings()
+	var flags []string
+	if request.PortTypes != nil {
+		flags = append(flags, "--port-type", strings.Join(prose.Words(request.PortTypes), ","))
+	}
+	if request.VFs != nil {
+		flags = append(flags, "--vfs", strconv.Itoa(*request.VFs))
+	}
+	if request.BootROM != nil {
+		flags = append(flags, "--boot-rom", "off")
+	}
 	if flags == nil {
-		return steps
+		return nil
 	}
 	store := Step{
 		Step:     r.card.onCard().Suggest("Store the setting on the card:", "config", flags...),
-		Risk:     "Low. The firmware stays as it is, and `fwkit config` can change the setting back.",
+		Risk:     "Low. `fwkit config` can change it back.",
 		Evidence: "It is an ordinary setting. fwkit's ways to store it were tested only on an emulated chip.",
 	}
 	if r.firmware.version == (fwimage.Version{}) {
 		store.Evidence += fmt.Sprintf(" It needs firmware %s or later.", mstflint.MinConfigurable)
 	}
-	if r.card.Stored.Status == stored.Corrupt && r.card.Mstconfig == nil {
-		steps = append(steps, Step{Step: config.ResetStep(r.card.onCard()), Risk: "None. The card cannot read them now."})
+	if request.Reset {
+		return []Step{{Step: config.ResetStep(r.card.onCard()), Risk: "None. The card cannot read them now."}, store}
 	}
-	return append(steps, store)
+	return []Step{store}
 }
 
 func (r route) setsPortTypes() bool {
@@ -122,38 +138,6 @@ func (r route) whyNotStorePortTypes() string {
 	return r.card.whyNotStore(r.firmware, stored.LinkType.OfPort(1))
 }
 
-func (r route) driverStep() Step {
-	choice := config.PortChoice{Host: r.card.Host, Target: r.card.onCard(), Types: r.portTypes()}
-	return Step{
-		Step:     choice.DriverOptionStep(),
-		Risk:     "Low. The card is not changed, and deleting the file undoes this.",
-		Evidence: r.whyNotStorePortTypes() + " port_type_array is an option of the Linux driver mlx4_core.",
-	}
-}
-
-// lastSteps says what the operating system still has to do.
-func (r route) lastSteps() []Step {
-	var steps []Step
-	if r.runsEthernetOnOtherWiring() {
-		steps = append(steps, say(r.card.quirks().EthernetDoubt))
-	}
-	if r.reaches(offer.Ethernet56) {
-		steps = append(steps, Step{
-			Step: finding.Say("Run " + force56GbE + " at both ends of the cable, because " +
-				"autonegotiation stops at 40GbE. IF is the port's network interface, so the port must be set to Ethernet."),
-			Evidence: "Owners report this. The cable and the other end must support 56GbE too.",
-		})
-	}
-	if r.reaches(offer.SRIOV) {
-		steps = append(steps, say(fmt.Sprintf("Turn on SR-IOV and the IOMMU in the machine's BIOS, "+
-			"and give the Linux driver the option `num_vfs=%s`.", usualVFs)))
-	}
-	if r.reaches(offer.InfiniBand) && r.burns() {
-		steps = append(steps, say("Check the card with `fwkit doctor`. An InfiniBand network also needs a subnet manager."))
-	}
-	return steps
-}
-
 func (r route) notes(steps []Step) []string {
 	c := r.card
 	var notes []string
@@ -164,5 +148,28 @@ func (r route) notes(steps []Step) []string {
 	if r.firmware.origin != onCard && c.HasImage() && c.Firmware.Edited() {
 		notes = append(notes, "The card's firmware has patches. The burn starts from the stock image, so they are lost.")
 	}
+	// These two may spare the burn. As steps they would come back in every plan.
+	if slices.Contains(r.patches(), patchFor(offer.Ethernet56)) && c.mayRun56GbEUnpatched() {
+		notes = append(notes, try56GbEUnpatched())
+	}
+	if r.firmware.origin == trial {
+		for _, step := range c.trialWithoutBurn() {
+			notes = append(notes, step.Text+" "+step.Evidence)
+		}
+	}
+	if r.choosesByDriver() && r.portChange() == portsDiffer && c.PortTypeSteps(r.portTypes()) == nil {
+		notes = append(notes, "The driver has been given these port types. If you have rebooted since, "+
+			"it senses the other end's protocol and follows that. Change the other end.")
+	}
+	if r.staysAt10GbE() {
+		notes = append(notes, "This firmware's Ethernet stops at 10GbE. For more, ask for the goal 40gbe too.")
+	}
 	return notes
+}
+
+func (r route) staysAt10GbE() bool {
+	return r.reaches(offer.Ethernet) && !r.card.hasSFPPorts() && len(r.patches()) == 0 &&
+		r.firmware.offers(offer.Ethernet40) == offer.No && !slices.ContainsFunc(r.ways, func(w way) bool {
+		return w.goal == offer.Ethernet40
+	})
 }

@@ -25,6 +25,8 @@ type Subject struct {
 	Version fwimage.Version
 	// File is set if the Firmware is a file and was not read from a card. A patch then starts from that file.
 	File string
+	// isOtherByVPD says that the VPD names another board than the firmware does.
+	isOtherByVPD bool
 	// Pick is the PSID that takes the Firmware from File, if that is an archive.
 	Pick string
 
@@ -64,7 +66,33 @@ func OfState(state card.State) Subject {
 		state.Mstconfig = nil
 	}
 	f := state.Firmware
-	return Subject{State: state, Board: BoardOf(cmp.Or(state.Oldest, f)), PSID: f.PSID(), Version: f.Version()}
+	c := Subject{State: state, Board: BoardOf(cmp.Or(state.Oldest, f)), PSID: f.PSID(), Version: f.Version()}
+	c.heedVPD()
+	return c
+}
+
+// heedVPD takes the board from the VPD. An OEM that resells a retail board leaves the retail number there,
+// so its own firmware says more.
+func (c *Subject) heedVPD() {
+	const retail = "Mellanox"
+	named, isNamed := c.VPD.Board()
+	isResold := named.Vendor == retail && c.Board.Vendor != retail && c.Board.Vendor != ""
+	if !isNamed || isResold || (named.Chip != "" && named.Chip != c.Board.Chip) {
+		return
+	}
+	running, _ := psid.Lookup(c.PSID)
+	if sameModel(named, running) {
+		named = running // The firmware tells the revision better.
+	}
+	c.isOtherByVPD = running.Part != "" && running.Part != named.Part
+	named.Chip = c.Board.Chip
+	c.Board = named
+}
+
+func sameModel(a, b psid.Entry) bool {
+	modelOfA, _, _ := strings.Cut(a.Part, "_")
+	modelOfB, _, _ := strings.Cut(b.Part, "_")
+	return modelOfA == modelOfB
 }
 
 // OfFile describes a card that holds the firmware in a file.
@@ -104,7 +132,9 @@ func (c Subject) isSupported() bool { return fwimage.Chip(c.Board.Chip).Supporte
 
 func (c Subject) knowsVersion() bool { return c.Version != fwimage.Version{} }
 
-func (c Subject) isCrossFlashed() bool { return c.Oldest != nil && c.Oldest.PSID() != c.PSID }
+func (c Subject) isCrossFlashed() bool {
+	return c.isOtherByVPD || c.Oldest != nil && c.Oldest.PSID() != c.PSID
+}
 
 // fileArguments names the card's image on a command line.
 func (c Subject) fileArguments() []string {
@@ -132,7 +162,7 @@ func (c Subject) portCount() int { return cmp.Or(c.Board.Ports, len(c.Adapter.Po
 
 // runningBoard returns the board whose firmware the card holds.
 func (c Subject) runningBoard() psid.Entry {
-	if c.Board.PSID == c.PSID || (c.Board.PSID == "" && c.Oldest == nil) {
+	if c.Board.PSID == c.PSID || (c.Board.PSID == "" && !c.isCrossFlashed()) {
 		return c.Board
 	}
 	if c.Firmware != nil {

@@ -83,7 +83,7 @@ func (r route) runsEthernetOnOtherWiring() bool {
 	trials := r.card.quirks().Trials
 	wiring := trials[len(trials)-1]
 	hasWiring := r.firmware.trialPatch == wiring || holds(r.firmware.content, wiring)
-	wantsEthernet := r.reaches(offer.Ethernet) || r.reaches(offer.Ethernet56)
+	wantsEthernet := r.wants(offer.Ethernet)
 	return r.firmware.board.PSID == r.card.quirks().TrialBase && wantsEthernet && !hasWiring
 }
 

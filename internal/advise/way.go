@@ -58,6 +58,10 @@ func (c Subject) wayTo(goal offer.Goal, f choice) way {
 		return c.wayToInfiniBand(f)
 	case offer.Ethernet:
 		return c.wayToEthernet(f)
+	case offer.FDR:
+		return c.wayToFDR(f)
+	case offer.Ethernet40:
+		return c.wayTo40GbE(f)
 	default:
 		return c.wayToQSFPFeature(goal, f)
 	}
@@ -89,6 +93,41 @@ func (c Subject) wayToEthernet(f choice) way {
 	return c.wayToProtocol(offer.Ethernet, f)
 }
 
+func (c Subject) wayToFDR(f choice) way {
+	toInfiniBand := c.wayToInfiniBand(f)
+	toInfiniBand.goal = offer.FDR
+	switch {
+	case toInfiniBand.possible != offer.Yes, f.offers(offer.FDR) == offer.Yes:
+		return toInfiniBand
+	case !f.isExact:
+		return unsure(offer.FDR, "No cross-flash to an FDR board is reported, and only the image shows whether a patch "+
+			"would do. Run `fwkit plan -d DEV` on the machine that has the card.")
+	}
+	byPatch := f.wayByPatch(offer.FDR)
+	if patched, err := applyPatches(
+		f.content,
+		[]string{byPatch.patch},
+	); err == nil &&
+		offer.ByRules(patched).Meets(offer.FDR) != offer.Yes {
+		return impossible(offer.FDR, "The firmware lacks the tuning that FDR needs, and no cross-flash is reported.")
+	}
+	return byPatch
+}
+
+// wayTo40GbE knows no patch. The keys can be set, but nobody has reported that on a board that was sold without them.
+func (c Subject) wayTo40GbE(f choice) way {
+	switch {
+	case c.hasSFPPorts():
+		return impossible(offer.Ethernet40, "The board has SFP+ ports, and 40GbE needs the four lanes of QSFP.")
+	case f.offers(offer.Ethernet40) == offer.Yes:
+		return reached(offer.Ethernet40)
+	case f.offers(offer.Ethernet40) == offer.Unknown && !f.isExact:
+		return unsure(offer.Ethernet40, askTheCard)
+	}
+	return unsure(offer.Ethernet40, "No cross-flash that fwkit can download is reported for this board. "+
+		"The goal 56gbe also turns on 40GbE, which nobody has reported on such a board.")
+}
+
 func (c Subject) wayToProtocol(goal offer.Goal, f choice) way {
 	switch {
 	case f.offers(goal) == offer.Yes:
@@ -112,17 +151,10 @@ func (c Subject) wayToQSFPFeature(goal offer.Goal, f choice) way {
 	}
 	byPatch := f.wayByPatch(goal)
 	if goal == offer.Ethernet56 && byPatch.possible != offer.Yes && c.mayRun56GbEUnpatched() {
-		return unsure(goal, try56GbEUnpatched+" "+byPatch.obstacle)
+		return unsure(goal, try56GbEUnpatched()+" "+byPatch.obstacle)
 	}
 	return byPatch
 }
-
-// force56GbE is needed with and without the patch.
-const force56GbE = "`ethtool -s IF speed 56000 autoneg off`"
-
-const try56GbEUnpatched = "Owners report 56GbE on stock firmware too. " +
-	"Try it with no burn: " +
-	"set the ports to Ethernet, and run " + force56GbE + " at both ends."
 
 // mayRun56GbEUnpatched reports the firmware of a retail board for 40GbE.
 func (c Subject) mayRun56GbEUnpatched() bool {
@@ -203,16 +235,23 @@ func (c Subject) whyNotStore(f choice, name stored.Name) string {
 	}
 	mstconfigFails := !c.Release.CanConfigure() || (c.MstconfigErr != nil && !mstflint.TooOldToConfigure(c.Version))
 	isHidden := f.origin == onCard && c.Mstconfig != nil && !c.Mstconfig.Values().Has(name)
-	mayRunInModel := !f.isExact && f.version == stockVersion() || f.isExact && simulate.CanCheckStored(f.content.Image)
 	switch {
 	case mstflint.TooOldToConfigure(f.version):
 		return fmt.Sprintf("Stored settings need firmware %s or later.", mstflint.MinConfigurable)
 	case use != stored.Present:
 		return "Nothing can be stored: " + use.WhyUnused() + "."
-	case !mstconfigFails && !isHidden, mayRunInModel, c.Stored.ShowsFormat():
+	case !mstconfigFails && !isHidden, c.canWriteSettings(f):
 		return ""
 	}
 	return "mstconfig cannot store it here, and nothing shows that this firmware has the format that fwkit writes."
+}
+
+// canWriteSettings reports firmware for which fwkit is expected to write the settings without mstconfig.
+func (c Subject) canWriteSettings(f choice) bool {
+	if f.isExact {
+		return c.Stored.ShowsFormat() || simulate.CanCheckStored(f.content.Image)
+	}
+	return c.Stored.ShowsFormat() || f.version == stockVersion()
 }
 
 // sameType returns one type for each of the card's ports.

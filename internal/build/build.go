@@ -224,3 +224,8 @@ func (r *Result) Shortfall() error {
 	}
 	return shortfall
 }
+
+// ForBurn returns the new image, and what a user should know before it is burnt.
+func (r *Result) ForBurn() (image *firmware.Firmware, notes []string) {
+	return r.Firmware(r.Base.Name + " (patched)"), slices.Concat(r.Warnings, r.Notes)
+}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -26,28 +27,24 @@ type Adapter struct {
 	Ports    []Port `json:"ports"`
 	// Interfaces are its network interfaces, such as enp4s0.
 	Interfaces []string `json:"interfaces,omitempty"`
+	// Driver is the one that has taken it, or "".
+	Driver string `json:"driver,omitempty"`
+	// The running firmware offers TotalVFs virtual functions, the driver was asked for AskedVFs, and VFs exist.
+	TotalVFs int `json:"total_vfs,omitempty"`
+	AskedVFs int `json:"-"`
+	VFs      int `json:"vfs,omitempty"`
 	// VendorID and DeviceID are its PCI ids.
 	VendorID uint16 `json:"-"`
 	DeviceID uint16 `json:"-"`
 }
 
-// Port is a port's state, in the kernel's words.
-type Port struct {
-	Number    int    `json:"number"`
-	LinkLayer string `json:"link_layer"`     // InfiniBand or Ethernet
-	State     string `json:"state"`          // DOWN, INIT, ARMED or ACTIVE
-	Physical  string `json:"physical_state"` // Polling, LinkUp, Disabled, ...
-	Rate      string `json:"rate"`
+// IsPassedThrough reports a card that is set aside for a virtual machine.
+func (a Adapter) IsPassedThrough() bool {
+	return slices.Contains([]string{"vfio-pci", "pci-stub", "pciback"}, a.Driver)
 }
 
-// IsInfiniBand reports a port that runs as InfiniBand now.
-func (p Port) IsInfiniBand() bool { return p.LinkLayer == "InfiniBand" }
-
-// IsEthernet reports a port that runs as Ethernet now.
-func (p Port) IsEthernet() bool { return p.LinkLayer == "Ethernet" }
-
-// HasLink reports a port that hears the other end of its cable.
-func (p Port) HasLink() bool { return p.Physical == "LinkUp" || p.State == "ACTIVE" }
+// LacksVFs reports virtual functions that the driver was asked for, and has not made.
+func (a Adapter) LacksVFs() bool { return a.Driver == coreDriver && a.AskedVFs > 0 && a.VFs == 0 }
 
 const (
 	mellanoxVendorID  = 0x15b3
@@ -77,7 +74,11 @@ func (h Host) Adapters() []Adapter {
 		adapter.Address = address
 		adapter.Interfaces = listSysfs(dir, "net")
 		if len(rdmaNames) > 0 {
-			adapter.readDriver(filepath.Join(dir, "infiniband", rdmaNames[0]))
+			adapter.readRDMA(filepath.Join(dir, "infiniband", rdmaNames[0]))
+		}
+		if adapter.Ours {
+			adapter.readCore(dir)
+			adapter.AskedVFs = h.askedVFs()
 		}
 		adapters = append(adapters, adapter)
 	}
@@ -145,28 +146,29 @@ func chipOf(deviceID uint16) (chip fwimage.Chip, inRecovery bool) {
 	return fwimage.ChipOf(deviceID), false
 }
 
-// readDriver adds what the mlx4_ib driver shows in dir.
-func (a *Adapter) readDriver(dir string) {
+// readRDMA adds what the driver mlx4_ib shows in dir.
+func (a *Adapter) readRDMA(dir string) {
 	a.Name = filepath.Base(dir)
 	a.PSID = readSysfs(dir, "board_id")
 	a.Firmware = readSysfs(dir, "fw_ver")
-	for _, name := range listSysfs(dir, "ports") {
-		portDir := filepath.Join(dir, "ports", name)
-		number, _ := strconv.Atoi(name)
-		a.Ports = append(a.Ports, Port{
-			Number:    number,
-			LinkLayer: readSysfs(portDir, "link_layer"),
-			State:     readState(portDir, "state"),
-			Physical:  readState(portDir, "phys_state"),
-			Rate:      readSysfs(portDir, "rate"),
-		})
-	}
+	a.Ports = readRDMAPorts(dir)
 }
 
-// readState returns the word of a line such as "4: ACTIVE".
-func readState(dir, name string) string {
-	_, word, _ := strings.Cut(readSysfs(dir, name), ": ")
-	return word
+// readCore adds what the card's own folder shows, also without mlx4_ib.
+func (a *Adapter) readCore(dir string) {
+	if driver, err := os.Readlink(filepath.Join(dir, "driver")); err == nil {
+		a.Driver = filepath.Base(driver)
+	}
+	a.TotalVFs = readNumber(dir, "sriov_totalvfs")
+	for _, name := range listSysfs(dir) {
+		if strings.HasPrefix(name, "virtfn") {
+			a.VFs++
+		}
+	}
+	if len(a.Ports) == 0 {
+		a.Ports = readCorePorts(dir)
+	}
+	a.readInterfaces(dir)
 }
 
 // CheckOurs reports a device that sysfs shows to be something else than our cards.

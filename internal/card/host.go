@@ -6,11 +6,15 @@ package card
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
+
+	"fwkit/internal/system"
 )
 
 // Host is the machine that a card is in. It is known through Linux's sysfs. On other
@@ -79,6 +83,33 @@ func (h Host) Find(device string) (Adapter, bool) {
 	return Adapter{}, false
 }
 
+// OnlyCard returns the address of the machine's one card, for a command that was given no name.
+func (h Host) OnlyCard() (string, error) {
+	switch cards := h.Cards(); {
+	case len(cards) == 1:
+		return cards[0], nil
+	case len(cards) > 1:
+		return "", fmt.Errorf("this machine has %d cards (%s). Name one with -d; `fwkit devices` lists them",
+			len(cards), strings.Join(cards, ", "))
+	}
+	return "", h.NoCard()
+}
+
+// NoCard is the error for a machine in which Cards finds none.
+func (h Host) NoCard() error {
+	if h.ShowsPCI() {
+		return errors.New("this machine shows no ConnectX-3 card. Name it with -d, or run `fwkit doctor`")
+	}
+	return errors.New("fwkit cannot look for cards on this system. " + system.Current().HowToName())
+}
+
+// NamesCard reports a name that stands for a device, and not for a board or a file.
+func (h Host) NamesCard(name string) bool {
+	_, isAddress := pciAddress(name)
+	_, isFound := h.Find(name)
+	return isAddress || isFound
+}
+
 // Canonical returns the same text for all names of one card: its full PCI address. A name
 // that cannot be traced to an address is returned as it is.
 func (h Host) Canonical(device string) string {
@@ -122,6 +153,12 @@ func pciAddress(device string) (string, bool) {
 func readSysfs(path ...string) string {
 	data, _ := os.ReadFile(filepath.Join(path...))
 	return strings.TrimSpace(string(data))
+}
+
+// readNumber returns 0 for a file that the kernel does not show.
+func readNumber(path ...string) int {
+	number, _ := strconv.Atoi(readSysfs(path...))
+	return number
 }
 
 // listSysfs returns the names in a folder, or none if the kernel does not show it.

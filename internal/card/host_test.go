@@ -78,7 +78,7 @@ func TestSerialNumberComesFromTheVPD(t *testing.T) {
 		if err := errors.Join(os.MkdirAll(dir, 0o777), os.WriteFile(dir+"/vpd", []byte(vpd), 0o600)); err != nil {
 			t.Fatal(err)
 		}
-		if got := host.Serial("0000:04:00.0"); got != want {
+		if got := host.VPD("0000:04:00.0").Serial; got != want {
 			t.Errorf("%q gives %q", vpd, got)
 		}
 	}

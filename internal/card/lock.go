@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+
+	"fwkit/internal/system"
 )
 
 // ErrBusy reports a card that another run has claimed.
@@ -37,7 +39,7 @@ func (h Host) wayToLock() string {
 	if h.IsRoot {
 		return "set FWKIT_LOCK_DIR to a folder that can be written"
 	}
-	return "run fwkit as root"
+	return "run fwkit " + system.Current().WithAllRights()
 }
 
 // File returns the open file, for a program that must keep the lock if fwkit is killed.

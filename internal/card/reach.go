@@ -3,11 +3,11 @@ package card
 import (
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
 
 	"fwkit/internal/card/mstflint"
 	"fwkit/internal/finding"
+	"fwkit/internal/system"
 )
 
 // This file says what to do about a card that mstflint does not reach.
@@ -44,15 +44,22 @@ func (c *Session) stepsToReach(cause mstflint.Cause) []finding.Step {
 	switch {
 	case !listed && c.Host.ShowsPCI():
 		return []finding.Step{{Text: "Check the card's name:", Command: finding.Fwkit("devices")}}
+	case system.Current() == system.Windows:
+		return say("Run the command as administrator. " + system.Windows.HowToName())
 	case !c.Host.IsRoot && cause != mstflint.NoFilter:
-		return say("mstflint needs root. Run the command again with sudo.")
+		return say("mstflint needs root. Run the command again " + system.Current().WithAllRights() + ".")
 	case c.Host.Lockdown() != "":
 		return say("The kernel is in lockdown, which blocks access to the card. Turn Secure Boot off, and try again.")
 	case listed && !mstflint.CanOpen(adapter.DeviceID):
 		return say(fmt.Sprintf("The card has the PCI device id %04x, which mstflint does not open. "+
-			"It needs its recovery jumper; see docs/guides/recover.md.", adapter.DeviceID))
+			"It needs its recovery jumper; see `fwkit help recover`.", adapter.DeviceID))
+	case adapter.IsPassedThrough():
+		return say("The card is set aside for a virtual machine. Stop that, or run fwkit inside it.")
 	case c.Release.NeedsFilter() || cause == mstflint.Crashed:
 		return StepsToOtherRelease()
+	}
+	if !c.Host.ShowsPCI() {
+		return say(system.Current().HowToName() + " No other program may use the card.")
 	}
 	return say("Check that no other program uses the card, and that it is not passed to a virtual machine.")
 }
@@ -66,16 +73,15 @@ func (c *Session) UnlockStep() finding.Step {
 
 // StepsToOtherRelease says how to get an mstflint that reaches these cards by itself.
 func StepsToOtherRelease() []finding.Step {
-	if _, err := exec.LookPath("apt-get"); err != nil {
+	if _, err := exec.LookPath("apt-get"); err != nil || system.Current() != system.Linux {
 		return say("Use mstflint 4.25 or older. Debian 12 has one, so a live USB stick with it will do.")
 	}
 	const folder = "/opt/mstflint-4.21"
 	unpack := finding.Run("Unpack Debian 12's mstflint, which needs no help. The installed one stays as it is:",
 		"sh", "-c", "apt-get install -y mmdebstrap debian-archive-keyring && "+
 			"mmdebstrap --variant=extract --include=mstflint bookworm "+folder)
-	unpack.Command.AsRoot = os.Getenv("SUDO_USER") != "" || os.Geteuid() != 0
 	return []finding.Step{
-		unpack,
+		unpack.AsRoot(),
 		finding.Say("Then run your command again with --mstflint " + folder + "/usr/bin/mstflint"),
 	}
 }

@@ -30,7 +30,7 @@ func (c *Session) Read(ctx context.Context, purpose Purpose) error {
 }
 
 func (c *Session) readFlash(ctx context.Context, purpose Purpose) error {
-	c.Serial = c.Host.Serial(c.Address())
+	c.VPD = c.Host.VPD(c.Address())
 	c.Hardware, c.HardwareErr = c.Tool.Hardware(ctx, c.ToolName)
 	c.Content, c.ReadErr = c.readUntilSure(ctx, purpose)
 	c.Firmware = nil

@@ -35,6 +35,15 @@ func (a Access) For(device string) Access {
 	return a
 }
 
+// OrOnlyCard returns the way to the named card, or else to the machine's only one.
+func (a Access) OrOnlyCard() (Access, error) {
+	if a.Device != "" {
+		return a, nil
+	}
+	device, err := a.Host.OnlyCard()
+	return a.For(device), err
+}
+
 // Session is a card that this run has claimed. Its State stays valid after Close.
 type Session struct {
 	State

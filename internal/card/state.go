@@ -39,8 +39,7 @@ type State struct {
 	ReadErr  error
 	// TwoImages says that both slots hold a live image, as after a burn that was cut at its very end.
 	TwoImages bool
-	// Serial is the circuit board's serial number, or "".
-	Serial string
+	VPD       VPD
 
 	History backup.History
 	// Oldest is the card's oldest backup, which best shows what its circuit board is.
@@ -148,7 +147,7 @@ func (s State) Record() backup.Record {
 	info := s.Info()
 	record := backup.Record{
 		Device:    s.Address(),
-		Serial:    s.Serial,
+		Serial:    s.VPD.Serial,
 		Hardware:  s.Hardware.Hardware,
 		FlashSize: s.Hardware.FlashSize,
 		PSID:      info.PSID,

@@ -6,30 +6,43 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"fwkit/psid"
 )
 
-// Serial returns the serial number of the circuit board at a PCI address, from its vital product data
-// (VPD), which no burn changes. It returns "" if there is none, or if the VPD cannot be read, as without root.
-func (h Host) Serial(address string) string {
+// VPD is a circuit board's vital product data, which no burn changes. What cannot be read is empty.
+type VPD struct{ PartNumber, Revision, Serial string }
+
+// VPD reads that of the card at a PCI address, which needs root.
+func (h Host) VPD(address string) VPD {
 	file, err := os.Open(filepath.Join(h.PCIDir(address), "vpd"))
 	if err != nil {
-		return ""
+		return VPD{}
 	}
 	defer file.Close()
-	serial := strings.Trim(strings.ToValidUTF8(vpdField(file, "SN"), "?"), " \x00?")
+	const nameTag, readOnlyTag = 0x82, 0x90
+	readVPDPart(file, nameTag)
+	fields := readVPDPart(file, readOnlyTag) // No more than that, because a VPD is slow to read.
+	vpd := VPD{PartNumber: vpdField(fields, "PN"), Revision: vpdField(fields, "EC"), Serial: vpdField(fields, "SN")}
 	// Words such as "N/A" or "00000000" stand on many boards.
-	const shortest = 6
-	if len(serial) < shortest || !strings.ContainsAny(serial, "123456789") {
-		return ""
+	const shortestSerial = 6
+	if len(vpd.Serial) < shortestSerial || !strings.ContainsAny(vpd.Serial, "123456789") {
+		vpd.Serial = ""
 	}
-	return serial
+	return vpd
 }
 
-// vpdField returns one of a VPD's read-only fields. It reads no further than those, because a VPD is slow to read.
-func vpdField(vpd io.Reader, keyword string) string {
-	const nameTag, readOnlyTag = 0x82, 0x90
-	readVPDPart(vpd, nameTag)
-	fields := readVPDPart(vpd, readOnlyTag)
+// Board returns the one board of the catalog that the part number and the revision stand for.
+func (v VPD) Board() (psid.Entry, bool) {
+	for _, name := range []string{v.PartNumber + " " + v.Revision, v.PartNumber} {
+		if board, err := psid.Resolve(name); err == nil && v.PartNumber != "" {
+			return board, true
+		}
+	}
+	return psid.Entry{}, false
+}
+
+func vpdField(fields []byte, keyword string) string {
 	const headSize = 3 // two letters and a length
 	for len(fields) >= headSize {
 		end := headSize + int(fields[2])
@@ -37,7 +50,7 @@ func vpdField(vpd io.Reader, keyword string) string {
 			break
 		}
 		if string(fields[:2]) == keyword {
-			return string(fields[headSize:end])
+			return strings.Trim(strings.ToValidUTF8(string(fields[headSize:end]), "?"), " \x00?")
 		}
 		fields = fields[end:]
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"sync"
 
 	"fwkit/fwimage"
 	"fwkit/internal/advise"
@@ -11,6 +12,7 @@ import (
 	"fwkit/internal/card/mstflint"
 	"fwkit/internal/finding"
 	"fwkit/internal/firmware"
+	"fwkit/internal/offer"
 	"fwkit/internal/source"
 )
 
@@ -22,6 +24,8 @@ type examination struct {
 	boardIsGiven bool
 	stock        source.Loader
 	findings     Findings
+	// log has the kernel's messages about the card.
+	log func() []string
 }
 
 func (e *examination) add(f finding.Finding) {
@@ -32,6 +36,10 @@ func (e *examination) add(f finding.Finding) {
 // examineCard reads nothing more from the card.
 func (r Request) examineCard(state card.State) Findings {
 	e := &examination{State: state, board: cmp.Or(r.Board, state.Oldest), boardIsGiven: r.Board != nil, stock: r.Loader}
+	e.log = sync.OnceValue(func() []string { return e.Host.KernelLog(e.Adapter.Address) })
+	if e.board == nil {
+		e.board = e.forAdvice().BoardsOwnFirmware()
+	}
 	hasTool := !errors.Is(state.Err, mstflint.ErrMissing)
 	switch {
 	case e.Adapter.CheckOurs(e.Device) != nil:
@@ -45,7 +53,9 @@ func (r Request) examineCard(state card.State) Findings {
 		e.checkVersion()
 		e.checkOffer()
 		e.checkStored()
-		e.checkPorts()
+		if e.checkDriver() {
+			e.checkPorts()
+		}
 	}
 	return e.findings
 }
@@ -65,3 +75,5 @@ func (e *examination) forAdvice() advise.Subject {
 	c.Stock = e.stock
 	return c
 }
+
+func (e *examination) hint(goal offer.Goal) finding.Step { return advise.Hint(e.forAdvice(), goal) }

@@ -3,6 +3,7 @@ package doctor
 import (
 	"context"
 
+	"fwkit/fwimage"
 	"fwkit/internal/advise"
 	"fwkit/internal/card"
 	"fwkit/internal/finding"
@@ -15,6 +16,8 @@ type Device struct {
 	card.Adapter
 	// LaterFirmware is the latest known version, if the card has an older one.
 	LaterFirmware string `json:"later_firmware_version,omitempty"`
+	// LatestFirmware is that version in any case, or "" if none is known.
+	LatestFirmware string `json:"latest_firmware_version,omitempty"`
 	// Next is what the user may want to do with the card.
 	Next []finding.Step `json:"next,omitempty"`
 }
@@ -61,7 +64,12 @@ func askMstflint(ctx context.Context, access card.Access, adapter *card.Adapter)
 
 func (d *Device) addUpdate(access card.Access) {
 	c := advise.OfState(card.State{Target: access.Target, Host: access.Host, Adapter: d.Adapter})
-	if latest, isBehind := advise.Update(c); isBehind {
+	c.Stock = access.Loader
+	latest, isBehind := advise.Update(c)
+	if latest != (fwimage.Version{}) {
+		d.LatestFirmware = latest.String()
+	}
+	if isBehind {
 		d.LaterFirmware = latest.String()
 		d.Next = []finding.Step{advise.Hint(c, offer.Latest)}
 	}

@@ -25,16 +25,18 @@ func (r Request) hasTool() bool { return r.Tool.Path != "" }
 
 // Report is the outcome of Examine.
 type Report struct {
-	OK       bool     `json:"ok"`
-	Release  string   `json:"mstflint,omitempty"`
-	Devices  []string `json:"devices"`
+	OK      bool     `json:"ok"`
+	Release string   `json:"mstflint,omitempty"`
+	Devices []string `json:"devices"`
+	// Verified lists the cards whose flash was read, and holds a sound image.
+	Verified []string `json:"verified"`
 	Findings Findings `json:"findings"`
 }
 
 // Examine checks the machine and each card.
 func Examine(ctx context.Context, request Request) Report {
 	m := machine{Request: request}
-	report := Report{Devices: []string{request.Device}}
+	report := Report{Devices: []string{request.Device}, Verified: []string{}}
 	if request.Device == "" {
 		report.Devices = append([]string{}, request.Host.Cards()...)
 	}
@@ -51,6 +53,9 @@ func Examine(ctx context.Context, request Request) Report {
 	report.Findings = m.check(cards)
 	for _, state := range cards {
 		report.Findings = append(report.Findings, request.examineCard(state)...)
+		if state.HasImage() && state.Damage() == nil {
+			report.Verified = append(report.Verified, state.Device)
+		}
 	}
 	report.OK = !slices.ContainsFunc(report.Findings, isProblem)
 	return report

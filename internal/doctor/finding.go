@@ -36,6 +36,7 @@ const (
 // The checks of a card's firmware.
 const (
 	PlaceholderGUIDs finding.Check = "placeholder-guids"
+	BadMAC           finding.Check = "bad-mac"
 	UnsetGUIDs       finding.Check = "unset-guids"
 	FirmwareTooOld   finding.Check = "firmware-too-old"
 	FirmwareBehind   finding.Check = "firmware-behind"
@@ -46,10 +47,19 @@ const (
 	BARSize          finding.Check = "bar-size"
 )
 
+// The checks of the driver.
+const (
+	DriverRefused finding.Check = "driver-refused"
+	PassedThrough finding.Check = "passed-through"
+	VFsMissing    finding.Check = "vfs-missing"
+)
+
 // The checks of a card's ports.
 const (
 	PortsUnchecked  finding.Check = "ports-unchecked"
 	EthernetMode    finding.Check = "ethernet-mode"
+	LinkFlaps       finding.Check = "link-flaps"
+	AwaitsReboot    finding.Check = "awaits-reboot"
 	NoLink          finding.Check = "no-link"
 	NoSubnetManager finding.Check = "no-subnet-manager"
 	Polling         finding.Check = "polling"

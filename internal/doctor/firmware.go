@@ -16,7 +16,7 @@ func (e *examination) checkIdentity() {
 	if e.Firmware == nil {
 		return
 	}
-	id, _ := e.Identity()
+	id, isReadable := e.Identity()
 	setGUIDs := e.Suggest("Give the card its own identity again. Replace GUID and MAC with those on its sticker:",
 		"flash", "--guid", "GUID", "--mac", "MAC")
 	if mac, isOwn := identity.OwnMAC(id); isOwn {
@@ -24,15 +24,15 @@ func (e *examination) checkIdentity() {
 		setGUIDs = e.Suggest("Give it the GUIDs that follow from its MAC:", "flash", "--guid", nodeGUID.String())
 	}
 	switch {
+	case isReadable && (!id.HasMACs || !id.MACs[0].Valid() || !id.MACs[1].Valid()):
+		e.add(problem(BadMAC, "The card's MACs are blank or not valid, so the driver makes no Ethernet port.",
+			e.Suggest("Replace MAC with the one on its sticker:", "flash", "--mac", "MAC")))
 	case identity.Placeholder(id):
 		message := fmt.Sprintf("The card has the placeholder GUIDs or MACs of a vendor's file (%s, %s), as after a burn "+
 			"with --use_image_guids. Two such cards collide on a network.", id.GUIDs[0], id.MACs[0])
 		e.add(problem(PlaceholderGUIDs, message, setGUIDs))
 	case identity.Unset(id) && offer.ByRules(e.Firmware).Any(offer.Port.OffersInfiniBand):
 		e.add(problem(UnsetGUIDs, "The card's GUIDs are all ff. Two such cards collide on an InfiniBand network.", setGUIDs))
-	case identity.Unset(id):
-		e.add(note(UnsetGUIDs, "The card's GUIDs are all ff, which is normal for Ethernet firmware.",
-			finding.Say("`fwkit flash` derives them from the MAC when an image has InfiniBand.")))
 	}
 }
 

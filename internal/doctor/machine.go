@@ -8,6 +8,7 @@ import (
 	"fwkit/internal/card/mstflint"
 	"fwkit/internal/finding"
 	"fwkit/internal/prose"
+	"fwkit/internal/system"
 )
 
 // machine is what all cards share.
@@ -24,7 +25,7 @@ func (m machine) check(cards []card.State) Findings {
 	wasMissed := func(state card.State) bool { return state.Err != nil }
 	if !m.Host.IsRoot && (len(cards) == 0 || slices.ContainsFunc(cards, wasMissed)) {
 		findings = append(findings, problem(NotRoot, "fwkit is not running as root, which mstflint needs to reach a card.",
-			finding.Say("Run it again with sudo.")))
+			finding.Say("Run it again "+system.Current().WithAllRights()+".")))
 	}
 	if mode := m.Host.Lockdown(); mode != "" {
 		message := fmt.Sprintf("The kernel is in lockdown (%s), as under Secure Boot. That blocks access to the card.", mode)
@@ -41,7 +42,7 @@ func (m machine) checkTool() Findings {
 	switch {
 	case !m.hasTool():
 		return Findings{problem(MstflintMissing, "mstflint is not installed, and fwkit needs it to reach a card.",
-			finding.Run("Install it, or give the path of the vendor's flint with --mstflint:", "apt", "install", "mstflint"))}
+			installStep())}
 	case m.releaseErr != nil:
 		message := fmt.Sprintf("%s does not report its version: %v.", m.Tool.Path, m.releaseErr)
 		return Findings{problem(MstflintBroken, message, card.StepsToOtherRelease()...)}
@@ -50,8 +51,19 @@ func (m machine) checkTool() Findings {
 	}
 }
 
+func installStep() finding.Step {
+	words := system.Current().InstallCommand()
+	if words == nil {
+		return finding.Say("To get it: " + system.Current().HowToInstall() + ". --mstflint takes the path of its flint.")
+	}
+	return finding.Run(
+		"Install it, or give the path of the vendor's flint with --mstflint:",
+		words[0],
+		words[1:]...).AsRoot()
+}
+
 func (m machine) noCard() finding.Finding {
-	nameIt := finding.Say("Name the card with -d, as you would for mstflint.")
+	nameIt := finding.Say(system.Current().HowToName())
 	if !m.Host.ShowsPCI() {
 		return problem(NoCard, "fwkit cannot look for cards here, because this system does not list its PCI devices in /sys.",
 			nameIt)
@@ -68,7 +80,7 @@ func (m machine) noCard() finding.Finding {
 	}
 	return problem(NoCard, "No ConnectX-3 or ConnectX-3 Pro shows on the PCI bus.",
 		finding.Say("Check that the card sits well in its slot. If it vanished after a burn, it needs its recovery "+
-			"jumper; see docs/guides/recover.md."))
+			"jumper; see `fwkit help recover`."))
 }
 
 func describe(adapter card.Adapter) string { return adapter.Kind + " at " + adapter.Address }

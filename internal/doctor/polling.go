@@ -23,6 +23,7 @@ func (e *examination) polling(stuck ports) finding.Finding {
 		return found
 	}
 	found.Next = append(found.Next, e.stepsToEthernet()...)
+	found.Next = append(found.Next, e.stepsToOptics()...)
 	found.Next = append(found.Next, e.slowestLinkStep(stuck[0].Number))
 	e.addWiringSuspects(&found)
 	return found

@@ -1,16 +1,17 @@
 package doctor
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
 	"fwkit/inicfg"
-	"fwkit/internal/advise"
 	"fwkit/internal/card"
 	"fwkit/internal/finding"
 	"fwkit/internal/keys"
 	"fwkit/internal/offer"
+	"fwkit/internal/stored"
 )
 
 // ports are some of a card's ports.
@@ -41,12 +42,13 @@ func (e *examination) checkPorts() {
 		e.add(e.portsUnchecked())
 		return
 	}
-	ethernet := e.portsWhere(card.Port.IsEthernet)
+	if e.checkStoredTypes() {
+		return
+	}
 	polling := e.portsWhere(isPolling)
 	hasLink := len(e.portsWhere(card.Port.HasLink)) > 0
-	if len(ethernet) > 0 {
-		e.add(e.ethernetMode(ethernet))
-	}
+	e.checkEthernetMode(e.portsWhere(card.Port.IsEthernet))
+	e.checkFlapping()
 	if waiting := e.portsWhere(awaitsSubnetManager); len(waiting) > 0 {
 		e.add(problem(NoSubnetManager, waiting.are()+" Initializing: the link is up, but no subnet manager has set it up.",
 			finding.Run("Run one on any machine or switch of the network:", "opensm", "-B"),
@@ -58,8 +60,38 @@ func (e *examination) checkPorts() {
 			finding.Say("If there is a cable, swap the two cables to see whether the fault moves.")))
 	case len(polling) > 0:
 		e.add(e.polling(polling))
+	case !hasLink && len(e.portsWhere(hasUnknownState)) > 0:
+		e.add(note(PortsUnchecked, "The links are not checked, because no driver shows them.",
+			finding.Run("This loads the drivers for the ports, and does not reset the card:",
+				"modprobe", "-a", "mlx4_ib", "mlx4_en").AsRoot()))
 	case !hasLink:
 		e.add(e.noLink())
+	}
+}
+
+func hasUnknownState(port card.Port) bool { return port.State == "" }
+
+// checkStoredTypes reports ports that do not run as their stored types yet. Their links then say nothing.
+func (e *examination) checkStoredTypes() (areWaiting bool) {
+	types := e.Stored.Records.PortTypes()
+	waiting := e.portsWhere(func(port card.Port) bool {
+		return e.Stored.Status == stored.Present && port.Number <= len(types) && !port.RunsAs(types[port.Number-1])
+	})
+	if len(waiting) > 0 {
+		e.add(note(AwaitsReboot, waiting.are()+" not yet of the type that is stored.", finding.Say("Reboot the machine.")))
+	}
+	return len(waiting) > 0
+}
+
+func (e *examination) checkFlapping() {
+	const suspicious = 50 // Plugging cables and rebooting the switch gives far fewer.
+	for _, port := range e.Adapter.Ports {
+		if port.LinkChanges >= suspicious {
+			e.add(
+				note(LinkFlaps, fmt.Sprintf("The link of port %d flaps: it has gone up or down %d times since the driver started.",
+					port.Number, port.LinkChanges), finding.Say("Try another cable or module, and check the card's cooling.")),
+			)
+		}
 	}
 }
 
@@ -73,36 +105,31 @@ func (e *examination) portsUnchecked() finding.Finding {
 		return note(PortsUnchecked, "The ports are not checked, because Linux knows no card by this name.",
 			finding.Target{}.Suggest("Give -d the card's PCI address, which this shows:", "devices"))
 	case e.Firmware == nil:
-		return note(PortsUnchecked, "The ports are not checked, because the driver mlx4_ib is not loaded.",
+		return note(PortsUnchecked, "The ports are not checked, because the mlx4 driver is not loaded.",
 			finding.Say("If a burn has failed, do not load it until you know that the flash is undamaged. "+
 				"The driver resets the card, which then boots from the flash."))
 	default:
-		return note(PortsUnchecked, "The ports are not checked, because the driver mlx4_ib is not loaded.",
+		return note(PortsUnchecked, "The ports are not checked, because the mlx4 driver is not loaded.",
 			finding.Say("Loading the mlx4 driver resets every ConnectX-3 in the machine. This card's flash is undamaged. "+
-				"If no burn has failed on another card, load it with `modprobe mlx4_ib`."))
+				"If no burn has failed on another card, load it with `modprobe mlx4_core`."))
 	}
 }
 
-// ethernetMode is a note, unless the firmware shows a failed attempt to get InfiniBand.
-func (e *examination) ethernetMode(ethernet ports) finding.Finding {
-	message := ethernet.are() + " in Ethernet mode."
-	forInfiniBand := advise.Hint(e.forAdvice(), offer.InfiniBand)
+// checkEthernetMode speaks only of a failed attempt to get InfiniBand. Most owners want Ethernet.
+func (e *examination) checkEthernetMode(ethernet ports) {
 	image := e.Firmware
 	isInfiniBandOn := func(s inicfg.Setting) bool { return keys.IsInfiniBand(s.Key) && s.Value.IsTrue() }
+	add := func(cause string) {
+		e.add(problem(EthernetMode, ethernet.are()+" in Ethernet mode. "+cause, e.hint(offer.InfiniBand)))
+	}
 	switch {
-	case image == nil || !slices.ContainsFunc(image.Config.Settings(), isInfiniBandOn):
+	case len(ethernet) == 0, image == nil, !slices.ContainsFunc(image.Config.Settings(), isInfiniBandOn):
 	case offer.ByRules(image).Any(offer.Port.OffersInfiniBand) && len(image.Doctored()) == 0:
 	case image.Edited() && len(image.Doctored()) == 0:
-		message += " The firmware was patched for InfiniBand, but does not offer it."
-		return problem(EthernetMode, message, forInfiniBand)
+		add("The firmware was patched for InfiniBand, but does not offer it.")
 	case len(image.Doctored()) > 0 || e.isTooOldForMstconfig():
-		message += " The InfiniBand keys seem to be in the firmware's INI text alone, which the card never reads."
-		return problem(EthernetMode, message, forInfiniBand)
+		add("The InfiniBand keys seem to be in the firmware's INI text alone, which the card never reads.")
 	}
-	if len(ethernet) < len(e.Adapter.Ports) {
-		return note(EthernetMode, message) // The user knows the way: another port has InfiniBand.
-	}
-	return note(EthernetMode, message, forInfiniBand)
 }
 
 func (e *examination) noLink() finding.Finding {
@@ -110,18 +137,30 @@ func (e *examination) noLink() finding.Finding {
 		finding.Say("Check the cable, and that the other end is powered and uses the same protocol."),
 		finding.Say("An Ethernet port also stays down until its interface is up."))
 	for _, name := range e.Adapter.Interfaces {
-		found.Next = append(found.Next, finding.Run("To bring "+name+" up:", "ip", "link", "set", name, "up"))
+		found.Next = append(found.Next, finding.Run("To bring "+name+" up:", "ip", "link", "set", name, "up").AsRoot())
 	}
-	c := e.forAdvice()
-	if advise.Assess(c, offer.Optics).Status == advise.CanGet {
-		found.Next = append(found.Next, finding.Say("With this firmware, an optical module that draws much power "+
-			"may never link."), advise.Hint(c, offer.Optics))
+	if said := e.lastInLog("Unsupported cable"); said != "" {
+		found.Message += " The kernel's log says: " + said
 	}
+	found.Next = append(found.Next, e.stepsToOptics()...)
 	return found
+}
+
+// stepsToOptics is for firmware that keeps some QSFP modules in their low-power mode.
+func (e *examination) stepsToOptics() []finding.Step {
+	if e.Firmware == nil || e.Firmware.Connector() == "SFP+" {
+		return nil
+	}
+	for _, port := range e.Offer().Ports {
+		if port.ModuleWatts > 0 && port.ModuleWatts < offer.MostWatts {
+			text := fmt.Sprintf("With this firmware, an optical module that draws more than %s never links.", port.Power())
+			return []finding.Step{finding.Say(text), e.hint(offer.Optics)}
+		}
+	}
+	return nil
 }
 
 // stepsToEthernet says how ports in InfiniBand mode get to talk to an Ethernet switch.
 func (e *examination) stepsToEthernet() []finding.Step {
-	lead := finding.Say("If the other end is Ethernet, the ports must be switched to Ethernet.")
-	return append([]finding.Step{lead}, advise.Steps(e.forAdvice(), offer.Ethernet)...)
+	return []finding.Step{finding.Say("If the other end is Ethernet, the ports must be switched."), e.hint(offer.Ethernet)}
 }

@@ -2,9 +2,10 @@ package finding
 
 import (
 	"cmp"
+	"os"
 	"slices"
 
-	"al.essio.dev/pkg/shellescape"
+	"fwkit/internal/system"
 )
 
 // AnyDevice stands in a command for a card whose address is not known.
@@ -58,7 +59,7 @@ func (c Command) IsZero() bool { return c.Program == "" && c.Name == "" }
 // Words returns the program and its arguments.
 func (c Command) Words() []string {
 	var words []string
-	if c.AsRoot {
+	if c.AsRoot && needsSudo() {
 		words = append(words, "sudo")
 	}
 	if c.Program != "" {
@@ -68,10 +69,15 @@ func (c Command) Words() []string {
 	words = appendFlag(words, "-d", c.On.Device)
 	words = append(words, c.Args...)
 	words = appendFlag(words, "--mstflint", c.On.Mstflint)
-	if slices.Contains([]string{"backup", "config", "doctor", "flash", "plan", "restore", "unlock"}, c.Name) {
+	if slices.Contains([]string{"apply", "backup", "config", "doctor", "flash", "plan", "restore", "unlock"}, c.Name) {
 		words = appendFlag(words, "--backup-dir", c.On.BackupDir)
 	}
 	return words
+}
+
+// needsSudo is false in a shell of root, as on Proxmox, which has no sudo.
+func needsSudo() bool {
+	return system.Current() == system.Linux && (os.Geteuid() != 0 || os.Getenv("SUDO_USER") != "")
 }
 
 func appendFlag(words []string, flag, value string) []string {
@@ -86,7 +92,7 @@ func (c Command) String() string {
 	if c.IsZero() {
 		return ""
 	}
-	return shellescape.QuoteCommand(c.Words())
+	return system.Current().Quote(c.Words()...)
 }
 
 // MarshalText gives the String.

@@ -20,6 +20,12 @@ func Run(text, program string, args ...string) Step {
 	return Step{Text: text, Command: Command{Program: program, Args: args}}
 }
 
+// AsRoot returns the step with a command that needs root.
+func (s Step) AsRoot() Step {
+	s.Command.AsRoot = true
+	return s
+}
+
 // StepsError is a failure with what the user can do about it.
 type StepsError struct {
 	Cause error

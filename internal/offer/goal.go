@@ -9,6 +9,8 @@ type Goal string
 const (
 	InfiniBand Goal = "infiniband"
 	Ethernet   Goal = "ethernet"
+	FDR        Goal = "fdr" // InfiniBand at 56 Gb/s
+	Ethernet40 Goal = "40gbe"
 	Ethernet56 Goal = "56gbe"
 	SRIOV      Goal = "sriov"
 	Optics     Goal = "optics" // modules that draw up to 3.5 W
@@ -20,18 +22,27 @@ const (
 func Goals() []Goal { return append(GoalsOfSettings(), Latest, NoROM) }
 
 // GoalsOfSettings lists the goals that settings decide, and that an Offer can judge.
-func GoalsOfSettings() []Goal { return []Goal{InfiniBand, Ethernet, Ethernet56, SRIOV, Optics} }
+func GoalsOfSettings() []Goal {
+	return []Goal{InfiniBand, FDR, Ethernet, Ethernet40, Ethernet56, SRIOV, Optics}
+}
 
 // IsProtocol reports the two goals that a port type decides.
 func (g Goal) IsProtocol() bool { return g == InfiniBand || g == Ethernet }
 
+// Protocol returns the protocol that a goal needs on a port, or "".
+func (g Goal) Protocol() Goal {
+	return map[Goal]Goal{
+		InfiniBand: InfiniBand, FDR: InfiniBand, Ethernet: Ethernet, Ethernet40: Ethernet, Ethernet56: Ethernet,
+	}[g]
+}
+
 // ModelSees reports a goal that the model can check. It sees no Ethernet speeds.
-func (g Goal) ModelSees() bool { return g.IsProtocol() || g == Optics || g == SRIOV }
+func (g Goal) ModelSees() bool { return g.IsProtocol() || g == FDR || g == Optics || g == SRIOV }
 
 // Title returns a goal's name in a sentence.
 func (g Goal) Title() string {
 	titles := map[Goal]string{
-		InfiniBand: "InfiniBand", Ethernet: "Ethernet", Ethernet56: "56GbE", SRIOV: "SR-IOV",
+		InfiniBand: "InfiniBand", Ethernet: "Ethernet", FDR: "FDR", Ethernet40: "40GbE", Ethernet56: "56GbE", SRIOV: "SR-IOV",
 		Optics: "high-power optics", Latest: "the latest firmware", NoROM: "a boot without the ROM",
 	}
 	return titles[g]
@@ -59,16 +70,20 @@ func (o Offer) Meets(goal Goal) Answer {
 
 func (o Offer) portMeets(port Port, goal Goal) Answer {
 	switch {
-	case goal == InfiniBand && port.Refused, goal == Ethernet56 && port.Ethernet == No:
+	case goal == InfiniBand && port.Refused, goal.Protocol() == Ethernet && port.Ethernet == No:
 		return No
+	case goal == FDR && o.portMeets(port, InfiniBand) != Yes:
+		return o.portMeets(port, InfiniBand)
+	case goal == FDR:
+		return AnswerOf(slices.Contains(port.InfiniBandSpeeds, fdr))
 	case goal == InfiniBand && port.InfiniBand == Yes && port.EthernetBoard == Unknown && o.Model == nil:
 		return Unknown
 	case goal == InfiniBand:
 		return port.InfiniBand
 	case goal == Ethernet:
 		return port.Ethernet
-	case goal == Ethernet56 && len(port.EthernetSpeeds) > 0:
-		return AnswerOf(slices.Contains(port.EthernetSpeeds, speed56GbE))
+	case goal.Protocol() == Ethernet && len(port.EthernetSpeeds) > 0:
+		return AnswerOf(slices.Contains(port.EthernetSpeeds, goal.Title()))
 	case goal == Optics && port.ModuleWatts > 0:
 		return AnswerOf(port.ModuleWatts >= MostWatts)
 	}
@@ -77,14 +92,18 @@ func (o Offer) portMeets(port Port, goal Goal) Answer {
 
 // WhyNot says why the card is not known to meet a goal, in a clause.
 func (o Offer) WhyNot(goal Goal) string {
-	lacksEthernet := goal == Ethernet || (goal == Ethernet56 && o.Meets(Ethernet) == No)
+	lacksEthernet := goal == Ethernet || (goal.Protocol() == Ethernet && o.Meets(Ethernet) == No)
 	switch {
 	case len(o.Disagreements) > 0 && goal.IsProtocol():
 		return "the firmware's own code answers that the card offers " + o.String()
-	case goal == InfiniBand:
+	case goal == FDR && o.Meets(InfiniBand) == Yes:
+		return "the ports do not offer FDR"
+	case goal.Protocol() == InfiniBand:
 		return o.whyNotInfiniBand()
 	case lacksEthernet:
 		return "the PCI class code does not allow Ethernet, or is not known; the patch vpi sets it"
+	case goal == Ethernet40:
+		return "40GbE needs both ability and enable for cr4 or kr4 on each port"
 	case goal == Ethernet56:
 		return "56GbE needs both ability and enable for 56kr4 on each port"
 	case goal == Optics:

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"al.essio.dev/pkg/shellescape"
-
 	"fwkit/inicfg"
 	"fwkit/internal/card/flash"
 	"fwkit/internal/card/gate"
@@ -17,6 +15,7 @@ import (
 	"fwkit/internal/identity"
 	"fwkit/internal/offer"
 	"fwkit/internal/prose"
+	"fwkit/internal/system"
 )
 
 const summaryLabelWidth = 8
@@ -35,26 +34,32 @@ func (p *Printer) BurnPlan(plan *flash.Plan, all bool) {
 	}
 	if plan.Command != nil {
 		p.line(span{strong, "Burn command"})
-		p.Command(shellescape.QuoteCommand(plan.Command))
+		p.Command(system.Current().Quote(plan.Command...))
 		p.Blank()
 	}
+	p.verdict(plan, nil)
+}
+
+// verdict is the last part of a plan. toAccept lists the findings that the user's yes will accept.
+func (p *Printer) verdict(plan *flash.Plan, toAccept []finding.Check) {
 	if len(plan.Notes) > 0 {
 		p.Notes(plan.Notes)
 		p.Blank()
 	}
 	for _, found := range plan.Findings {
-		p.gateFinding(found)
+		p.gateFinding(found, slices.Contains(toAccept, found.Check))
 	}
 	if len(plan.Findings) > 0 {
 		p.Blank()
 	}
 	if plan.Settings != nil {
-		p.settingChanges(choose(plan.UpToDate, "The image stays. ", "")+"The stored settings go back to the backup's",
+		p.settingChanges(choose(plan.UpToDate, "The image stays. ", "")+
+			choose(plan.PutsSettingsBack, "The stored settings go back to the backup's", "The stored settings change"),
 			*plan.Settings)
 		p.Notes(plan.Settings.Notes)
 		p.Blank()
 	}
-	p.burnSummary(plan)
+	p.burnSummary(plan, toAccept)
 	p.Blank()
 }
 
@@ -75,10 +80,12 @@ func (p *Printer) burnDiff(diff *compare.Report, all bool) {
 		prose.Plural(len(diff.Changes), "setting"), strings.Join(counts, ", ")))
 }
 
-func (p *Printer) gateFinding(found finding.Finding) {
+func (p *Printer) gateFinding(found finding.Finding, isAsked bool) {
 	lead := span{danger, "refused  "}
 	if found.Allowed {
 		lead = span{caution, "allowed  "}
+	} else if isAsked {
+		lead = span{caution, "accept?  "}
 	}
 	sentences := []string{fmt.Sprintf("%s: %s.", found.Check, found.Message), found.Consequence}
 	for _, step := range found.Next {
@@ -87,7 +94,7 @@ func (p *Printer) gateFinding(found finding.Finding) {
 	p.hanging(lead, span{plain, strings.Join(sentences, " ")})
 }
 
-func (p *Printer) burnSummary(plan *flash.Plan) {
+func (p *Printer) burnSummary(plan *flash.Plan, toAccept []finding.Check) {
 	p.field(summaryLabelWidth, "Card", burnCardPhrase(plan))
 	from := "unknown, because the card cannot be read"
 	if current := plan.Card; current.Firmware != nil {
@@ -101,7 +108,7 @@ func (p *Printer) burnSummary(plan *flash.Plan) {
 	if change := burnPortsPhrase(plan); change != "" {
 		p.field(summaryLabelWidth, "Ports", change)
 	}
-	p.hanging(span{strong, pad("Gate", summaryLabelWidth)}, gatePhrase(plan.Verdict))
+	p.hanging(span{strong, pad("Gate", summaryLabelWidth)}, gatePhrase(plan.Verdict, toAccept))
 	// The path is not wrapped, so that it can be copied.
 	p.line(span{strong, pad("Backup", summaryLabelWidth)}, span{plain, cmp.Or(plan.Backup, "none")})
 }
@@ -151,7 +158,7 @@ func burnSidePhrase(image *firmware.Firmware) string {
 	return strings.Join(parts, ", ")
 }
 
-func gatePhrase(verdict *gate.Verdict) span {
+func gatePhrase(verdict *gate.Verdict, toAccept []finding.Check) span {
 	blocking := verdict.Blocking()
 	var allowed []string
 	for _, found := range verdict.Findings {
@@ -162,6 +169,8 @@ func gatePhrase(verdict *gate.Verdict) span {
 	refusedPart := "refused: " + strings.Join(prose.Words(blocking), ", ")
 	allowedPart := "allowed: " + strings.Join(allowed, ", ")
 	switch {
+	case blocking != nil && len(blocking) == len(toAccept):
+		return span{caution, "needs your yes to " + strings.Join(prose.Words(blocking), ", ")}
 	case blocking != nil && allowed != nil:
 		return span{danger, refusedPart + "; " + allowedPart}
 	case blocking != nil:

@@ -5,15 +5,13 @@ import (
 	"fmt"
 	"strings"
 
-	"fwkit/internal/card"
 	"fwkit/internal/compare"
 	"fwkit/internal/doctor"
 	"fwkit/internal/finding"
 	"fwkit/internal/prose"
+	"fwkit/internal/system"
+	"fwkit/psid"
 )
-
-// addressWidth fits a PCI address.
-const addressWidth = 14
 
 // Devices lists the machine's adapters.
 func (p *Printer) Devices(inventory doctor.Inventory) {
@@ -23,58 +21,74 @@ func (p *Printer) Devices(inventory doctor.Inventory) {
 		p.Paragraph("This machine has no Mellanox card and no other RDMA device. If one should be there, " +
 			"check that it sits well in its slot, and run `fwkit doctor`.")
 	default:
-		p.Paragraph("fwkit cannot list cards here, because this system does not list its PCI devices in /sys. " +
-			"Give -d the name that mstflint takes for your card.")
+		p.Paragraph("fwkit cannot list cards on this system. " + system.Current().HowToName())
 	}
-	for _, device := range inventory.Devices {
-		p.device(device)
+	if len(inventory.Devices) == 0 {
+		return
+	}
+	rows := [][]string{{"Device", "Board", "PSID", "Firmware", "Latest", "Ports"}}
+	var next []finding.Step
+	for _, d := range inventory.Devices {
+		rows = append(rows, deviceRow(d))
+		next = append(next, d.Next...)
+	}
+	p.columns(rows)
+	if len(next) > 1 {
+		next = []finding.Step{finding.Target{}.Suggest("To update them:", "apply", "--all", "--want", "latest").AsRoot()}
+	}
+	if len(next) > 0 {
+		p.Blank()
+		p.Steps("", next)
 	}
 }
 
-func (p *Printer) device(d doctor.Device) {
-	title := d.Kind
-	if d.Name != "" && d.Address != "" {
-		title += " (" + d.Name + ")"
-	}
-	name := pad(cmp.Or(d.Address, d.Name), addressWidth)
+func deviceRow(d doctor.Device) []string {
+	name := cmp.Or(d.Address, d.Name)
 	switch {
 	case !d.Ours:
-		p.hanging(span{faint, name}, span{faint, title + ": fwkit leaves it alone"})
-		return
+		return []string{name, d.Kind + ": fwkit leaves it alone"}
 	case d.Recovery:
-		p.line(span{strong, name}, span{strong, title}, span{danger, ", in flash recovery; run `fwkit doctor`"})
-		return
+		return []string{name, d.Kind + ", in flash recovery; run `fwkit doctor`"}
+	case d.PSID == "":
+		return []string{name, d.Kind + ", whose PSID is unknown; `fwkit doctor` says why"}
 	}
-	p.line(span{strong, name}, span{strong, title})
-	detail := func(text string) { p.field(addressWidth, "", text) }
-	if d.PSID == "" {
-		detail("The PSID is unknown; `fwkit doctor` says why.")
-	} else {
-		detail(d.PSID + ", " + cmp.Or(d.Board, "not in the catalog"))
+	board := d.Kind
+	if entry, _ := psid.Lookup(d.PSID); entry.Part != "" && entry.Name() != d.PSID {
+		board = entry.Name()
 	}
-	if d.LaterFirmware != "" {
-		detail(fmt.Sprintf("firmware %s; the latest known is %s", d.Firmware, d.LaterFirmware))
-	} else if d.Firmware != "" {
-		detail("firmware " + d.Firmware)
-	}
+	var ports []string
 	for _, port := range d.Ports {
-		detail(portState(port))
+		ports = append(ports, choose(port.IsInfiniBand(), "ib", "eth")+choose(port.HasLink(), " up", ""))
 	}
-	p.Steps("  ", d.Next)
+	running := cmp.Or(strings.Join(ports, ", "), choose(d.IsPassedThrough(), d.Driver, "no driver"))
+	return []string{name, board, d.PSID, d.Firmware, cmp.Or(d.LatestFirmware, unknown), running}
 }
 
-func portState(port card.Port) string {
-	state := fmt.Sprintf("port %d: %s, %s, %s", port.Number, port.LinkLayer, port.State, port.Physical)
-	if port.HasLink() {
-		state += ", " + port.Rate
+// columns prints rows under the first. The last cell of a row may run on, so a short row can hold a sentence.
+func (p *Printer) columns(rows [][]string) {
+	widths := make([]int, len(rows[0]))
+	for _, row := range rows {
+		for i, cell := range row[:len(row)-1] {
+			widths[i] = max(widths[i], len(cell)+1)
+		}
 	}
-	return state
+	for number, row := range rows {
+		lead := ""
+		for i, cell := range row[:len(row)-1] {
+			lead += pad(cell, widths[i])
+		}
+		style := choose(number == 0, strong, plain)
+		p.hanging(span{style, lead}, span{style, row[len(row)-1]})
+	}
 }
 
 // Diagnosis prints the doctor's findings.
 func (p *Printer) Diagnosis(r doctor.Report) {
 	cards := cmp.Or(strings.Join(r.Devices, ", "), "none")
 	p.Paragraph(fmt.Sprintf("Release of mstflint: %s. Cards: %s.", cmp.Or(r.Release, "unknown"), cards))
+	if len(r.Verified) > 0 {
+		p.Paragraph("The flash was read and verified on " + strings.Join(r.Verified, ", ") + ".")
+	}
 	for _, f := range r.Findings {
 		p.Blank()
 		p.doctorFinding(f)

@@ -6,6 +6,7 @@ import (
 
 	"fwkit/internal/advise"
 	"fwkit/internal/finding"
+	"fwkit/internal/system"
 )
 
 // Overview prints what a card is, and how it stands to each goal. again is the command that was run.
@@ -21,7 +22,13 @@ func (p *Printer) Route(plan advise.Plan) {
 	p.plannedCard(plan)
 	if len(plan.Steps) > 0 {
 		p.Blank()
-		p.line(span{strong, "Steps"}, span{plain, ", with the commands run as root:"})
+		p.line(
+			span{strong, "Steps"},
+			span{
+				plain,
+				", with the commands run " + choose(system.Current() == system.Windows, "as administrator:", "as root:"),
+			},
+		)
 		p.numberedSteps(plan.Steps, 1)
 	} else if plan.Reached() {
 		p.Blank()
@@ -35,6 +42,10 @@ func (p *Printer) Route(plan advise.Plan) {
 	if len(plan.Notes) > 0 {
 		p.Blank()
 		p.Notes(plan.Notes)
+	}
+	if !plan.Apply.IsZero() {
+		p.Blank()
+		p.Steps("", []finding.Step{{Text: "One command takes the steps on the card, and asks first:", Command: plan.Apply}})
 	}
 }
 

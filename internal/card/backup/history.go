@@ -110,20 +110,28 @@ func own(backups []Backup) []Backup {
 }
 
 // StepsBack lists the backups in the order in which to undo the card's burns. It leaves out what was
-// undone already, and what the card holds now. The card's own backups come before those that may not be.
+// undone already, and what the card holds now, unless only its settings were changed since.
+// The card's own backups come before those that may not be.
 func (h History) StepsBack() []Backup {
 	var steps []Backup
+	beforeSettings := map[string]bool{}
 	for _, e := range h.all.events() {
 		at := slices.IndexFunc(h.Backups, func(b Backup) bool { return b.fileName() == e.backup })
 		if at >= 0 {
 			steps = append(steps, h.Backups[at])
+		}
+		if e.burn != nil && e.burn.NewSHA256 == e.seen.SHA256 && e.burn.BackTo == "" {
+			beforeSettings[e.backup] = true
 		}
 		if e.burn != nil && e.burn.BackTo != "" {
 			steps = withoutUndone(steps, e.burn)
 		}
 	}
 	slices.Reverse(steps)
-	steps = slices.DeleteFunc(steps, func(b Backup) bool { return b.SHA256 == h.card.SHA256 })
+	steps = slices.DeleteFunc(
+		steps,
+		func(b Backup) bool { return b.SHA256 == h.card.SHA256 && !beforeSettings[b.fileName()] },
+	)
 	return Distinct(append(own(steps), steps...))
 }
 

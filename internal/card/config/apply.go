@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
+	"slices"
 
 	"fwkit/internal/card"
 	"fwkit/internal/finding"
@@ -157,6 +157,8 @@ func (p *Plan) NextSteps(state State) []finding.Step {
 		steps := p.driverOptionSteps()
 		if p.portsRunOtherType() {
 			steps = append(steps, finding.Say("The ports still run as another type. Reboot the machine."))
+		} else if len(steps) > 0 {
+			steps = append(steps, finding.Say("Then reboot the machine."))
 		}
 		return steps
 	case Partial:
@@ -167,7 +169,7 @@ func (p *Plan) NextSteps(state State) []finding.Step {
 			return append(steps, ResetStep(p.card.Target))
 		}
 		if p.portTypes != nil && !p.card.isEthernetOnly() {
-			steps = append(steps, p.portChoice().Steps()...)
+			steps = append(steps, p.stepsThroughDriver()...)
 		}
 		return steps
 	case Unknown:
@@ -177,12 +179,15 @@ func (p *Plan) NextSteps(state State) []finding.Step {
 	}
 }
 
-// driverOptionSteps points to the file of an earlier DriverOptionStep, which would now get in the way.
+// driverOptionSteps fits the driver's options to the settings. It cannot override a fixed port type.
 func (p *Plan) driverOptionSteps() []finding.Step {
-	file := driverOptionFile(p.card.Host)
-	if _, err := os.Stat(file); err != nil || p.portTypes == nil {
-		return nil
+	host := p.card.Host
+	var steps []finding.Step
+	if slices.Contains(p.portTypes, stored.Auto) && host.DriverOption(card.PortTypesOption).Sum() > 0 {
+		steps = p.card.PortTypeSteps(p.portTypes)
 	}
-	const text = "The driver has been given port types too. Remove them, so that the card's apply:"
-	return []finding.Step{finding.Run(text, "rm", file)}
+	if p.request.VFs != nil {
+		steps = append(steps, host.VFSteps(*p.request.VFs)...)
+	}
+	return host.WithInitramfs(steps)
 }

@@ -2,7 +2,7 @@
 // outside the firmware image, survive a burn, and override the image's own settings.
 //
 // NewPlan and PlanRestore work out the records that are wanted, and the way to write them. They change
-// nothing. Plan.Apply does. PortChoice serves other commands.
+// nothing. Plan.Apply does.
 package config
 
 import (

@@ -10,6 +10,7 @@ import (
 	"fwkit/internal/finding"
 	"fwkit/internal/offer"
 	"fwkit/internal/stored"
+	"fwkit/internal/system"
 )
 
 // Refusal says why a request is not carried out. The card is untouched.
@@ -67,7 +68,7 @@ func (p *Plan) refuseWithOtherWays(reason string) error {
 	case p.card.isEthernetOnly():
 		next = []finding.Step{finding.Say("This firmware has only Ethernet, so there is no port type to choose.")}
 	default:
-		next = p.portChoice().Steps()
+		next = p.stepsThroughDriver()
 	}
 	if p.request.VFs != nil {
 		next = append(next, p.patchStep(*p.request.VFs))
@@ -96,9 +97,13 @@ func (p *Plan) patchStep(vfs int) finding.Step {
 func (p *Plan) checkImageOffersTypes() error {
 	if p.card.Firmware == nil {
 		if p.card.isEthernetOnly() && slices.Contains(p.portTypes, stored.InfiniBand) {
-			return refuse("this board's stock firmware has only Ethernet, and no setting can add InfiniBand",
+			return refuse(
+				"this board's stock firmware has only Ethernet, and no setting can add InfiniBand",
 				p.planStep(offer.InfiniBand),
-				finding.Say("If you have patched it for InfiniBand, the driver can choose the type: see docs/config.md."))
+				finding.Say(
+					"If you have patched it for InfiniBand, the driver can choose the type: see `fwkit help config-guide`.",
+				),
+			)
 		}
 		return nil
 	}
@@ -118,11 +123,7 @@ func (p *Plan) checkImageOffersTypes() error {
 // portsRunOtherType reports a port that sysfs shows with another protocol than the requested one.
 func (p *Plan) portsRunOtherType() bool {
 	for _, port := range p.card.Adapter.Ports {
-		if port.Number < 1 || port.Number > len(p.portTypes) {
-			continue
-		}
-		wanted := p.portTypes[port.Number-1]
-		if (wanted == stored.InfiniBand && port.IsEthernet()) || (wanted == stored.Ethernet && port.IsInfiniBand()) {
+		if port.Number >= 1 && port.Number <= len(p.portTypes) && !port.RunsAs(p.portTypes[port.Number-1]) {
 			return true
 		}
 	}
@@ -153,8 +154,20 @@ func (p *Plan) portTrap() (offer.Trap, bool) {
 	return trap, found && trap.Stored
 }
 
-func (p *Plan) portChoice() PortChoice {
-	return PortChoice{Host: p.card.Host, Target: p.card.Target, Types: p.portTypes}
+// stepsThroughDriver is for a card that cannot store the port types.
+func (p *Plan) stepsThroughDriver() []finding.Step {
+	steps := p.card.Host.WithInitramfs(p.card.PortTypeSteps(p.portTypes))
+	if system.Current() != system.Linux {
+		return steps
+	}
+	if len(steps) == 0 {
+		steps = []finding.Step{finding.Say("The driver has been given these port types already.")}
+	}
+	return slices.Concat(
+		steps,
+		[]finding.Step{finding.Say("Then reboot the machine.")},
+		p.card.SwitchNowSteps(p.portTypes),
+	)
 }
 
 func (p *Plan) planStep(goal offer.Goal) finding.Step {

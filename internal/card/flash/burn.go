@@ -95,12 +95,12 @@ func (p *Plan) run(options Options) (State, error) {
 		return Declined, err
 	}
 	if p.UpToDate {
-		return SettingsOnly, p.storeSettings()
+		return p.runSettingsOnly()
 	}
 	if err := p.writeCopy(); err != nil {
 		return NotStarted, fmt.Errorf("the burn could not begin: %w", err)
 	}
-	record, err := p.beginRecord()
+	record, err := p.beginRecord(p.composed.Bytes())
 	if err != nil {
 		return NotStarted, fmt.Errorf("the burn could not begin: %w", err)
 	}
@@ -119,13 +119,26 @@ func (p *Plan) run(options Options) (State, error) {
 	return state, err
 }
 
+// runSettingsOnly records the change as a burn of the same image, so that `restore --last` undoes it.
+func (p *Plan) runSettingsOnly() (State, error) {
+	record, err := p.beginRecord(p.Card.Content)
+	if err != nil {
+		return NotStarted, fmt.Errorf("the change could not begin: %w", err)
+	}
+	if err := p.storeSettings(); err != nil {
+		return SettingsOnly, err
+	}
+	_ = record.Verified() // A record that stays as it is says that the outcome is unknown, which is safe.
+	return SettingsOnly, nil
+}
+
 // beginRecord ties the card, with its new image, to its backups.
-func (p *Plan) beginRecord() (backup.OpenBurn, error) {
+func (p *Plan) beginRecord(image []byte) (backup.OpenBurn, error) {
 	if p.Backup == "" {
 		return backup.OpenBurn{}, nil // Nothing shows which card this is, and its recovery must not wait for a folder.
 	}
 	return p.Card.Store.Begin(p.Card.Record(), backup.Burn{
-		Backup: p.Backup, BackTo: p.backTo, NewSHA256: safefile.SHA256(p.composed.Bytes()), NewMAC: p.Identity.MACs[0],
+		Backup: p.Backup, BackTo: p.backTo, NewSHA256: safefile.SHA256(image), NewMAC: p.Identity.MACs[0],
 	})
 }
 

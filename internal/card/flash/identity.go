@@ -16,6 +16,9 @@ import (
 func chooseIdentity(c *card.Session, request Request) (id fwimage.Identity, notes []string, err error) {
 	notes = []string{}
 	own, known := c.Identity()
+	if known && request.KeepsImage {
+		return own, notes, nil
+	}
 	if !known {
 		own.GUIDs = identity.NoGUIDs()
 	}

@@ -33,6 +33,10 @@ type Request struct {
 	Allow        []finding.Check
 	// Recover lets a card that cannot be read be burnt without a backup.
 	Recover bool
+	// Settings are stored after the burn.
+	Settings config.Request
+	// KeepsImage says that Image is the card's own, and that nothing but the Settings is to be written.
+	KeepsImage bool
 
 	restore *backup.Tie
 	// backTo is the backup that `restore --last` goes back to.
@@ -56,6 +60,9 @@ type Plan struct {
 
 	// Settings says what happens to the stored settings after the burn. It is nil if they stay.
 	Settings *config.Report `json:"settings,omitempty"`
+
+	// PutsSettingsBack says that those are a backup's.
+	PutsSettingsBack bool `json:"-"`
 
 	// UpToDate says that the card holds the image and the identity already.
 	UpToDate bool `json:"-"`
@@ -105,7 +112,7 @@ func PlanImage(ctx context.Context, c *card.Session, request Request) (*Plan, er
 		if err := p.compose(request); err != nil {
 			return nil, fmt.Errorf("%s: %w", request.Image.Name, err)
 		}
-		p.UpToDate = p.holdsAlready(request)
+		p.UpToDate = request.KeepsImage || p.holdsAlready(request)
 		if err := p.planSettings(ctx, request, &burn); err != nil {
 			return nil, err
 		}
@@ -172,7 +179,7 @@ func stateFor(c *card.Session, planned fwimage.Identity) card.State {
 	// The user's word on which card this is counts only if the card cannot speak for itself.
 	// Otherwise another card's backup could vouch for its own wiring.
 	if state.Firmware == nil && state.Oldest == nil {
-		named := backup.Record{Identity: planned, Serial: c.Serial, Hardware: c.Hardware.Hardware}
+		named := backup.Record{Identity: planned, Serial: c.VPD.Serial, Hardware: c.Hardware.Hardware}
 		state.Oldest = c.Store.HistoryOf(named).OldestByMAC(c.Loader)
 	}
 	return state

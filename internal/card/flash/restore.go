@@ -88,7 +88,7 @@ func findBackup(c *card.Session, history backup.History, which Which) (backup.Ba
 	}
 	id, _ := c.Identity()
 	_, hasOwnMAC := identity.OwnMAC(id)
-	candidates := candidatesOf(history, safefile.SHA256(c.Content), which)
+	candidates := candidatesOf(history, c.State, which)
 	switch {
 	case len(history.Problems) > 0:
 		return choose(fmt.Sprintf("a backup may be hidden, so name the file to restore: %v", history.Problems[0]),
@@ -114,13 +114,17 @@ func findBackup(c *card.Session, history backup.History, which Which) (backup.Ba
 	return found, passedOver, nil
 }
 
-// candidatesOf lists the backups that may be meant, the best first. held is the checksum of what the card holds.
-func candidatesOf(history backup.History, held string, which Which) []backup.Backup {
+// candidatesOf lists the backups that may be meant, the best first.
+func candidatesOf(history backup.History, now card.State, which Which) []backup.Backup {
+	held := safefile.SHA256(now.Content)
 	switch which {
 	case Oldest:
 		return history.Backups
 	case Last:
-		return history.StepsBack()
+		return slices.DeleteFunc(history.StepsBack(), func(b backup.Backup) bool {
+			records, _ := b.Records()
+			return b.SHA256 == held && records.Equal(now.Stored.Records) // It has been undone in another way.
+		})
 	default:
 		// A dry run of restore saves the card as it is, and that must not become a second choice.
 		savedByDryRun := func(b backup.Backup) bool { return b.BeforeRestore && b.SHA256 == held }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"fwkit/internal/card"
 	"fwkit/internal/card/config"
 	"fwkit/internal/card/gate"
 	"fwkit/internal/finding"
@@ -13,11 +14,12 @@ import (
 
 // This file has the part of a burn that concerns the stored settings.
 
-// planSettings tells the gate what the new image will find on the flash, and plans to put a backup's settings back.
+// planSettings tells the gate what the new image will find on the flash, and plans to store other settings.
 func (p *Plan) planSettings(ctx context.Context, request Request, burn *gate.Burn) error {
 	c := p.Card
 	after := c.State
-	if request.saved != nil || c.Firmware == nil || c.AreaOf(c.Firmware) != c.AreaOf(request.Image) {
+	if request.saved != nil || !request.Settings.IsEmpty() || c.Firmware == nil ||
+		c.AreaOf(c.Firmware) != c.AreaOf(request.Image) {
 		after = c.AsIfItHeld(ctx, request.Image)
 	}
 	if !p.UpToDate && gate.ErasesSettings(c.State, request.Image) {
@@ -25,17 +27,14 @@ func (p *Plan) planSettings(ctx context.Context, request Request, burn *gate.Bur
 		after.Mstconfig, after.MstconfigErr = nil, errors.New("the burn erases the settings under the running firmware")
 	}
 	burn.Stored = after.Stored
-	if request.saved == nil {
-		return nil
-	}
-	plan, err := config.PlanRestore(after, *request.saved)
-	if err != nil {
-		return finding.WithSteps(fmt.Errorf("%w: %w", ErrSettings, err),
-			finding.Say("To restore the image alone, add --keep-settings."))
+	plan, err := request.settingsPlan(after)
+	if plan == nil {
+		return err
 	}
 	if !plan.Done() {
 		burn.Stored = stored.Settings{Status: stored.Present, Records: plan.Wanted}
-		burn.PutsSettingsBack = true
+		burn.PutsSettingsBack = request.saved != nil
+		p.PutsSettingsBack = burn.PutsSettingsBack
 		p.settings = plan
 		p.Settings = new(config.NewReport(after))
 		p.Settings.AddPlan(plan)
@@ -43,8 +42,28 @@ func (p *Plan) planSettings(ctx context.Context, request Request, burn *gate.Bur
 	return nil
 }
 
+// settingsPlan is nil if no settings are asked for.
+func (r Request) settingsPlan(after card.State) (*config.Plan, error) {
+	switch {
+	case r.saved != nil:
+		plan, err := config.PlanRestore(after, *r.saved)
+		if err != nil {
+			return nil, finding.WithSteps(fmt.Errorf("%w: %w", ErrSettings, err),
+				finding.Say("To restore the image alone, add --keep-settings."))
+		}
+		return plan, nil
+	case r.Settings.IsEmpty():
+		return nil, nil
+	}
+	plan, err := config.NewPlan(after, r.Settings)
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrSettings, err)
+	}
+	return plan, nil
+}
+
 // ErrSettings marks a failure that concerns the stored settings, and not the image.
-var ErrSettings = errors.New("the backup's settings cannot be put back")
+var ErrSettings = errors.New("the settings cannot be stored")
 
 // storeSettings comes after the burn, which may erase them.
 func (p *Plan) storeSettings() error {

@@ -45,6 +45,9 @@ func (p *Plan) bringsChoiceOfPortType() bool {
 
 // stepsToSettings is for a card that has got its image, and not its settings. `restore --last` would go further back.
 func (p *Plan) stepsToSettings() []finding.Step {
+	if !p.PutsSettingsBack {
+		return []finding.Step{finding.Say("Run the same command again before you reboot. It stores what is missing.")}
+	}
 	return []finding.Step{
 		p.Card.Suggest("Store the backup's settings before you reboot:", "config", "--from-backup", p.Image),
 		finding.Say("Then start the firmware. " + card.PowerCycleAdvice),

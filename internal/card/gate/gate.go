@@ -68,10 +68,11 @@ func Check(burn Burn) *Verdict {
 	} else {
 		c.checkSettingsOfBoard()
 		c.checkFirmware()
+		c.checkHost()
 	}
-	c.allow(burn.Allow)
+	c.Allow(burn.Allow)
 	if burn.RestoresOwnBackup() {
-		c.allow(c.excusedByOwnBackup())
+		c.Allow(c.excusedByOwnBackup())
 	}
 	return c.Verdict
 }

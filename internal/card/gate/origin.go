@@ -48,7 +48,7 @@ func (b Burn) RestoresOwnBackup() bool { return b.Restore != nil && *b.Restore =
 // excusedByOwnBackup lists the checks that a card's own backup passes without being allowed. The
 // card has run it, but perhaps not with the settings that are stored now.
 func (c checker) excusedByOwnBackup() []finding.Check {
-	stillCounts := map[finding.Check]bool{}
+	stillCounts := map[finding.Check]bool{InUse: true}
 	for _, trap := range offer.Traps(c.image, offer.ByRules(c.image).WithStored(c.burn.Stored.Records)) {
 		stillCounts[checkOfTrap[trap.Check]] = trap.Stored
 	}

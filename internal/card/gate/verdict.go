@@ -39,13 +39,14 @@ const (
 	NoPort       finding.Check = "no-port"
 	NoAnswer     finding.Check = "no-answer"
 	BARSize      finding.Check = "bar-size"
+	InUse        finding.Check = "in-use"
 )
 
 // Overridable lists the checks that the user may allow.
 func Overridable() []finding.Check {
 	return []finding.Check{
 		PSIDChange, Wiring, Clock, Flash, PortCount, Downgrade, Code,
-		NonFailsafe, ROMLoss, TextOnly, SettingsLoss, NoPort, NoAnswer, BARSize,
+		NonFailsafe, ROMLoss, TextOnly, SettingsLoss, NoPort, NoAnswer, BARSize, InUse,
 	}
 }
 
@@ -110,7 +111,8 @@ func (v *Verdict) note(format string, values ...any) {
 	v.Notes = append(v.Notes, fmt.Sprintf(format, values...))
 }
 
-func (v *Verdict) allow(checks []finding.Check) {
+// Allow accepts the findings of these checks, as far as a user may.
+func (v *Verdict) Allow(checks []finding.Check) {
 	for i, f := range v.Findings {
 		if CanOverride(f.Check) && slices.Contains(checks, f.Check) {
 			v.Findings[i].Allowed = true

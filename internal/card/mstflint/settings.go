@@ -84,7 +84,7 @@ func (t Tool) mstconfig(ctx context.Context, locks []*os.File, args ...string) (
 	folder := filepath.Dir(t.Path)
 	for _, name := range names {
 		if path, err := exec.LookPath(filepath.Join(folder, name)); err == nil {
-			t.Path = path
+			t.Path = withoutBatchFile(path)
 			output, err := call{name: "mstconfig", tool: t, args: args, activity: Asking, locks: locks}.run(ctx)
 			return output, explain(err)
 		}

@@ -8,10 +8,14 @@ package mstflint
 import (
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
+
+	"fwkit/internal/system"
 )
 
 // Tool is an installed mstflint, or the vendor's flint.
@@ -50,12 +54,12 @@ func (t Tool) Filtered() bool { return t.filtered }
 const defaultTimeout = 30 * time.Second
 
 // ErrMissing reports that there is no mstflint.
-var ErrMissing = errors.New("mstflint is not installed; install it (apt install mstflint), " +
+var ErrMissing = errors.New("mstflint is not installed; " + system.Current().HowToInstall() + ", " +
 	"or give the path of mstflint or flint with --mstflint")
 
-// Find takes the program at path. With no path it looks for mstflint, then flint, in PATH.
+// Find takes the program at path. With no path it looks for mstflint, then the vendor's flint, in PATH.
 func Find(path string) (Tool, error) {
-	names := []string{"mstflint", "flint"}
+	names := []string{"mstflint", "flint", "flint_ext"}
 	if path != "" {
 		names = []string{path}
 	}
@@ -64,13 +68,23 @@ func Find(path string) (Tool, error) {
 		if err != nil {
 			continue
 		}
-		absolute, err := filepath.Abs(found)
+		absolute, err := filepath.Abs(withoutBatchFile(found))
 		return Tool{Path: absolute, Timeout: defaultTimeout}, err
 	}
 	if path != "" {
 		return Tool{}, fmt.Errorf("%s is not a program that can be run: %w", path, ErrMissing)
 	}
 	return Tool{}, ErrMissing
+}
+
+// withoutBatchFile prefers the program that one of WinMFT's .bat files starts. Those break on an argument with a space.
+func withoutBatchFile(path string) string {
+	extension := filepath.Ext(path)
+	program := strings.TrimSuffix(path, extension) + "_ext.exe"
+	if _, err := os.Stat(program); err == nil && strings.EqualFold(extension, ".bat") {
+		return program
+	}
+	return path
 }
 
 // The PCI device ids that mstflint opens. A card shows a recovery id when it has booted

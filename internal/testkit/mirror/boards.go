@@ -61,6 +61,11 @@ func configOf(board psid.Entry) *inicfg.Document {
 	if board.Part == "MCX311A-XCA_Ax" { // Its owners ask how to get SR-IOV.
 		edits = append(edits, set("sriov_en", "false"))
 	}
+	if strings.Contains(board.Speed, "10GbE") {
+		for _, part := range []string{"_cr4_", "kr4_", "spec1_3_fdr"} {
+			edits = append(edits, unsetKeysWith(base.Config, part)...)
+		}
+	}
 	if board.Vendor == "HP" { // HP's 544+ is known to lack 56GbE.
 		edits = append(edits, unsetKeysWith(base.Config, "_56kr4_")...)
 	}

@@ -18,11 +18,11 @@ const (
 	hpMiddle    = 0xffff
 )
 
-// The MAC prefixes of cards that are known to have hpMiddle in their GUIDs.
-const (
-	hpPrefix         = 0x9cdc71
-	supermicroPrefix = 0x0cc47a
-)
+// hpMiddlePrefixes start the MACs of cards that are known to have hpMiddle in their GUIDs.
+var hpMiddlePrefixes = []fwimage.GUID{
+	0x9cdc71, 0x24be05, 0xc4346b, 0xb88303, // HP
+	0x0cc47a, // Supermicro
+}
 
 // GUIDsFrom numbers the node, both ports and the system image from one GUID, as mstflint does.
 func GUIDsFrom(node fwimage.GUID) [4]fwimage.GUID {
@@ -37,7 +37,7 @@ func GUIDsFromMAC(mac fwimage.MAC) [4]fwimage.GUID {
 	prefix := fwimage.GUID(mac >> serialBits)
 	serial := fwimage.GUID(mac & serialMask)
 	middle := fwimage.GUID(usualMiddle)
-	if prefix == hpPrefix || prefix == supermicroPrefix {
+	if slices.Contains(hpMiddlePrefixes, prefix) {
 		middle = hpMiddle
 	}
 	firstPort := prefix<<(middleBits+serialBits) | middle<<serialBits | serial

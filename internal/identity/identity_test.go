@@ -11,6 +11,9 @@ func TestGUIDsFollowTheMakersPattern(t *testing.T) {
 	for mac, node := range map[fwimage.MAC]fwimage.GUID{
 		0xf45214aa0071: 0xf452140300aa0070,
 		0x9cdc71aa0021: 0x9cdc71ffffaa0020,
+		0x24be05aa0011: 0x24be05ffffaa0010,
+		0xc4346baa0031: 0xc4346bffffaa0030,
+		0xb88303aa0041: 0xb88303ffffaa0040,
 		0x0cc47aaa0085: 0x0cc47affffaa0084,
 	} {
 		guids := GUIDsFromMAC(mac)

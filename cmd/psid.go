@@ -39,13 +39,23 @@ Guide: docs/guides/cross-flash.md`,
 
 func (a *app) searchCatalog(query string) error {
 	found := catalogResult{Boards: psid.Search(query), CrossFlashes: psid.CrossFlashes(query)}
-	for _, entry := range psid.Find(query) {
+	named := psid.Find(query)
+	for _, entry := range named {
 		if entry.PSID == "" { // Search has given the others.
 			found.Boards = append(found.Boards, entry)
 		}
 	}
-	if err := report(a, found, func() { a.out.Catalog(found.Boards, found.CrossFlashes) }); err != nil {
+	show := func() {
+		a.out.Catalog(found.Boards, found.CrossFlashes)
+		if len(named) > 1 {
+			a.out.BoardChoices(named)
+		}
+	}
+	if err := report(a, found, show); err != nil {
 		return err
+	}
+	if unknown := (&psid.NameError{Name: query}); len(found.Boards) == 0 && unknown.HasReason() {
+		return exitError{code: exitFindings, cause: unknown}
 	}
 	if len(found.Boards)+len(found.CrossFlashes) == 0 {
 		missing := fmt.Errorf("%s is not in the catalog, which is incomplete. "+

@@ -1,7 +1,6 @@
 package psid
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 )
@@ -12,22 +11,76 @@ import (
 // Letter case, spaces and punctuation do not count, except for the + of HP's Pro models. A part
 // number may lack its M, its leading zeros or its bracket letter, and may end with the
 // board's revision. The first words of a name, such as MCX354A, stand for all boards that have them.
+//
+// A name may also be pasted as it stands in a line of the card's VPD, on Dell's label, or in the
+// name of the vendor's firmware file.
 func Find(name string) []Entry {
-	typed := squeeze(withoutLabels(name))
-	// A closer match hides the looser ones: MCX312A-XCB_A1 is one board, and MCX312A is two.
-	var found []Entry
-	closest := byFirstWords
+	name = withoutLabels(partInFileName(name))
+	if found, _ := closest(name); len(found) > 0 {
+		return found
+	}
+	if found := findDellLabel(name); len(found) > 0 {
+		return found
+	}
+	name, revision := cutRevision(name)
+	return ofRevision(findDescribed(name), revision)
+}
+
+// closest returns the boards that fit a name best, and how well they fit. A closer match
+// hides the looser ones: MCX312A-XCB_A1 is one board, and MCX312A is two.
+func closest(name string) (found []Entry, best closeness) {
+	typed := squeeze(name)
+	best = byFirstWords
 	for _, board := range spellings() {
 		match := board.match(typed)
-		if match > closest {
-			closest = match
+		if match > best {
+			best = match
 			found = nil
 		}
-		if match == closest {
+		if match == best {
 			found = append(found, board.Entry)
 		}
 	}
+	return found, best
+}
+
+// findDellLabel finds the board whose part number is inside the long number on Dell's label.
+func findDellLabel(name string) []Entry {
+	parts := dellLabel.FindStringSubmatch(squeeze(name))
+	if parts == nil {
+		return nil
+	}
+	found, _ := closest("Dell " + parts[1])
 	return found
+}
+
+// findDescribed takes a name among words that describe the card, as in "CX354A - ConnectX-3 Pro QSFP".
+func findDescribed(text string) []Entry {
+	if found, _ := closest(text); len(found) > 0 {
+		return found
+	}
+	words, chip := cutDescription(text)
+	found, match := closest(strings.Join(words, " "))
+	if len(found) == 0 {
+		return findByTwoNames(words)
+	}
+	if chip == "" || match > byFirstWords { // Sellers often leave out the Pro, so a whole number counts for more.
+		return found
+	}
+	return slices.DeleteFunc(found, func(entry Entry) bool { return entry.Chip != chip })
+}
+
+// findByTwoNames returns the boards that have both names, as in "HP 544+FLR-QSFP 764285-B21".
+func findByTwoNames(words []string) []Entry {
+	for at := 1; at < len(words); at++ {
+		first, _ := closest(strings.Join(words[:at], " "))
+		second, _ := closest(strings.Join(words[at:], " "))
+		both := slices.DeleteFunc(first, func(entry Entry) bool { return !slices.Contains(second, entry) })
+		if len(both) > 0 {
+			return both
+		}
+	}
+	return nil
 }
 
 // Resolve returns the one board that Find gives for a name. It never guesses: if
@@ -43,49 +96,13 @@ func Resolve(name string) (Entry, error) {
 	return Entry{}, &NameError{Name: name, Matches: found}
 }
 
-// NameError reports a name that does not stand for exactly one board.
-type NameError struct {
-	Name string
-	// Matches is empty if the catalog does not have the name.
-	Matches []Entry
-}
-
-func (e *NameError) Error() string {
-	if len(e.Matches) > 0 {
-		return fmt.Sprintf("%q matches %d boards: %s. Name one of them; the card's sticker has the whole part number",
-			e.Name, len(e.Matches), describe(e.Matches))
-	}
-	const mostSuggestions = 6
-	similar := entriesWhere(func(b board) bool { return b.contains(e.Name) })
-	if len(similar) > 0 && len(similar) <= mostSuggestions {
-		return fmt.Sprintf("%q is not the whole name of a board in the catalog. Did you mean %s?", e.Name, describe(similar))
-	}
-	return fmt.Sprintf("%q is not in the catalog of boards, which is incomplete. "+
-		"Check the part number on the card's sticker, or try its PSID", e.Name)
-}
-
-// describe lists boards with what tells them apart.
-func describe(entries []Entry) string {
-	names := make([]string, len(entries))
-	for i, entry := range entries {
-		names[i] = entry.Name()
-		facts := slices.DeleteFunc([]string{entry.PSID, string(entry.Chip)}, func(fact string) bool {
-			return fact == "" || fact == names[i]
-		})
-		if len(facts) > 0 {
-			names[i] += " (" + strings.Join(facts, ", ") + ")"
-		}
-	}
-	return strings.Join(names, ", ")
-}
-
-// Name returns a short name for which Find gives this board alone: its part number if
+// Name returns one word for which Find gives this board alone: its part number if
 // that is enough, and otherwise its PSID.
 func (e Entry) Name() string {
 	model, _ := splitRevisions(e.partNumber())
 	for _, name := range []string{model, e.partNumber()} {
 		if slices.Equal(Find(name), []Entry{e}) {
-			return name
+			return strings.ReplaceAll(name, " ", "-") // One word needs no quotes in a command.
 		}
 	}
 	return e.PSID

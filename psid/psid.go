@@ -21,7 +21,7 @@ const (
 	Ethernet Protocol = "ethernet"
 )
 
-// Entry describes a board. What is unknown is zero. Only Find and Resolve return
+// Entry describes a board. What is unknown is zero. Only Boards, Find and Resolve return
 // boards whose PSID is unknown.
 type Entry struct {
 	PSID           string   `json:"psid"`
@@ -36,6 +36,12 @@ type Entry struct {
 	LatestFirmware string   `json:"latest_firmware_seen,omitempty"`
 	// Twin is the PSID of an Ethernet board's VPI twin.
 	Twin string `json:"vpi_twin,omitempty"`
+	// Inferred says in a few words what no source states.
+	Inferred string `json:"inferred,omitempty"`
+	// Subsystem holds the PCI subsystem ids seen on the board, such as 103c:18d6, separated by spaces.
+	Subsystem string `json:"subsystem,omitempty"`
+	// Note holds, in whole sentences, what fits no other field.
+	Note string `json:"note,omitempty"`
 }
 
 // String names the board by vendor and part number, as far as they are known.
@@ -63,6 +69,11 @@ func entriesWhere(test func(board) bool) []Entry {
 		}
 	}
 	return entries
+}
+
+// Boards returns every board, also those whose PSID is unknown.
+func Boards() []Entry {
+	return entriesWhere(func(board) bool { return true })
 }
 
 // All returns every board whose PSID is known.

@@ -27,14 +27,25 @@ func publishedRow(e psid.Entry) string {
 func TestCatalogHoldsThePublishedFacts(t *testing.T) {
 	table := strings.TrimSpace(string(judge.Read(t, "psids.tsv")))
 	rows := strings.Split(table, "\n")[1:]
+	// Later reports corrected these, or added to them.
+	corrected := map[string]string{
+		"ISL1090110018": "Dell EMC Isilon\tMCX354A-QCBT\tcx3\t2\tQSFP\tvpi\tQDR IB 40G / 10GbE\t\t2.42.5000",
+		"MT_1080120023": "Mellanox\tMCX312A-XCB_A2-A6\tcx3\t2\tSFP+\teth\t10GbE\t\t2.42.5000",
+		"HP_0230240009": "HP\t\tcx3",
+	}
 	for _, row := range rows {
-		entry, _ := psid.Lookup(strings.Fields(row)[0])
+		id := strings.Fields(row)[0]
+		if facts, ok := corrected[id]; ok {
+			row = id + "\t" + facts
+		}
+		entry, _ := psid.Lookup(id)
 		if got := publishedRow(entry); got != strings.TrimSpace(row) {
 			t.Errorf("got %q, want %q", got, row)
 		}
 	}
-	if len(psid.All()) != len(rows) {
-		t.Errorf("the catalog has %d PSIDs, and %d are published", len(psid.All()), len(rows))
+	added := []string{"EMC0000000002", "EMC0000000004", "EMC1090111023", "MT_1060140023", "SUN0170000009"}
+	if want := len(rows) + len(added); len(psid.All()) != want {
+		t.Errorf("the catalog has %d PSIDs, and %d are published", len(psid.All()), want)
 	}
 }
 
@@ -46,7 +57,7 @@ func TestAnEmptyPSIDIsNotABoard(t *testing.T) {
 
 func TestSearch(t *testing.T) {
 	counts := map[string]int{
-		"mt_1090111019": 1, "mcx354a": 4, "MCX354A FCC": 1, "MCX354A-FCBT": 1, "03cyrk": 1, "544": 2,
+		"mt_1090111019": 1, "mcx354a": 5, "MCX354A FCC": 1, "MCX354A-FCBT": 1, "03cyrk": 1, "544": 2,
 		"MCX313A": 0, "nothing": 0, "-": 0,
 	}
 	for query, want := range counts {
@@ -56,7 +67,21 @@ func TestSearch(t *testing.T) {
 	}
 }
 
+func TestWhatIsInferredIsNotAFact(t *testing.T) {
+	for _, name := range []string{"EMC1090111023", "MT_1060140023", "00W0038", "050-0050-02", "MCX313A-BCCT"} {
+		if board := judge.Must(psid.Resolve(name)); board.Inferred == "" {
+			t.Errorf("%s has no mark", name)
+		}
+	}
+	if board, _ := psid.Lookup("EMC1090111023"); board.Chip != "" || board.Part != "" {
+		t.Errorf("got %+v", board)
+	}
+}
+
 func TestReports(t *testing.T) {
+	if report, _ := psid.Reported("ISL1090110018", "MT_1090120019"); report.Outcome != psid.Works {
+		t.Errorf("Isilon to FDR: %+v", report)
+	}
 	if report, _ := psid.Reported("DEL1110001023", "MT_1090111019"); report.Outcome != psid.Partly {
 		t.Errorf("Dell to VPI: %+v", report)
 	}

@@ -1,6 +1,7 @@
 package psid
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -9,6 +10,11 @@ import (
 
 // bracketLetters end the part number on a sticker: a tall bracket, a short one, or none.
 const bracketLetters = "TSN"
+
+const retailVendor = "Mellanox"
+
+// startsVaguely matches names whose first words fit boards of any kind.
+var startsVaguely = regexp.MustCompile(`^(ConnectX|PCIe|IBM|\d+GbE|0\d\d-)`)
 
 // squeeze drops what people type in different ways. The + stays, because HP's 544+FLR has
 // another chip than its 544FLR.
@@ -26,14 +32,6 @@ func trimStart(name string) string { return strings.TrimLeft(strings.TrimPrefix(
 
 func essential(name string) string { return trimStart(squeeze(name)) }
 
-// withoutLabels drops the words that stand before a number on a sticker, as in "P/N: MCX354A-FCBT".
-func withoutLabels(name string) string {
-	labels := []string{"PN", "DPN", "FRU", "PSID", "MODEL", "PART", "NO"}
-	words := strings.FieldsFunc(name, func(r rune) bool { return unicode.IsSpace(r) || r == ':' })
-	words = slices.DeleteFunc(words, func(word string) bool { return slices.Contains(labels, squeeze(word)) })
-	return strings.Join(words, " ")
-}
-
 // partNumber returns Part without the remark in parentheses.
 func (e Entry) partNumber() string {
 	number, _, _ := strings.Cut(e.Part, " (")
@@ -49,12 +47,19 @@ type spelling struct {
 	firstWords []string
 	model      string
 	revisions  string
+	// needsVendor is set if the board carries a retail part number, which alone means the retail board.
+	needsVendor bool
 }
 
 var spellings = sync.OnceValue(func() []spelling {
 	var all []spelling
 	for _, b := range boards {
 		all = append(all, spellingOf(b))
+	}
+	for i, s := range all {
+		all[i].needsVendor = s.Vendor != retailVendor && slices.ContainsFunc(all, func(other spelling) bool {
+			return other.Vendor == retailVendor && other.hasSticker(s.model)
+		})
 	}
 	return all
 })
@@ -68,8 +73,14 @@ func spellingOf(b board) spelling {
 		model:     essential(model),
 		revisions: revisions,
 	}
+	for id := range strings.FieldsSeq(b.Subsystem) {
+		s.names = append(s.names, essential(id))
+	}
 	for _, name := range append([]string{b.partNumber(), b.Part}, b.otherNames...) {
 		s.names = append(s.names, essential(name))
+		if startsVaguely.MatchString(name) {
+			continue
+		}
 		for at, r := range name {
 			// A + belongs to the word before it, and the other separators are squeezed out.
 			if strings.ContainsRune("-+ ", r) {
@@ -84,7 +95,11 @@ func vendorNames(vendor string) []string {
 	switch vendor {
 	case "HP":
 		return []string{"HPE", "HP"}
-	case "Mellanox":
+	case "Dell EMC":
+		return []string{"DELLEMC", "DELL", "EMC"}
+	case "Dell EMC Isilon":
+		return []string{"DELLEMCISILON", "EMCISILON", "ISILON", "DELLEMC", "EMC"}
+	case retailVendor:
 		return []string{"MELLANOX", "NVIDIA"}
 	}
 	return []string{squeeze(vendor)}
@@ -102,11 +117,16 @@ const (
 
 // match compares a squeezed name with the board's.
 func (s spelling) match(typed string) closeness {
-	name := trimStart(s.withoutVendor(typed))
+	bare := s.withoutVendor(typed)
+	name := trimStart(bare)
 	switch {
 	case name == "":
 		return noMatch
-	case typed == s.psid, slices.Contains(s.names, name):
+	case typed == s.psid, bare == s.psid:
+		return byWholeName
+	case s.needsVendor && bare == typed:
+		return noMatch
+	case slices.Contains(s.names, name):
 		return byWholeName
 	case s.hasSticker(name):
 		return bySticker
@@ -136,28 +156,4 @@ func (s spelling) hasSticker(name string) bool {
 		rest = rest[1:]
 	}
 	return rest == "" || covers(s.revisions, strings.TrimPrefix(rest, "REV"))
-}
-
-// splitRevisions splits MCX354A-FCB_A2-A5 into MCX354A-FCB and A2-A5.
-func splitRevisions(partNumber string) (model, revisions string) {
-	at := strings.LastIndex(partNumber, "_")
-	if at < 0 {
-		return partNumber, ""
-	}
-	return partNumber[:at], partNumber[at+1:]
-}
-
-// covers reports whether revisions, such as A1, A2-A5 or Ax, include one revision.
-func covers(revisions, revision string) bool {
-	if len(revision) != len("A1") || revisions == "" {
-		return false
-	}
-	if strings.HasSuffix(revisions, "x") {
-		return revision[0] == revisions[0]
-	}
-	first, last, isRange := strings.Cut(revisions, "-")
-	if !isRange {
-		return revision == first
-	}
-	return first <= revision && revision <= last
 }

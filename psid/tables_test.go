@@ -52,6 +52,9 @@ func boardOf(row []string) board {
 		FormFactor:     row[8],
 		LatestFirmware: row[9],
 		Twin:           row[10],
+		Inferred:       row[12],
+		Subsystem:      row[13],
+		Note:           row[14],
 	}
 	if row[11] == "" {
 		return board{Entry: entry}

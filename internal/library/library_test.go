@@ -46,7 +46,7 @@ func TestURLsAreThoseOfThePublicReports(t *testing.T) {
 }
 
 func TestBoardsWithoutADownload(t *testing.T) {
-	_, err := library.Resolve("544+FLR")
+	_, err := library.Resolve("764285-B21")
 	mustSay(t, err, "no download is known", "HP's support pages", "fwkit plan 764285-B21")
 	_, err = library.Resolve("03CYRK")
 	mustSay(t, err, "support/firmware/dell/")

@@ -16,6 +16,12 @@ func (p *Printer) Catalog(entries []psid.Entry, reports []psid.CrossFlash) {
 	for _, entry := range entries {
 		p.field(width, cmp.Or(entry.PSID, "(PSID unknown)"), entry.String())
 		p.hanging(span{plain, pad("", width)}, span{faint, entryPhrase(entry)})
+		if entry.Note != "" {
+			p.hanging(span{plain, pad("", width)}, span{faint, entry.Note})
+		}
+		if entry.Inferred != "" {
+			p.hanging(span{plain, pad("", width)}, span{caution, "Inferred, not seen: " + entry.Inferred + "."})
+		}
 	}
 	if len(reports) == 0 {
 		return
@@ -28,6 +34,16 @@ func (p *Printer) Catalog(entries []psid.Entry, reports []psid.CrossFlash) {
 		pair := withPartNumber(report.From) + " -> " + withPartNumber(report.To)
 		p.hanging(span{plain, "  "}, span{plain, pair})
 		p.hanging(span{plain, "    "}, span{choose(report.Outcome == psid.Works, good, caution), report.Report})
+	}
+}
+
+// BoardChoices prints the word to type for each of the boards that one name stands for.
+func (p *Printer) BoardChoices(entries []psid.Entry) {
+	const width = 21
+	p.Blank()
+	p.Paragraph(fmt.Sprintf("This name fits %d boards. Check the card's sticker, and type one of these:", len(entries)))
+	for _, entry := range entries {
+		p.hanging(span{strong, pad("  "+entry.Name()+" ", width)}, span{plain, entry.Traits()})
 	}
 }
 
@@ -48,6 +64,9 @@ func entryPhrase(entry psid.Entry) string {
 	}
 	if entry.LatestFirmware != "" {
 		facts = append(facts, "firmware "+entry.LatestFirmware+" seen")
+	}
+	if entry.Subsystem != "" {
+		facts = append(facts, "subsystem "+strings.ReplaceAll(entry.Subsystem, " ", " or "))
 	}
 	known := slices.DeleteFunc(facts, func(fact string) bool { return fact == "" })
 	return cmp.Or(strings.Join(known, ", "), "nothing more is known")

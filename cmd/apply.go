@@ -65,7 +65,8 @@ Guide: docs/plan.md`,
 type applier struct {
 	*app
 	applyOptions
-	jobs []*apply.Job
+	jobs         []*apply.Job
+	hasShownGate map[*apply.Job]bool
 }
 
 func (a *app) apply(o applyOptions) error {
@@ -76,7 +77,7 @@ func (a *app) apply(o applyOptions) error {
 	for _, job := range jobs {
 		defer job.Close()
 	}
-	run := applier{app: a, applyOptions: o, jobs: jobs}
+	run := applier{app: a, applyOptions: o, jobs: jobs, hasShownGate: map[*apply.Job]bool{}}
 	ctx := a.interruptible()
 	if err := run.prepare(ctx); err != nil {
 		return err
@@ -163,11 +164,7 @@ func (r applier) download(ctx context.Context, job *apply.Job) error {
 // askOnce shows what has not been agreed to yet, and asks.
 func (r applier) askOnce(ctx context.Context) (flash.State, error) {
 	for _, job := range r.jobs {
-		if job.IsNews() && r.format == formatText {
-			r.out.ApplyPlan(job, !r.yes)
-		} else if job.NeedsAnswer() && !r.yes && r.canAsk() {
-			r.errOut.ApplyPlan(job, true) // Nobody should agree to changes without seeing them.
-		}
+		r.show(job)
 	}
 	for _, job := range r.jobs {
 		if err := job.Refusal(!r.yes && (r.dryRun || r.canAsk())); err != nil {
@@ -186,6 +183,23 @@ func (r applier) askOnce(ctx context.Context) (flash.State, error) {
 		job.Agree()
 	}
 	return flash.NotStarted, nil
+}
+
+func (r applier) show(job *apply.Job) {
+	out := r.out
+	if r.format != formatText {
+		if r.yes || !r.canAsk() {
+			return
+		}
+		out = r.errOut // Nobody should agree to changes without seeing them.
+	}
+	switch {
+	case job.IsNews():
+		out.ApplyPlan(job, !r.yes)
+	case job.Change != nil && !r.hasShownGate[job]:
+		out.GateVerdict(job.Change, nil)
+	}
+	r.hasShownGate[job] = job.Change != nil
 }
 
 func (r applier) withYesHint(err error) error {

@@ -153,8 +153,8 @@ func TestPlanUsesTheDriverWhenOnlyMstconfigIsTooNew(t *testing.T) {
 
 func TestPlanGivesAnHP544Plus56GbE(t *testing.T) {
 	onBothReleases(t, func(t *testing.T, release chip.Release) {
-		fromStickerAndCard(t, "544+FLR", func(t *testing.T, subject string) {
-			hp := testimage.OfOtherBuild(mirror.Spec("544+FLR").INI)
+		fromStickerAndCard(t, "764285-B21", func(t *testing.T, subject string) {
+			hp := testimage.OfOtherBuild(mirror.Spec("764285-B21").INI)
 			hp.Version = fwimage.Version{Major: 2, Minor: 42, Subminor: 5700}
 			r := rigOf(t, release, hp)
 			if offer.ByRules(r.booted()).Meets(offer.Ethernet56) == offer.Yes {

@@ -54,7 +54,7 @@ func linkTypes(value string) mstflint.Settings {
 func commands(steps []advise.Step) string {
 	var lines []string
 	for _, step := range steps {
-		if !step.Command.IsZero() {
+		if step.Command.Name != "" || strings.Contains(step.Command.String(), "port_type_array") {
 			lines = append(lines, step.Command.String())
 		}
 	}
@@ -78,23 +78,28 @@ func mustRun(t *testing.T, c advise.Subject, wanted, want string) {
 }
 
 func TestRoutesFromTheSticker(t *testing.T) {
-	const toFCC = "fwkit fetch MCX354A-FCC; fwkit flash -d DEV stock:MCX354A-FCC --allow psid-change"
+	const toFCB = "fwkit flash -d DEV stock:MCX354A-FCB --allow psid-change"
+	const toFCC = "fwkit flash -d DEV stock:MCX354A-FCC --allow psid-change"
 	for _, route := range [][3]string{
 		{"MCX354A-FCBT", "ethernet", "fwkit config -d DEV --port-type eth"},
 		{"MCX354A-FCBT", "ethernet,infiniband", "fwkit config -d DEV --port-type ib,eth"},
 		{"MCX354A-FCBT", "sriov,no-rom", "fwkit config -d DEV --vfs 8 --boot-rom off"},
 		{"MCX314A-BCCT", "infiniband", toFCC},
 		{"MCX314A-BCCT", "ethernet", ""},
+		{"MCX354A-QCBT", "40gbe", toFCB + "; fwkit config -d DEV --port-type eth"},
+		{"MCX354A-QCBT", "fdr", toFCB + "; fwkit config -d DEV --port-type ib"},
+		{"ISL1090110018", "latest", toFCB},
+		{"MCX311A-XCAT", "sriov", "fwkit flash -d DEV stock:MCX311A-XCA --profile sriov --allow non-failsafe"},
 		// A reported cross-flash comes before a patch, and the ports must stay Ethernet after it.
 		{"MCX314A-BCCT", "optics", toFCC + "; fwkit config -d DEV --port-type eth"},
 		{"MCX314A-BCCT", "infiniband,56gbe", strings.Replace(toFCC, " --allow", " --profile 56gbe --allow", 1) +
 			"; fwkit config -d DEV --port-type ib,eth"},
-		{"MCX314A-BCCT", "56gbe", "fwkit fetch MCX314A-BCC; fwkit flash -d DEV stock:MCX314A-BCC --profile 56gbe"},
-		{"MCX313A-BCCT", "infiniband", "fwkit fetch MCX313A-BCC; fwkit flash -d DEV stock:MCX313A-BCC --profile vpi"},
-		{"544+FLR", "56gbe", "fwkit flash -d DEV --profile 56gbe"},
-		{"MCX311A-XCAT", "latest", "fwkit fetch MCX311A-XCA; fwkit flash -d DEV stock:MCX311A-XCA --allow non-failsafe"},
-		{"649281-B21", "latest", "fwkit fetch MCX354A-FCB; fwkit flash -d DEV stock:MCX354A-FCB --allow psid-change"},
-		{"03CYRK", "latest", "fwkit fetch MCX314A-BCC; fwkit flash -d DEV stock:MCX314A-BCC --allow psid-change"},
+		{"MCX314A-BCCT", "56gbe", "fwkit flash -d DEV stock:MCX314A-BCC --profile 56gbe"},
+		{"MCX313A-BCCT", "infiniband", "fwkit flash -d DEV stock:MCX313A-BCC --profile vpi"},
+		{"764285-B21", "56gbe", "fwkit flash -d DEV --profile 56gbe"},
+		{"MCX311A-XCAT", "latest", "fwkit flash -d DEV stock:MCX311A-XCA --allow non-failsafe"},
+		{"649281-B21", "latest", "fwkit flash -d DEV stock:MCX354A-FCB --allow psid-change"},
+		{"03CYRK", "latest", "fwkit flash -d DEV stock:MCX314A-BCC --allow psid-change"},
 	} {
 		mustRun(t, sticker(route[0]), route[1], route[2])
 	}
@@ -105,9 +110,9 @@ func TestItIsFrankWhereThereIsNoRoute(t *testing.T) {
 		{"MCX312B-XCCT", "infiniband", "cannot", "SFP+"},
 		{"MCX311A-XCAT", "56gbe", "cannot", "SFP+"},
 		{"MHQH19B-XTR", "ethernet", "cannot", "ConnectX-2"},
-		{"544+FLR", "latest", "unknown", "HP's support pages"},
-		{"544+FLR", "optics", "unknown", "plan -d"},
-		{"544FLR", "infiniband", "unknown", "chip"},
+		{"764285-B21", "latest", "unknown", "HP's support pages"},
+		{"764285-B21", "optics", "unknown", "plan -d"},
+		{"08PTD1", "infiniband", "unknown", "chip"},
 		{"SM_2221000001000", "infiniband", "unknown", "does not say"},
 	} {
 		plan := advise.For(sticker(answer[0]), offer.Goal(answer[1]))
@@ -141,14 +146,19 @@ func TestRoutesWithoutMstconfig(t *testing.T) {
 	failing := holding(mirror.Spec("MCX354A-FCCT"), nil)
 	failing.MstconfigErr = errors.New("Failed to query")
 	for _, c := range []advise.Subject{tooNew, failing} {
-		c.Host = card.Host{Sysfs: "/sys"}
-		mustRun(t, c, "ethernet", "sh -c 'echo options mlx4_core port_type_array=2,2 > /etc/modprobe.d/fwkit-mlx4.conf'")
+		c.Host = card.Host{Sysfs: "/nowhere/sys"}
+		mustRun(
+			t,
+			c,
+			"ethernet",
+			"sh -c 'echo options mlx4_core port_type_array=2,2 >> /nowhere/etc/modprobe.d/fwkit-mlx4.conf'",
+		)
 		mustRun(t, c, "no-rom", "fwkit flash -d 04:00.0 --remove-rom")
 	}
 }
 
 func TestAPatchIsOnlyAdvisedWhereItCompiles(t *testing.T) {
-	unmapped := mirror.Spec("544+FLR")
+	unmapped := mirror.Spec("764285-B21")
 	unmapped.Tables = []fwimage.Table{{{Address: 4, Mask: 1}}, {{Address: 8, Mask: 1}}}
 	unmapped.Code = [][]byte{[]byte("another build...")}
 	got := advise.Assess(holding(unmapped, nil), offer.Ethernet56)
@@ -251,20 +261,16 @@ func TestTextOnlyAdviceIsAboutTheGoal(t *testing.T) {
 		return advise.AfterShortfall(advise.OfFile(base.Firmware), result)
 	}
 	mustSay(t, afterSetting("03CYRK", "dpdp_en"), "patch card.bin --onto stock:MCX354A-FCC", "!--reference", "!--allow")
-	mustSay(t, afterSetting("544+FLR", "port1_802_3ap_56kr4_enable"), "--onto stock:MCX354A-FCC", "!InfiniBand")
-	mustSay(t, afterSetting("544+FLR", "eth_xfi_en"), "No command is known", "those keys", "--reference")
+	mustSay(t, afterSetting("764285-B21", "port1_802_3ap_56kr4_enable"), "--onto stock:MCX354A-FCC", "!InfiniBand")
+	mustSay(t, afterSetting("764285-B21", "eth_xfi_en"), "No command is known", "those keys", "--reference")
 }
 
 func TestNoPlanBurnsAnotherChipOrNeedsAMissingDownload(t *testing.T) {
-	boards := psid.All()
-	for _, stock := range library.Stocks() {
-		boards = append(boards, stock.Board)
-	}
-	for _, board := range boards {
+	for _, board := range psid.Boards() {
 		for _, goal := range offer.Goals() {
 			plan := advise.For(advise.OfBoard(board), goal)
-			if plan.Goals[0].Reason == "" {
-				t.Errorf("%s to %s has no reason", board, goal)
+			if plan.Goals[0].Reason == "" || (!fwimage.Chip(board.Chip).Supported() && len(plan.Steps) > 0) {
+				t.Errorf("%s to %s gives %+v", board, goal, plan)
 			}
 			for word := range strings.FieldsSeq(commands(plan.Steps)) {
 				name, isStock := source.StockBoard(word)

@@ -46,7 +46,7 @@ func TestNoCrossFlashForAProtocolThatTheCardMayHave(t *testing.T) {
 		plan := advise.For(sticker(board), offer.Ethernet)
 		mustSay(t, plan, "unknown", "plan -d DEV", "there is a cross-flash", "!fwkit flash")
 	}
-	const toFCB = "fwkit fetch MCX354A-FCB; fwkit flash -d DEV stock:MCX354A-FCB --allow psid-change"
+	const toFCB = "fwkit flash -d DEV stock:MCX354A-FCB --allow psid-change"
 	mustRun(t, sticker("649281-B21"), "ethernet,latest", toFCB+"; fwkit config -d DEV --port-type eth")
 
 	running := sticker("ORC1090120019")
@@ -70,10 +70,11 @@ func TestNo10GbEBoardIsOfferedAQSFPFeature(t *testing.T) {
 	}
 }
 
-func Test56GbEIsFirstTriedWithNoBurn(t *testing.T) {
-	mustSay(t, advise.For(sticker("MCX354A-FCCT"), offer.Ethernet56).Steps[0], "no burn", "ethtool")
-	mustSay(t, advise.Assess(sticker("MCX354A-FCBT"), offer.Ethernet56), "no burn", "ethtool")
-	mustSay(t, advise.For(sticker("544+FLR"), offer.Ethernet56), "!no burn")
+func TestWhatMaySpareOrNeedABurnIsSaid(t *testing.T) {
+	mustSay(t, advise.For(sticker("MCX354A-FCCT"), offer.Ethernet56).Notes, "no burn", "ethtool")
+	mustSay(t, advise.For(sticker("MCX354A-QCBT"), offer.Ethernet).Notes, "stops at 10GbE", "40gbe")
+	mustSay(t, advise.For(sticker("MCX311A-XCAT"), offer.Latest).Steps[0].Risk, "not failsafe", "!Low")
+	mustSay(t, advise.For(sticker("764285-B21"), offer.Ethernet56), "!no burn")
 }
 
 func TestAnUnreadCardKeepsItsFirmware(t *testing.T) {

@@ -44,7 +44,7 @@ func named(loader source.Loader, name string, pick source.Pick) (Subject, error)
 	}
 	if _, err := os.Stat(name); name != source.Stdin && errors.Is(err, fs.ErrNotExist) {
 		board, err := psid.Resolve(name)
-		if unknown, ok := errors.AsType[*psid.NameError](err); ok && len(unknown.Matches) == 0 {
+		if unknown, ok := errors.AsType[*psid.NameError](err); ok && !unknown.HasReason() {
 			err = fmt.Errorf("there is no such file, and %w", err)
 		}
 		return OfBoard(board), err

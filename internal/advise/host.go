@@ -42,7 +42,7 @@ func (r route) stepsBeforeBoot() []Step {
 		}
 	}
 	if r.reaches(offer.SRIOV) && c.Adapter.VFs == 0 {
-		steps = append(steps, say(card.MakeRoomForVFs))
+		steps = append(steps, say(card.MakeRoomForVFs()))
 	}
 	return steps
 }

@@ -125,9 +125,14 @@ func (h Host) VFSteps(count int) []finding.Step {
 	)
 }
 
-// MakeRoomForVFs is for virtual functions that were asked for and not made.
-const MakeRoomForVFs = "Turn on SR-IOV, the IOMMU and decoding above 4 GB in the machine's BIOS. " +
-	"If that is not enough, add pci=realloc to the kernel's command line."
+// MakeRoomForVFs is for a machine that has no virtual functions yet.
+func MakeRoomForVFs() string {
+	const inBIOS = "Turn on SR-IOV, the IOMMU and decoding above 4 GB in the machine's BIOS."
+	if system.Current() != system.Linux {
+		return inBIOS
+	}
+	return inBIOS + " If no virtual function appears then, add pci=realloc to the kernel's command line."
+}
 
 // Refused reports a card that the loaded driver has not taken.
 func (s State) Refused() bool {

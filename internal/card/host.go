@@ -56,7 +56,7 @@ func (h Host) PCIDir(address string) string {
 // DriverOptionsDir returns /etc/modprobe.d, in the same tree as Sysfs.
 func (h Host) DriverOptionsDir() string { return h.root("etc/modprobe.d") }
 
-func (h Host) root(path string) string { return filepath.Join(h.Sysfs, "..", path) }
+func (h Host) root(path string) string { return filepath.Join(cmp.Or(h.Sysfs, "/sys"), "..", path) }
 
 // Lockdown returns the kernel's lockdown mode, or "" if it is not locked down.
 func (h Host) Lockdown() string {

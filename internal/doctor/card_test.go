@@ -60,22 +60,22 @@ func TestFindingsOfACard(t *testing.T) {
 		testimage.SetField(s.Tables, testimage.PlaceOf("ext_phy_board_port1"), 0x102)
 	})
 	for want, state := range map[string]card.State{
-		"":                      stock,
-		"no-subnet-manager":     withPorts(stock, "InfiniBand", "INIT", "LinkUp"),
-		"polling":               withPorts(stock, "InfiniBand", "DOWN", "Polling"),
-		"ethernet-mode":         withPorts(stock, "Ethernet", "ACTIVE", "LinkUp"),
-		"ethernet-mode no-link": withPorts(healthy("dell-mcx384a", nil), "Ethernet", "DOWN", "Disabled"),
-		"ports-unchecked":       with(stock, func(s *card.State) { s.Adapter.Ports = nil }),
-		"not-ours":              with(stock, func(s *card.State) { s.Adapter.Ours = false }),
-		"busy":                  with(stock, func(s *card.State) { s.Err = card.ErrBusy }),
-		"two-images":            with(stock, func(s *card.State) { s.TwoImages = true }),
-		"power-cycle":           with(stock, func(s *card.State) { s.Adapter.PSID = "OTHER" }),
-		"write-protected":       with(stock, func(s *card.State) { s.Hardware.WriteProtection = "top" }),
-		"unreadable":            with(stock, func(s *card.State) { s.Firmware, s.ReadErr = nil, card.ErrReadsDiffer }),
-		"no-port":               with(hawk3, storeInfiniBand),
-		"placeholder-guids":     healthy("mcx354a-fcc", func(s *testimage.Spec) { s.Identity = testimage.Placeholders() }),
-		"firmware-behind":       healthy("mcx354a-fcc", func(s *testimage.Spec) { s.Version.Minor = 40 }),
-		"firmware-too-old":      healthy("mcx354a-fcc", func(s *testimage.Spec) { s.Version.Minor = 11 }),
+		"":                  stock,
+		"no-subnet-manager": withPorts(stock, "InfiniBand", "INIT", "LinkUp"),
+		"polling":           withPorts(stock, "InfiniBand", "DOWN", "Polling"),
+		"awaits-reboot":     with(withPorts(stock, "Ethernet", "DOWN", "Disabled"), storeInfiniBand),
+		"no-link":           withPorts(healthy("dell-mcx384a", nil), "Ethernet", "DOWN", "Disabled"),
+		"ports-unchecked":   with(stock, func(s *card.State) { s.Adapter.Ports = nil }),
+		"not-ours":          with(stock, func(s *card.State) { s.Adapter.Ours = false }),
+		"busy":              with(stock, func(s *card.State) { s.Err = card.ErrBusy }),
+		"two-images":        with(stock, func(s *card.State) { s.TwoImages = true }),
+		"power-cycle":       with(stock, func(s *card.State) { s.Adapter.PSID = "OTHER" }),
+		"write-protected":   with(stock, func(s *card.State) { s.Hardware.WriteProtection = "top" }),
+		"unreadable":        with(stock, func(s *card.State) { s.Firmware, s.ReadErr = nil, card.ErrReadsDiffer }),
+		"no-port":           with(hawk3, storeInfiniBand),
+		"placeholder-guids": healthy("mcx354a-fcc", func(s *testimage.Spec) { s.Identity = testimage.Placeholders() }),
+		"firmware-behind":   healthy("mcx354a-fcc", func(s *testimage.Spec) { s.Version.Minor = 40 }),
+		"firmware-too-old":  healthy("mcx354a-fcc", func(s *testimage.Spec) { s.Version.Minor = 11 }),
 	} {
 		var got []string
 		for _, found := range (Request{}).examineCard(state) {

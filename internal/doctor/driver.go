@@ -123,6 +123,6 @@ func (e *examination) checkVFs() {
 		if said := e.lastInLog("not enough MMIO resources"); said != "" {
 			message += " The kernel's log says: " + said
 		}
-		e.add(problem(VFsMissing, message, finding.Say(card.MakeRoomForVFs)))
+		e.add(problem(VFsMissing, message, finding.Say(card.MakeRoomForVFs())))
 	}
 }

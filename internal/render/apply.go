@@ -43,7 +43,7 @@ func (p *Printer) ApplyPlan(job *apply.Job, willAsk bool) {
 	}
 	switch {
 	case job.Change != nil:
-		p.verdict(job.Change, toAccept)
+		p.GateVerdict(job.Change, toAccept)
 	case job.NeedsDownload():
 		p.Paragraph("The gate judges the image after the download. If it finds more than the --allow names above, " +
 			"it says so before anything changes.")

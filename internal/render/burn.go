@@ -37,11 +37,11 @@ func (p *Printer) BurnPlan(plan *flash.Plan, all bool) {
 		p.Command(system.Current().Quote(plan.Command...))
 		p.Blank()
 	}
-	p.verdict(plan, nil)
+	p.GateVerdict(plan, nil)
 }
 
-// verdict is the last part of a plan. toAccept lists the findings that the user's yes will accept.
-func (p *Printer) verdict(plan *flash.Plan, toAccept []finding.Check) {
+// GateVerdict prints the last part of a plan. toAccept lists the findings that the user's yes will accept.
+func (p *Printer) GateVerdict(plan *flash.Plan, toAccept []finding.Check) {
 	if len(plan.Notes) > 0 {
 		p.Notes(plan.Notes)
 		p.Blank()

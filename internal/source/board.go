@@ -23,7 +23,7 @@ func loadBoard(name string, noFile error) (*firmware.Firmware, error) {
 		return nil, fmt.Errorf("%w; check the name and the folder", noFile)
 	}
 	entry, err := psid.Resolve(name)
-	if unclear, ok := errors.AsType[*psid.NameError](err); ok && len(unclear.Matches) == 0 {
+	if unclear, ok := errors.AsType[*psid.NameError](err); ok && !unclear.HasReason() {
 		return nil, fmt.Errorf("%w, and no built-in board has this name; `fwkit profiles` lists the boards", noFile)
 	}
 	if err != nil {

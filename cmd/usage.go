@@ -72,18 +72,6 @@ func unknownCommandSentence(command *cobra.Command, word string) string {
 	return sentence
 }
 
-// checkHelpTopics gives `fwkit help flsh` the same error as `fwkit flsh`.
-func checkHelpTopics(root *cobra.Command) {
-	root.InitDefaultHelpCmd()
-	help, _, _ := root.Find([]string{"help"}) // It was added just now.
-	help.Args = func(_ *cobra.Command, topic []string) error {
-		if _, _, err := root.Find(topic); err != nil {
-			return errors.New(usageSentence(root, err))
-		}
-		return nil
-	}
-}
-
 func unknownFlagSentence(command *cobra.Command, unknown *pflag.NotExistError) string {
 	name := unknown.GetSpecifiedName()
 	typed := "--" + name

@@ -54,12 +54,18 @@ func release() error {
 	if err := os.RemoveAll(stage); err != nil {
 		return err
 	}
+	if err := replaceTildes(); err != nil {
+		return err
+	}
 	return writeChecksums()
 }
 
 // stageDocuments gathers the files that every platform gets.
 func stageDocuments() error {
 	if err := os.CopyFS(stage+"/docs", os.DirFS("docs")); err != nil {
+		return err
+	}
+	if err := os.Remove(stage + "/docs/docs.go"); err != nil {
 		return err
 	}
 	for _, name := range []string{"LICENSE", "README.md"} {
@@ -158,6 +164,21 @@ func zipped() ([]byte, error) {
 	archive := zip.NewWriter(&out)
 	err := errors.Join(archive.AddFS(os.DirFS(stage)), archive.Close())
 	return out.Bytes(), err
+}
+
+// replaceTildes renames packages such as fwkit_1.0.0~rc1_amd64.deb. GitHub would change such a name on upload,
+// and it would no longer match SHA256SUMS.
+func replaceTildes() error {
+	paths, err := filepath.Glob(dist + "/*~*")
+	if err != nil {
+		return err
+	}
+	for _, path := range paths {
+		if err := os.Rename(path, strings.ReplaceAll(path, "~", "-")); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func writeChecksums() error {

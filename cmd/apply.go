@@ -40,7 +40,7 @@ a cross-flash. --yes skips the question and accepts none, so add --allow.
 Exit 3 means that no card was changed. Exit 4 means that a change began and did
 not end verified. This has been tested on an emulated chip only.
 
-Guide: docs/plan.md`,
+Guide: fwkit help plan-guide`,
 		Example: `  sudo fwkit apply --want ethernet
   sudo fwkit apply --want ib,optics --dry-run
   sudo fwkit apply --all --want latest --yes`,

@@ -31,7 +31,7 @@ They go to ~/.local/state/fwkit/backups, unless you set XDG_STATE_HOME or give
 
 --list shows the backups of the card, or without -d those of all cards.
 
-Guide: docs/guides/recover.md`,
+Guide: fwkit help recover`,
 		Example: `  fwkit backup -d 04:00.0
   fwkit backup -d mlx4_0 -o my-card.bin
   fwkit backup --list`,

@@ -31,7 +31,7 @@ writes only inside its git repository, or its own folder if it is not in one.
 Exit 1: with --check, an output is missing or is not what its recipe gives.
 Exit 2: a recipe cannot be built. The other recipes are still built.
 
-Guide: docs/guides/recipes.md`,
+Guide: fwkit help recipes`,
 		Example: `  fwkit patch -p 56gbe -o card.bin --save-recipe card.ini stock:MCX354A-FCCT
   fwkit build card.ini
   fwkit build --check card.ini`,

@@ -47,7 +47,7 @@ func (o *cardOptions) toolFlag(command *cobra.Command) {
 
 func (o *cardOptions) addFlags(command *cobra.Command) {
 	command.Flags().SortFlags = false
-	o.deviceFlag(command, "the card's `name`, such as 04:00.0, if there are several")
+	o.deviceFlag(command, "the card's `name`, if there are several")
 	o.toolFlag(command)
 	command.Flags().StringVar(&o.backupDir, "backup-dir", "", "keep backups in this `folder`")
 }

@@ -40,7 +40,7 @@ fwkit asks first and reads the settings back. It exits 3 if a port would stop
 working. It uses mstconfig where that can do the job, and otherwise writes the
 settings through mstflint, which has not been tried on a card.
 
-Guide: docs/config.md`,
+Guide: fwkit help config-guide`,
 		Example: `  fwkit config -d 04:00.0
   fwkit config -d 04:00.0 --port-type eth
   fwkit config -d 04:00.0 --port-type ib,eth --vfs 16 --yes`,

@@ -11,10 +11,11 @@ func (a *app) devicesCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "devices",
 		Short: "List the cards in this machine",
-		Long: `List the machine's Mellanox cards and other RDMA devices, with each card's
-board, firmware and ports. Any name that is shown here can be given to -d.
+		Long: `List the machine's Mellanox cards and other RDMA devices, one on each line,
+with its board, its firmware beside the latest, and its ports. -d takes the
+address, and also the name of a network interface or RDMA device.
 
-Guide: docs/doctor.md`,
+Guide: fwkit help doctor-guide`,
 		Example: `  fwkit devices
   fwkit devices --format json`,
 		Args: cobra.NoArgs,

@@ -36,7 +36,7 @@ Exits 1 if there is a difference. --fail-on limits that to keys of some
 categories; code, rom, header, unexplained and drift still fail, unless --allow
 names them.
 
-Guide: docs/guides/review.md`,
+Guide: fwkit help review-guide`,
 		Example: `  fwkit diff dell.bin mcx354a.bin
   fwkit diff --all dell.bin mcx353a-fcc
   fwkit diff --unified dell.bin mcx354a.bin

@@ -4,6 +4,7 @@ package cmd_test
 
 import (
 	"cmp"
+	"fmt"
 	"html"
 	"os"
 	"os/exec"
@@ -17,6 +18,7 @@ import (
 	"fwkit/inicfg"
 	"fwkit/internal/testkit/chip"
 	"fwkit/internal/testkit/judge"
+	"fwkit/internal/testkit/mirror"
 	"fwkit/internal/testkit/samples"
 	"fwkit/internal/testkit/testimage"
 	"fwkit/profiles"
@@ -32,10 +34,13 @@ var (
 	shellBlock      = regexp.MustCompile("(?s)```sh\n(.*?)```")
 	statedExit      = regexp.MustCompile(`#.*exit (\d)`)
 	mayFindProblems = regexp.MustCompile(`fwkit (diff|review|doctor)( |$)`)
-	asksToConfirm   = regexp.MustCompile(`to (?:burn|store these settings|free the lock), add (--confirm \w+|--yes)`)
-	needsCard       = regexp.MustCompile(`^sudo | -d `)
-	markdownLink    = regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`)
-	xmlTag          = regexp.MustCompile(`<[^>]*>`)
+	asksToConfirm   = regexp.MustCompile(
+		`to (?:burn|store these settings|free the lock|change the card|download, change the card), add (--confirm \w+|--yes)`,
+	)
+	asksToAccept = regexp.MustCompile(`add (--allow \S+)\. The card is untouched\. There is no terminal`)
+	needsCard    = regexp.MustCompile(`^sudo | -d `)
+	markdownLink = regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`)
+	xmlTag       = regexp.MustCompile(`<[^>]*>`)
 )
 
 func readPage(path string) string { return string(judge.Must(os.ReadFile(path))) }
@@ -78,6 +83,12 @@ func cardOfPage(page string, oem, stock testimage.Spec) testimage.Spec {
 	switch filepath.Base(page) {
 	case "cross-flash.md":
 		return oem
+	case "40gbe.md":
+		return onCard(mirror.Spec("MCX354A-QCBT"))
+	case "plan.md", "many-machines.md", "apply":
+		older := onCard(mirror.Spec("MCX354A-FCCT"))
+		older.Version.Minor--
+		return older
 	case "enable-infiniband.md":
 		return onCard(testimage.OfINI(samples.EthernetINI()))
 	case "dell-mezzanine.md":
@@ -163,6 +174,10 @@ func (r *rig) shell(line string) {
 	command.Dir = r.dir
 	command.Env = r.env
 	output, _ := command.CombinedOutput()
+	if asked := asksToAccept.FindSubmatch(output); asked != nil {
+		r.shell(fmt.Sprintf("%s --yes %s", line, asked[1]))
+		return
+	}
 	if asked := asksToConfirm.FindSubmatch(output); asked != nil {
 		withoutComment, _, _ := strings.Cut(line, " #")
 		r.shell(withoutComment + " " + string(asked[1]))
@@ -214,7 +229,7 @@ func TestCommandsInTheDocs(t *testing.T) {
 func TestExamplesInTheHelp(t *testing.T) {
 	for _, command := range cmd.Tree().Commands() {
 		t.Run(command.Name(), func(t *testing.T) {
-			r := docsRig(t, "")
+			r := docsRig(t, command.Name())
 			if command.Name() == "restore" {
 				r.shell("fwkit flash -d 04:00.0 stock.bin")
 			}

@@ -20,7 +20,7 @@ func (a *app) doctorCommand() *cobra.Command {
 		Long: `Check mstflint, the machine and each card. For each problem, doctor names the
 cause and the next step. It only reads, and it exits 1 if it finds a problem.
 
-Guide: docs/doctor.md`,
+Guide: fwkit help doctor-guide`,
 		Example: `  fwkit doctor
   fwkit doctor -d 04:00.0 --board dell-mcx384a`,
 		Args: cobra.NoArgs,

@@ -22,15 +22,17 @@ func TestDoctorOnOldFirmware(t *testing.T) {
 		r := rigOf(t, release, spec)
 		text, commands := r.diagnose("firmware-behind?")
 		r.says(text, "2.36.5000", "latest that is known is 2.42.5000", "!No problem found")
+		r.says(r.run(0, "devices"), "2.36.5000 2.42.5000", "--want latest")
 		r.follow(commands, "--want latest")
-		r.says(r.run(0, "devices"), "firmware 2.36.5000; the latest known is 2.42.5000", "--want latest")
+		r.card.PowerCycle()
+		r.diagnose("")
 	})
 }
 
 func TestDoctorLeadsTheDellThroughItsTrials(t *testing.T) {
 	onBothReleases(t, func(t *testing.T, release chip.Release) {
 		r := rigOf(t, release, boardSpec("dell-mcx384a"))
-		r.diagnose("firmware-too-old ethernet-mode?")
+		r.diagnose("firmware-too-old")
 		r.write("stock.bin", boardSpec("mcx354a-fcc").Build())
 		r.shell("fwkit flash -d " + device + " --allow psid-change,wiring,clock,flash stock.bin")
 		text, commands := r.diagnose("power-cycle")
@@ -72,7 +74,7 @@ func TestDoctorNeverAdvisesAResetOfAnUnsoundCard(t *testing.T) {
 		r := stockRig(t, release)
 		r.unloadRDMADriver()
 		text, _ := r.diagnose("ports-unchecked?")
-		r.says(text, "modprobe mlx4_ib")
+		r.says(text, "modprobe -a mlx4_ib")
 		text, _ = r.diagnose("mstflint-missing ports-unchecked?", "--mstflint", "./none")
 		r.says(text, "!modprobe")
 

@@ -114,8 +114,7 @@ func TestDoctorOnAHealthyCard(t *testing.T) {
 		r.diagnose("")
 		r.card.Store(t, "LINK_TYPE_P1=2", "LINK_TYPE_P2=2")
 		r.card.PowerCycle()
-		text, _ := r.diagnose("ethernet-mode?")
-		r.says(text, "--want infiniband")
+		r.diagnose("")
 	})
 }
 
@@ -129,12 +128,13 @@ func TestDoctorOnPollingPortsAlsoOffersEthernet(t *testing.T) {
 		}
 		_, commands := r.diagnose("polling")
 		if release == chip.Debian12 {
-			r.follow(commands, "--port-type eth")
+			r.follow(commands, "apply")
 		} else {
-			r.follow(commands, "port_type_array=2,2")
+			r.follow(commands, "--want ethernet")
+			r.followPlan("--want ethernet")
 		}
 		r.mustBootAs("Ethernet Ethernet")
-		text, _ := r.diagnose("ethernet-mode? no-link")
+		text, _ := r.diagnose("no-link")
 		r.says(text, "No port has a link")
 	})
 }
@@ -191,7 +191,7 @@ func TestDoctorOnTheMachine(t *testing.T) {
 func TestDoctorNamesACardThatIsNotOurs(t *testing.T) {
 	onBothReleases(t, func(t *testing.T, release chip.Release) {
 		r := rigWithoutCard(t)
-		r.says(r.run(0, "devices"), "does not list its PCI devices")
+		r.says(r.run(0, "devices"), "cannot list cards")
 		r.pci("0000:08:00.0", "0x8086", "0x1234", "")
 		r.says(r.run(0, "devices"), "has no Mellanox card", "!Linux")
 		r.plug(release, nil) // for its tools
@@ -212,7 +212,7 @@ func TestDevicesThatAreNotOursAreNeverTouched(t *testing.T) {
 		r.pci("0000:06:00.0", "0x15b3", "0x1017", "mlx5_0")
 		r.pci("0000:07:00.0", "0x8086", "0x1592", "irdma0")
 		r.write("sys/class/infiniband/scif0", nil)
-		r.says(r.run(0, "devices"), stockPSID+", Mellanox MCX354A", "firmware 2.42.5000", "ConnectX-3, in flash recovery",
+		r.says(r.run(0, "devices"), "MCX354A-FCC "+stockPSID+" 2.42.5000", "ConnectX-3, in flash recovery",
 			"(mlx5_0): fwkit leaves", "Intel RDMA device (irdma0): fwkit leaves", "Xeon Phi: fwkit leaves", "!04:00.1")
 		r.says(r.run(3, "flash", "-d", "0000:06:00.0", "update.bin"), "works only on")
 		r.says(r.run(3, "config", "-d", "mlx5_0", "--reset", "--yes"), "works only on")
@@ -225,7 +225,7 @@ func TestDevicesThatAreNotOursAreNeverTouched(t *testing.T) {
 func TestRenamedRDMADeviceReachesTheCard(t *testing.T) {
 	r := stockRig(t, chip.Debian12)
 	r.renameRDMADevice("ibp4s0")
-	r.says(r.run(0, "devices"), "(ibp4s0)")
+	r.says(r.run(0, "devices", "--format", "json"), "ibp4s0")
 	r.run(0, "backup", "-d", "ibp4s0")
 	r.run(0, "config", "-d", "ibp4s0", "--vfs", "0", "--yes")
 	r.mustStore(map[string]int{"SRIOV_EN": 0, "NUM_OF_VFS": 8})

@@ -20,7 +20,7 @@ func (a *app) explainCommand() *cobra.Command {
 the built-in boards. --image adds the value that one image runs on. For a term
 such as VPI or drift, show a definition.
 
-Guide: docs/glossary.md`,
+Guide: fwkit help glossary`,
 		Example: `  fwkit explain dpdp_en
   fwkit explain ref_clk_to_use --image mcx354a.bin
   fwkit explain VPI

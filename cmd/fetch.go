@@ -21,12 +21,13 @@ folder. BOARD is a PSID, or the part number or model name on the card's sticker.
 A download is kept only if it is undamaged and is the expected image.
 
 Any command takes stock:BOARD in place of an image, and downloads it if the
-library does not have it. Nothing else in fwkit uses the network.
+library does not have it. So does apply, once you have said yes. Nothing else
+in fwkit uses the network.
 
 The URLs come from public reports, and were never tried by us. To download from
 another server, set FWKIT_MIRROR to the URL of its folder.
 
-Guide: docs/fetch.md`,
+Guide: fwkit help fetch-guide`,
 		Example: `  fwkit fetch MCX354A-FCCT
   fwkit info stock:MCX354A-FCCT
   fwkit fetch --list`,

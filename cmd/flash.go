@@ -45,7 +45,7 @@ in-use.
 Exit 3 means that the card is untouched. Exit 4 means that the burn began and
 did not end verified. Flashing has been tested on an emulated chip only.
 
-Guide: docs/gate.md`,
+Guide: fwkit help gate`,
 		Example: `  fwkit flash -d 04:00.0 --dry-run image.bin
   fwkit flash -d 04:00.0 --confirm MT_1090111019 image.bin
   fwkit flash -d 04:00.0 --profile 56gbe

@@ -1,15 +1,13 @@
 package cmd_test
 
 import (
-	"os"
-	"path/filepath"
+	"io"
 	"strings"
 	"testing"
 
 	"github.com/spf13/cobra"
 
 	"fwkit/cmd"
-	"fwkit/internal/testkit/judge"
 )
 
 func TestEveryHelpNamesAGuideThatExists(t *testing.T) {
@@ -18,14 +16,9 @@ func TestEveryHelpNamesAGuideThatExists(t *testing.T) {
 		commands = append(commands, command.Commands()...)
 
 		lastLine := command.Long[strings.LastIndex(command.Long, "\n")+1:]
-		guide, named := strings.CutPrefix(lastLine, "Guide: ")
-		if !named {
-			t.Errorf("the help of %s does not end with a line that starts with \"Guide: \"", command.CommandPath())
-			continue
-		}
-		page, _, _ := strings.Cut(guide, "#")
-		if _, err := os.Stat(filepath.Join(judge.Root(), page)); err != nil {
-			t.Errorf("the guide of %s is missing: %v", command.CommandPath(), err)
+		topic, named := strings.CutPrefix(lastLine, "Guide: fwkit help ")
+		if !named || cmd.Run([]string{"help", topic}, nil, io.Discard, io.Discard) != 0 {
+			t.Errorf("the help of %s ends with %q, which shows no guide", command.CommandPath(), lastLine)
 		}
 	}
 }

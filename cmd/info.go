@@ -17,7 +17,7 @@ func (a *app) infoCommand() *cobra.Command {
 wiring come from the compiled settings wherever their place is known. Stored
 settings can override them. Those of a card or a raw flash dump are shown too.
 
-Guide: docs/guides/enable-infiniband.md`,
+Guide: fwkit help enable-infiniband`,
 		Example: `  fwkit info dell.bin
   fwkit info --format json dell.bin
   fwkit info -d 04:00.0`,

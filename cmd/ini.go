@@ -25,7 +25,7 @@ each value has one spelling, and the only comments are the text-only marks. For
 an image, it also lists everything else that the image holds. A file that is
 not firmware is printed as it is, or as a digest, so that git does not stop.
 
-Guide: docs/inputs.md`,
+Guide: fwkit help inputs`,
 		Example: `  fwkit ini dell.bin > dell.ini
   fwkit ini mcx354a-fcc
   fwkit ini --canonical dell.bin`,

@@ -28,7 +28,7 @@ one release. It looks for unusual values, and for bits that vary with a key.
 Images are grouped by build. A map holds one build: -o writes that of the build
 with the most images. Use it with --map in patch, diff, verify and explain.
 
-Guide: docs/learning.md`,
+Guide: fwkit help learning`,
 		Example: `  fwkit learn mcx354a.bin
   fwkit learn vendor/ -o cx3pro.map`,
 		Args: cobra.MinimumNArgs(1),

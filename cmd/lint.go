@@ -27,7 +27,7 @@ func (a *app) lintCommand() *cobra.Command {
 that contradict each other, the image, the catalog or the firmware's rules. Each
 finding names its rule, which --allow switches off. Exits 1 on any finding.
 
-Guide: docs/lint.md`,
+Guide: fwkit help lint-guide`,
 		Example: `  fwkit lint dell.ini mcx354a.bin
   fwkit lint --allow one-port-only --format github dell.ini
   fwkit lint -d 04:00.0`,

@@ -48,7 +48,7 @@ all the same.
 
 --onto gives NEWER the wiring, GUIDs and MACs of IMAGE, and then patches that.
 
-Guide: docs/guides/enable-infiniband.md`,
+Guide: fwkit help enable-infiniband`,
 		Example: `  fwkit patch --profile vpi testdata/dell.bin --onto testdata/mcx354a.bin
   fwkit patch --profile vpi ethernet.bin
   fwkit patch --profile 56gbe -o fast.bin mcx354a.bin

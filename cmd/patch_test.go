@@ -25,5 +25,5 @@ func TestTextOnlyAdviceIsAboutThePatch(t *testing.T) {
 	unknownPlaces.Code = testimage.Default().Code
 	r := newRig(t, chip.Debian12, unknownPlaces.Build())
 	_, advice, _ := strings.Cut(r.run(2, "patch", "--profile", "56gbe"), "the card will not act on")
-	r.says(advice, "--profile 56gbe", "!InfiniBand", "!wiring")
+	r.says(advice, "--want 56gbe", "!InfiniBand", "!wiring")
 }

@@ -42,7 +42,7 @@ BOARD is a PSID, or the part number or model name on the card's sticker. -d
 reads the card itself, and gives the most exact plan. If you name nothing, the
 machine's only card is read.
 
-Guide: docs/plan.md`,
+Guide: fwkit help plan-guide`,
 		Example: `  fwkit plan MCX314A-BCCT
   fwkit plan MCX354A-QCBT --want 40gbe
   sudo fwkit plan -d 04:00.0 --want ethernet,latest`,

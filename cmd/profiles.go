@@ -18,7 +18,7 @@ func (a *app) profilesCommand() *cobra.Command {
 		Long: `List the vendor boards whose settings are built in, and the curated patches.
 With a NAME, show one in full, with the evidence for it.
 
-Guide: docs/formats.md`,
+Guide: fwkit help formats`,
 		Example: `  fwkit profiles
   fwkit profiles vpi
   fwkit profiles mcx354a-fcc`,

@@ -23,7 +23,7 @@ func (a *app) psidCommand() *cobra.Command {
 by any part of them. If nothing matches, the exit code is 1. The catalog is
 incomplete, so that does not mean that something is wrong with the board.
 
-Guide: docs/guides/cross-flash.md`,
+Guide: fwkit help cross-flash`,
 		Example: `  fwkit psid DEL1110001023
   fwkit psid MCX354A-FCBT
   fwkit psid 544+FLR`,

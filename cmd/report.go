@@ -23,7 +23,7 @@ ports really do. Of a folder or an archive it takes every image.
 The report holds no GUID, MAC, serial number, host name, file name or firmware
 code, and fwkit sends it nowhere.
 
-Guide: docs/contributing.md`,
+Guide: fwkit help contributing`,
 		Example: `  fwkit report stock.bin
   fwkit report vendor > report.md
   sudo fwkit report -d 04:00.0`,

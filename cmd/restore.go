@@ -27,7 +27,7 @@ card's is refused. For a card in flash recovery, name its FILE.
 
 The backup's stored settings, such as the port types, are put back too.
 
-Guide: docs/guides/recover.md`,
+Guide: fwkit help recover`,
 		Example: `  fwkit restore -d 04:00.0 --last
   fwkit restore -d 04:00.0 --oldest
   fwkit restore -d 04:00.0 backup.bin`,

@@ -37,7 +37,7 @@ It exits 1 on a change, and 2 if a file could not be read. With --fail-on, only
 keys of those categories count. A concern, such as code, map or unchecked,
 still fails unless --allow names it.
 
-Guide: docs/guides/review.md`,
+Guide: fwkit help review-guide`,
 		Example: `  fwkit review main
   fwkit review --format markdown --fail-on wiring,clock,flash main..topic
   fwkit review --against stock.bin --reference vendor/ main topic`,

@@ -129,8 +129,9 @@ input, or a built-in board's name or PSID.
 
 If a word is new to you, try "fwkit explain WORD".
 
-Guide: README.md`,
-		Example: `  fwkit diff testdata/dell.bin testdata/mcx354a.bin
+Guide: fwkit help guides`,
+		Example: `  sudo fwkit apply --want 40gbe,ethernet
+  fwkit diff testdata/dell.bin testdata/mcx354a.bin
   fwkit patch --profile vpi testdata/dell.bin --onto testdata/mcx354a.bin`,
 		Version:           version(),
 		SilenceErrors:     true,

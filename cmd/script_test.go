@@ -31,6 +31,7 @@ import (
 var update = flag.Bool("update", false, "rewrite the scripts' expected output")
 
 func TestMain(m *testing.M) {
+	_ = os.Setenv("SUDO_USER", "test") // Advice then has sudo, whoever runs the tests.
 	testscript.Main(m, map[string]func(){
 		"fwkit": func() { os.Exit(cmd.Run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr)) },
 	})

@@ -31,7 +31,7 @@ model looks for the routines that it needs. If some are missing, it names them
 and exits 2. If the firmware stops, or the model cannot answer, the exit code is
 1. The settings that are stored on the card of -d, or in a raw dump, count too.
 
-Guide: docs/model.md`,
+Guide: fwkit help model`,
 		Example: `  fwkit simulate stock.bin
   fwkit simulate --port-type ib,eth stock.bin
   sudo fwkit simulate -d 04:00.0`,

@@ -21,7 +21,7 @@ and then nothing can read or burn the card.
 First make sure that no mstflint, flint or mstconfig is running: freeing the
 lock during a burn corrupts the flash. fwkit sees only the burns that it began.
 
-Guide: docs/guides/recover.md`,
+Guide: fwkit help recover`,
 		Example: `  fwkit unlock -d 04:00.0 --yes`,
 		Args:    cobra.NoArgs,
 		RunE:    func(*cobra.Command, []string) error { return a.unlock(o, yes) },

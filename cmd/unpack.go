@@ -21,7 +21,7 @@ stock:BOARD, also save an image that you can burn.
 Files go to the current folder. -o names another folder, or the .bin file for
 one image.
 
-Guide: docs/inputs.md`,
+Guide: fwkit help inputs`,
 		Example: `  fwkit unpack bundle.tgz
   fwkit unpack --psid MT_1090111019 bundle.tgz
   fwkit unpack -o parts dell.bin`,

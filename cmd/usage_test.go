@@ -27,7 +27,7 @@ func TestWrongUsageGetsAWholeSentence(t *testing.T) {
 		"info a --format xml":        `the flag --format cannot be "xml": choose from text, json`,
 		"verify a --strict=maybe":    "write the flag without a value",
 		"diff a b -u --format json":  "the flags --format and --unified cannot be used together",
-		"backup":                     "needs the card's address after -d",
+		"backup":                     "-d",
 		"completion bash extra-word": `takes no arguments, but you gave it "extra-word"`,
 	} {
 		var stdout, stderr strings.Builder

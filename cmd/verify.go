@@ -16,7 +16,7 @@ its INI text with its compiled settings wherever a key's place is known.
 
 Damage exits 1. A stale size word, drift and text-only edits are warnings.
 
-Guide: docs/field-map.md`,
+Guide: fwkit help field-map`,
 		Example: `  fwkit verify dell.bin mcx354a.bin
   fwkit verify --strict dell.bin`,
 		Args: cobra.MinimumNArgs(1),

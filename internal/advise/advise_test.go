@@ -55,7 +55,7 @@ func commands(steps []advise.Step) string {
 	var lines []string
 	for _, step := range steps {
 		if step.Command.Name != "" || strings.Contains(step.Command.String(), "port_type_array") {
-			lines = append(lines, step.Command.String())
+			lines = append(lines, strings.TrimPrefix(step.Command.String(), "sudo "))
 		}
 	}
 	return strings.Join(lines, "; ")

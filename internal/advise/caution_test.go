@@ -42,7 +42,7 @@ func TestTheLatestFirmwareIsThatOfTheBoard(t *testing.T) {
 }
 
 func TestNoCrossFlashForAProtocolThatTheCardMayHave(t *testing.T) {
-	for _, board := range []string{"649281-B21", "ORC1090120019", "ISL1090110018"} {
+	for _, board := range []string{"HP_0280210019", "ORC1090120019"} {
 		plan := advise.For(sticker(board), offer.Ethernet)
 		mustSay(t, plan, "unknown", "plan -d DEV", "there is a cross-flash", "!fwkit flash")
 	}

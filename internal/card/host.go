@@ -100,7 +100,9 @@ func (h Host) NoCard() error {
 	if h.ShowsPCI() {
 		return errors.New("this machine shows no ConnectX-3 card. Name it with -d, or run `fwkit doctor`")
 	}
-	return errors.New("fwkit cannot look for cards on this system. " + system.Current().HowToName())
+	return errors.New(
+		"fwkit cannot look for cards on this system. " + strings.TrimSuffix(system.Current().HowToName(), "."),
+	)
 }
 
 // NamesCard reports a name that stands for a device, and not for a board or a file.

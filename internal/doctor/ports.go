@@ -61,12 +61,19 @@ func (e *examination) checkPorts() {
 	case len(polling) > 0:
 		e.add(e.polling(polling))
 	case !hasLink && len(e.portsWhere(hasUnknownState)) > 0:
-		e.add(note(PortsUnchecked, "The links are not checked, because no driver shows them.",
-			finding.Run("This loads the drivers for the ports, and does not reset the card:",
-				"modprobe", "-a", "mlx4_ib", "mlx4_en").AsRoot()))
+		e.add(e.linksUnchecked())
 	case !hasLink:
 		e.add(e.noLink())
 	}
+}
+
+func (e *examination) linksUnchecked() finding.Finding {
+	found := note(PortsUnchecked, "The links are not checked, because no driver shows them.")
+	if e.Firmware != nil { // Otherwise the flash comes first.
+		found.Next = append(found.Next, finding.Run("This loads the drivers for the ports, and does not reset the card:",
+			"modprobe", "-a", "mlx4_ib", "mlx4_en").AsRoot())
+	}
+	return found
 }
 
 func hasUnknownState(port card.Port) bool { return port.State == "" }

@@ -46,7 +46,10 @@ func deviceRow(d doctor.Device) []string {
 	name := cmp.Or(d.Address, d.Name)
 	switch {
 	case !d.Ours:
-		return []string{name, d.Kind + ": fwkit leaves it alone"}
+		return []string{
+			name,
+			d.Kind + choose(d.Name == name || d.Name == "", "", " ("+d.Name+")") + ": fwkit leaves it alone",
+		}
 	case d.Recovery:
 		return []string{name, d.Kind + ", in flash recovery; run `fwkit doctor`"}
 	case d.PSID == "":

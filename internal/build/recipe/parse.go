@@ -25,7 +25,7 @@ const (
 func Parse(name string, text []byte) (*Recipe, error) {
 	if !hasSection(statements(text), buildSection) {
 		return nil, errors.New("it is not a recipe, because it has no [BUILD] section; " +
-			"docs/guides/recipes.md shows how to write one")
+			"`fwkit help recipes` shows how to write one")
 	}
 	document, err := inicfg.Parse(text)
 	if twice, ok := errors.AsType[*inicfg.DuplicateError](err); ok {

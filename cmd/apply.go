@@ -168,7 +168,7 @@ func (r applier) askOnce(ctx context.Context) (flash.State, error) {
 	}
 	for _, job := range r.jobs {
 		if err := job.Refusal(!r.yes && (r.dryRun || r.canAsk())); err != nil {
-			return flash.Refused, r.withYesHint(burnExit(flash.Refused, err))
+			return flash.Refused, r.withYesHint(burnExit(flash.Refused, fmt.Errorf("%s: %w", job.Device, err)))
 		}
 	}
 	if r.dryRun {

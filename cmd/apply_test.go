@@ -1,6 +1,7 @@
 package cmd_test
 
 import (
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -99,6 +100,7 @@ func TestApplyGivesAnMCX314AInfiniBand(t *testing.T) {
 			if screen, code := r.applyAnswering("y", "--want", "ib"); code != 0 {
 				t.Fatalf("exit %d: %s", code, screen)
 			}
+			r.says(r.offline(0, "apply", "--want", "ib"), "needs no change", "Power off")
 			r.mustBootAs("InfiniBand InfiniBand")
 			r.mustUndo(before)
 		})
@@ -151,4 +153,45 @@ func TestAFailedBurnEndsApply(t *testing.T) {
 	r.spoilNextBurn()
 	r.says(r.offline(4, "apply", "--want", "latest,eth", "--yes"), "failed", "fwkit restore")
 	r.mustStore(nil)
+}
+
+// withSecondCard shows another emulated chip at 05:00.0, and gives the rig tools that reach both.
+func (r *rig) withSecondCard(holds []byte) chip.Chip {
+	const address = "0000:05:00.0"
+	second := chip.New(r, filepath.Join(r.dir, "second"), r.release, holds)
+	second.Set("CHIP_HURRY=1")
+	if err := os.Symlink(second.PCIDir(), filepath.Join(filepath.Dir(r.card.PCIDir()), address)); err != nil {
+		r.Fatal(err)
+	}
+	for _, name := range []string{"mstflint", "mstconfig"} {
+		script := fmt.Sprintf(`#!/bin/sh
+bin=%q
+for word; do shift; [ "$word" = %s ] && bin=%q word=%s; set -- "$@" "$word"; done
+exec "$bin/%s" "$@"
+`, r.card.Bin(), address, second.Bin(), chip.Address, name)
+		r.write("both/"+name, []byte(script))
+		if err := os.Chmod(filepath.Join(r.dir, "both", name), 0o777); err != nil {
+			r.Fatal(err)
+		}
+	}
+	r.env = append(r.env, "PATH="+filepath.Join(r.dir, "both")+":"+os.Getenv("PATH"))
+	return second
+}
+
+func TestApplyAllChecksEveryCardBeforeItChangesOne(t *testing.T) {
+	first, other := mirror.Spec("MCX354A-FCCT"), onCard(mirror.Spec("MCX311A-XCAT"))
+	first.Version.Minor, other.Version.Minor = 40, 40
+	other.Identity.MACs[0] += 0x100
+	r := rigOf(t, chip.Debian12, first)
+	second := r.withSecondCard(other.Build())
+	r.says(r.offline(3, "apply", "--all", "--want", "latest", "--yes"), "0000:05:00.0: ", "--allow non-failsafe")
+	if r.burns() > 0 {
+		t.Fatal("the first card was burnt before the second was refused")
+	}
+	r.says(r.offline(1, "apply", "--all", "--want", "latest,40gbe", "--yes"), "no known route", "2.40.5000 -> 2.42.5000")
+	r.says(r.offline(0, "apply", "--all", "--want", "latest", "--yes", "--allow", "non-failsafe"),
+		"MCX354A-FCC 2.42.5000 needs no change", "MCX311A-XCA 2.40.5000 -> 2.42.5000 burnt and verified")
+	if r.burns() != 1 || second.Image().Info().Version.Minor != 42 {
+		t.Errorf("%d burns of the first card, and the second holds %s", r.burns(), second.Image().Info().Version)
+	}
 }

@@ -38,13 +38,13 @@ func TestHelpTakesCommandsAndTopics(t *testing.T) {
 		{"help", exitDone, "fwkit help guides"},
 		{"help plan", exitDone, "Usage:\n  fwkit plan"},
 		{"help completion bash", exitDone, "fwkit completion bash"},
-		{"help plan-guide", exitDone, "Plans\n=====\n"},
+		{"help plan-guide", exitDone, "Goals: plan and apply\n====="},
 		{"help guides", exitDone, "Recover a card\n"},
 		{"help instal", exitFailed, "did you mean install?"},
 		{"help docs/plan.md", exitFailed, "did you mean plan-guide?"},
 		{"help banana", exitFailed, "`fwkit help guides` lists the topics"},
 		{"help install now", exitFailed, `remove "now"`},
-		{"__complete help pla", exitDone, "\nplan-guide\tPlans\n"},
+		{"__complete help pla", exitDone, "\nplan-guide\tGoals"},
 		{"__complete help gui", exitDone, "guides\t"},
 	} {
 		if code, output := runHelp(strings.Fields(c.line)...); code != c.code || !strings.Contains(output, c.want) {

@@ -94,7 +94,7 @@ func (r *rig) booted() *firmware.Firmware { return firmware.OfImage("the card", 
 func (r *rig) mustHaveReached(goal string) {
 	r.Helper()
 	plan, _ := r.typed("fwkit plan --format json --want " + goal)
-	r.says(plan, `"status": "has"`, `!"command"`)
+	r.says(plan, `"status": "has"`, `!"command": "fwkit`, "!modprobe.d")
 }
 
 // fromStickerAndCard runs a journey twice: with a plan from the name alone, and with one from the card.
@@ -236,6 +236,7 @@ func TestPlanReachesSeveralGoalsWithOneBurn(t *testing.T) {
 		r.card.SetImage(withCardIdentity(mirror.Runnable(t, "MCX314A-BCCT")))
 		r.followPlan("--want infiniband,ethernet,56gbe,optics,sriov,no-rom,latest")
 		r.mustBootAs("InfiniBand Ethernet")
+		r.write(cardInSysfs+"virtfn0", nil) // The emulated driver makes none.
 		plan, _ := r.typed("fwkit plan --want infiniband,ethernet,56gbe,optics,sriov,no-rom,latest")
 		if strings.Count(plan, "  has it  ") != 7 || r.burns() != 1 {
 			t.Errorf("after %d burns:\n%s", r.burns(), plan)

@@ -49,7 +49,9 @@ func (c Subject) firmwareChoices() []choice {
 		return choices
 	}
 	running := c.runningBoard()
-	holdsStock := c.HasImage() && c.Version == stockVersion() && c.Firmware.MayBeVendors()
+	// On the plain chip, nothing says that a download would take a patch which the card's own copy refuses.
+	holdsStock := c.Board.Chip != psid.Chip(fwimage.ConnectX3Pro) && c.HasImage() &&
+		c.Version == stockVersion() && c.Firmware.MayBeVendors()
 	if own, ok := c.stockFirmware(running, ownStock); ok && (own.isExact || !holdsStock) {
 		choices = append(choices, own)
 	}

@@ -31,6 +31,7 @@ func (c *Session) Read(ctx context.Context, purpose Purpose) error {
 
 func (c *Session) readFlash(ctx context.Context, purpose Purpose) error {
 	c.VPD = c.Host.VPD(c.Address())
+	c.BurntSinceBoot = len(c.Host.bootID()) > 0 && c.hasMark(burntMark)
 	c.Hardware, c.HardwareErr = c.Tool.Hardware(ctx, c.ToolName)
 	c.Content, c.ReadErr = c.readUntilSure(ctx, purpose)
 	c.Firmware = nil

@@ -5,12 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 
 	"fwkit/internal/card/mstflint"
 	"fwkit/internal/firmware"
 	"fwkit/internal/offer"
-	"fwkit/internal/safefile"
 	"fwkit/internal/stored"
 )
 
@@ -35,7 +33,7 @@ func (c *Session) askMstconfig(ctx context.Context, f *firmware.Firmware) (mstfl
 	switch {
 	case !c.Release.CanConfigure():
 		return nil, fmt.Errorf("the mstconfig of release %s no longer knows ConnectX-3 cards", c.Release)
-	case c.wasWrittenSinceBoot():
+	case c.hasMark(writtenMark):
 		return nil, errors.New("mstconfig may not be used between such a write and the next boot")
 	case c.Firmware != nil && c.AreaOf(f) != c.AreaOf(c.Firmware):
 		return nil, errors.New("the card's old firmware keeps its settings in another place")
@@ -99,7 +97,7 @@ func (s State) NextBoot() stored.Values {
 // WriteStored carries out steps on the flash, and stops at the first that fails.
 func (c *Session) WriteStored(steps []stored.Step) error {
 	// It is not known whether running firmware notices the change. If not, mstconfig would undo or spoil it.
-	if err := safefile.Write(c.writtenMark(), c.Host.bootID(), safefile.Options{Overwrite: true}); err != nil {
+	if err := c.setMark(writtenMark); err != nil {
 		return err
 	}
 	for _, step := range steps {
@@ -123,14 +121,3 @@ func (c *Session) carryOut(step stored.Step) error {
 	}
 	return err
 }
-
-// writtenMark is a file that names the last boot in which WriteStored has worked on the card.
-func (c *Session) writtenMark() string { return c.Host.fileFor(c.Address(), ".written") }
-
-func (c *Session) wasWrittenSinceBoot() bool {
-	mark, err := os.ReadFile(c.writtenMark())
-	return err == nil && bytes.Equal(mark, c.Host.bootID())
-}
-
-// bootID is new at each boot of Linux. Elsewhere it is empty, so a mark counts for as long as its file lasts.
-func (h Host) bootID() []byte { return []byte(readSysfs(h.root("proc/sys/kernel/random/boot_id"))) }

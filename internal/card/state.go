@@ -40,6 +40,8 @@ type State struct {
 	// TwoImages says that both slots hold a live image, as after a burn that was cut at its very end.
 	TwoImages bool
 	VPD       VPD
+	// BurntSinceBoot says that fwkit has burnt the card since Linux started.
+	BurntSinceBoot bool
 
 	History backup.History
 	// Oldest is the card's oldest backup, which best shows what its circuit board is.
@@ -125,7 +127,7 @@ func (s State) CheckBoots() error {
 }
 
 // AwaitsPowerCycle reports a card that is known to run other firmware than its flash holds, or none.
-// A burn that keeps both the version and the PSID cannot be seen from outside.
+// Of burns that keep both the version and the PSID, only fwkit's own can be seen.
 func (s State) AwaitsPowerCycle() bool {
 	if !s.Firmware.CanBoot() {
 		return false
@@ -138,7 +140,7 @@ func (s State) AwaitsPowerCycle() bool {
 	info := s.Info()
 	otherVersion := running != (fwimage.Version{}) && running != info.Version
 	otherBoard := adapter.PSID != "" && info.PSID != "" && adapter.PSID != info.PSID
-	return adapter.Recovery || otherVersion || otherBoard
+	return adapter.Recovery || otherVersion || otherBoard || s.BurntSinceBoot
 }
 
 // Record describes what Read and ReadSettings found, for a backup.

@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -111,6 +112,9 @@ func (e *examination) powerCycle() finding.Finding {
 	}
 	message := fmt.Sprintf("The last burn needs a power cycle. The flash holds %s for %s, and the card still runs %s.",
 		e.Info().Version, e.Info().PSID, running)
+	if e.runningVersion() == e.Info().Version && cmp.Or(e.Adapter.PSID, e.Info().PSID) == e.Info().PSID {
+		message = "The last burn needs a power cycle. The machine has not been restarted since."
+	}
 	return problem(PowerCycle, message, finding.Say(card.PowerCycleAdvice))
 }
 

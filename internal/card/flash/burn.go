@@ -109,6 +109,7 @@ func (p *Plan) run(options Options) (State, error) {
 	switch state {
 	case Burnt:
 		_ = record.Verified()
+		p.Card.NoteBurn()
 	case NotStarted, Unchanged:
 		_ = record.Withdraw()
 	}

@@ -13,6 +13,7 @@ import (
 	"fwkit/internal/card/flash"
 	"fwkit/internal/card/gate"
 	"fwkit/internal/prose"
+	"fwkit/profiles"
 )
 
 type applyOptions struct {
@@ -70,6 +71,9 @@ type applier struct {
 }
 
 func (a *app) apply(o applyOptions) error {
+	if _, isCurated := profiles.LookupPatch(o.Trial); o.Trial != "" && !isCurated {
+		return fmt.Errorf("--trial: there is no patch %q; `fwkit profiles` lists them", o.Trial)
+	}
 	jobs, err := a.jobsFor(o)
 	if err != nil {
 		return err
@@ -79,9 +83,6 @@ func (a *app) apply(o applyOptions) error {
 	}
 	run := applier{app: a, applyOptions: o, jobs: jobs, hasShownGate: map[*apply.Job]bool{}}
 	ctx := a.interruptible()
-	if err := run.prepare(ctx); err != nil {
-		return err
-	}
 	state, err := run.agree(ctx)
 	outcomes := make([]apply.Outcome, len(jobs))
 	for i, job := range jobs {
@@ -130,6 +131,9 @@ func (r applier) prepare(ctx context.Context) error {
 // agree downloads only after a yes. It asks a second time only if the download brings something new to agree to.
 // It returns the state of the cards that have work.
 func (r applier) agree(ctx context.Context) (flash.State, error) {
+	if err := r.prepare(ctx); err != nil {
+		return flash.Refused, err
+	}
 	for {
 		mayDownload := r.yes && !r.dryRun && slices.ContainsFunc(r.jobs, (*apply.Job).NeedsDownload)
 		if !mayDownload {
@@ -240,8 +244,8 @@ func (r applier) finish(outcomes []apply.Outcome, err error) error {
 		}
 	}
 	if err == nil && withoutRoute != nil {
-		err = untouched(fmt.Errorf("%s: no known route reaches all of %s. Ask for fewer goals; `fwkit plan` shows what "+
-			"is possible", strings.Join(withoutRoute, ", "), strings.Join(prose.Words(r.Goals), ", ")))
+		err = untouched(fmt.Errorf("%s: no known route reaches %s. `fwkit plan` shows what is possible",
+			strings.Join(withoutRoute, ", "), strings.Join(prose.Words(r.Goals), " with ")))
 	}
 	exit := exitFor(err)
 	if exit.code == exitRefused && r.burnt {

@@ -112,6 +112,7 @@ func TestRestoreUndoesAnApplyThatOnlyStoresSettings(t *testing.T) {
 		r := runnableRig(t, release, "MCX354A-FCCT")
 		before := r.card.Image()
 		r.run(0, "flash", "-p", "56gbe", "--confirm", stockPSID)
+		r.card.PowerCycle()
 		patched := r.card.Image()
 		r.says(r.offline(0, "apply", "--all", "--want", "eth", "--yes"), "Result", "set and verified", "Reboot")
 		r.mustBootAs("Ethernet Ethernet")
@@ -146,13 +147,18 @@ func TestApplyChangesNothingWithoutARouteOrForAnUnnamedTrial(t *testing.T) {
 	}
 }
 
-func TestAFailedBurnEndsApply(t *testing.T) {
+func TestTheFirstFailureEndsApply(t *testing.T) {
 	old := mirror.Spec("MCX354A-FCCT")
 	old.Version.Minor = 40
 	r := rigOf(t, chip.Debian12, old)
+	r.mirror.Put("MCX354A-FCCT", []byte("no image"))
+	r.says(r.offline(3, "apply", "--want", "latest", "--yes"), "FILE", "untouched")
+	r.mirror.Put("MCX354A-FCCT", mirror.Zip(mirror.Spec("MCX354A-FCCT").Build()))
 	r.spoilNextBurn()
 	r.says(r.offline(4, "apply", "--want", "latest,eth", "--yes"), "failed", "fwkit restore")
 	r.mustStore(nil)
+	r.bootWith(nil)
+	r.says(r.offline(3, "apply", "--all", "--want", "eth", "--yes", "--format", "json"), `"state": "refused"`, "doctor")
 }
 
 // withSecondCard shows another emulated chip at 05:00.0, and gives the rig tools that reach both.

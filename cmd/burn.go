@@ -94,7 +94,7 @@ func (a *app) runOptions(label string, dryRun bool, confirm func() error) flash.
 			if err := confirm(); err != nil {
 				return err
 			}
-			a.errOut.Paragraph("Keep the power on. From here on, Ctrl-C does not stop the burn.")
+			a.errOut.Paragraph("Keep the power on. From here on, Ctrl-C does not stop the writing.")
 			return nil
 		},
 		Progress:    progress,

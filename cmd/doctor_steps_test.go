@@ -65,6 +65,8 @@ func TestDoctorRepairsUnsetGUIDs(t *testing.T) {
 		r := newRig(t, release, spec.Build())
 		_, commands := r.diagnose("unset-guids")
 		r.follow(commands, "flash")
+		r.diagnose("power-cycle")
+		r.card.PowerCycle()
 		r.diagnose("")
 	})
 }

@@ -84,7 +84,7 @@ func TestRoutesFromTheSticker(t *testing.T) {
 		{"MCX354A-FCBT", "ethernet", "fwkit config -d DEV --port-type eth"},
 		{"MCX354A-FCBT", "ethernet,infiniband", "fwkit config -d DEV --port-type ib,eth"},
 		{"MCX354A-FCBT", "sriov,no-rom", "fwkit config -d DEV --vfs 8 --boot-rom off"},
-		{"MCX314A-BCCT", "infiniband", toFCC},
+		{"MCX314A-BCCT", "infiniband", toFCC + "; fwkit config -d DEV --port-type ib"},
 		{"MCX314A-BCCT", "ethernet", ""},
 		{"MCX354A-QCBT", "40gbe", toFCB + "; fwkit config -d DEV --port-type eth"},
 		{"MCX354A-QCBT", "fdr", toFCB + "; fwkit config -d DEV --port-type ib"},

@@ -76,8 +76,6 @@ func (r route) portChange() portChange {
 		return portsAreRight
 	case contradicts(types, wanted):
 		return portsDiffer
-	case r.addsInfiniBand() && slices.Equal(wanted, c.sameType(stored.InfiniBand)):
-		return portsAreRight // With nothing stored, a port of VPI firmware takes the protocol that it hears.
 	case r.addsInfiniBand(), runsOtherType:
 		return portsDiffer
 	case c.portsRunAs(wanted) && r.firmware.origin < crossFlash: // Another board's firmware may suggest another type.

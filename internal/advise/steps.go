@@ -161,6 +161,9 @@ func (r route) notes(steps []Step) []string {
 		notes = append(notes, "The driver has been given these port types. If you have rebooted since, "+
 			"it senses the other end's protocol and follows that. Change the other end.")
 	}
+	if c.Refused() {
+		notes = append(notes, "The driver has not taken the card, so it has no ports now. `fwkit doctor` says why.")
+	}
 	if r.staysAt10GbE() {
 		notes = append(notes, "This firmware's Ethernet stops at 10GbE. For more, ask for the goal 40gbe too.")
 	}

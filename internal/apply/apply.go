@@ -161,5 +161,11 @@ func (j *Job) NeedsDownload() bool {
 // Download puts the image into the library. The job must then be prepared again.
 func (j *Job) Download(online source.Loader) error {
 	_, err := online.LoadImage(j.Plan.Work.Burn.Stock, source.Pick{})
-	return err
+	if err == nil {
+		return nil
+	}
+	burn := j.Plan.Steps[0].Command
+	burn.Args = slices.Concat([]string{"FILE"}, burn.Args[1:])
+	const text = "To burn a file that you have downloaded yourself, put its name here. Then run your command again:"
+	return finding.WithSteps(err, finding.Step{Text: text, Command: burn}.AsRoot())
 }

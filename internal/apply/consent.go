@@ -63,8 +63,11 @@ func (j *Job) NeedsAnswer() bool {
 	if !j.HasWork() {
 		return false
 	}
-	return j.agreedTo == nil || len(j.ToAccept()) > 0 || !j.agreedTo.Burn.Equal(j.Plan.Work.Burn) ||
-		!(j.Plan.Work.Settings.IsEmpty() || reflect.DeepEqual(j.agreedTo.Settings, j.Plan.Work.Settings))
+	if j.agreedTo == nil || len(j.ToAccept()) > 0 || !j.agreedTo.Burn.Equal(j.Plan.Work.Burn) {
+		return true
+	}
+	settings := j.Plan.Work.Settings
+	return !settings.IsEmpty() && !reflect.DeepEqual(j.agreedTo.Settings, settings)
 }
 
 // IsNews reports a plan that the user has not seen, or that has changed so that it needs an answer or is refused.

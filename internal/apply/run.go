@@ -19,7 +19,8 @@ type Outcome struct {
 	Verified bool        `json:"verified"`
 	Plan     advise.Plan `json:"plan"`
 	// Change has the backup, the gate's findings and the settings. It is nil if the gate was not asked.
-	Change *flash.Plan `json:"change,omitempty"`
+	Change *flash.Plan     `json:"change,omitempty"`
+	Undo   finding.Command `json:"undo,omitzero"`
 	// Next is what is left to the user.
 	Next []finding.Step `json:"next"`
 }
@@ -28,6 +29,7 @@ type Outcome struct {
 func (j *Job) Untouched(state flash.State) Outcome {
 	outcome := Outcome{Device: j.Device, State: state, Plan: j.Plan, Change: j.Change, Next: []finding.Step{}}
 	switch {
+	case j.Plan.Goals == nil: // It was not read.
 	case !j.Plan.Reached():
 		outcome.State = NoRoute
 	case !j.HasWork():
@@ -42,6 +44,7 @@ func (j *Job) Run(options flash.Options) (Outcome, error) {
 	outcome := j.Untouched(result.State)
 	outcome.Verified, outcome.Next = result.Verified, result.Next
 	if err == nil {
+		outcome.Undo = j.Command("restore", "--last")
 		outcome.Next = j.stepsLeft()
 	}
 	return outcome, err

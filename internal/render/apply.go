@@ -22,7 +22,7 @@ func (p *Printer) ApplyPlan(job *apply.Job, willAsk bool) {
 	}
 	steps := slices.Clone(plan.Steps)
 	for i := range steps {
-		if i < plan.Work.Own && job.Change != nil {
+		if i == 0 && job.Change != nil && len(job.Change.Findings) > 0 {
 			steps[i].Risk = steps[i].Level() // The gate says the rest.
 		}
 		steps[i].AllowDoubt = ""
@@ -73,6 +73,9 @@ func (p *Printer) Applied(outcomes []apply.Outcome, asTable bool) {
 		p.columns(rows)
 	case first.State.Began() || first.Verified || first.State == flash.DryRun:
 		p.hanging(span{strong, first.Device + ": "}, span{choose(first.Verified, good, caution), outcomePhrase(first) + "."})
+		if !first.Undo.IsZero() {
+			p.Paragraph("`" + first.Undo.String() + "` undoes that.")
+		}
 	}
 	if len(next) > 0 {
 		p.NextSteps(next)

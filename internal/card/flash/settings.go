@@ -33,8 +33,8 @@ func (p *Plan) planSettings(ctx context.Context, request Request, burn *gate.Bur
 	}
 	if !plan.Done() {
 		burn.Stored = stored.Settings{Status: stored.Present, Records: plan.Wanted}
-		burn.PutsSettingsBack = request.saved != nil
-		p.PutsSettingsBack = burn.PutsSettingsBack
+		burn.StoresSettings = true
+		p.PutsSettingsBack = request.saved != nil
 		p.settings = plan
 		p.Settings = new(config.NewReport(after))
 		p.Settings.AddPlan(plan)

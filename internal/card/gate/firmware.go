@@ -130,7 +130,7 @@ func (c checker) checkFailsafe() {
 func (c checker) checkSettingsArea() {
 	now := c.card.Stored
 	hasNothingToLose := c.card.Firmware == nil || (now.Seen() && now.Records.Empty())
-	if hasNothingToLose || c.burn.PutsSettingsBack {
+	if hasNothingToLose || c.burn.putsSettingsBack() {
 		return
 	}
 	if reason := whySettingsAreLost(c.card, c.image); reason != "" {

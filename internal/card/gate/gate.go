@@ -33,11 +33,13 @@ type Burn struct {
 	Allow   []finding.Check
 	// Stored is what the image will find on the flash, after all that goes with the burn.
 	Stored stored.Settings
-	// PutsSettingsBack says that those are the settings of a backup.
-	PutsSettingsBack bool
+	// StoresSettings says that those are written with the burn.
+	StoresSettings bool
 	// KeepsImage says that the card holds the image already, so that only the settings are written.
 	KeepsImage bool
 }
+
+func (b Burn) putsSettingsBack() bool { return b.StoresSettings && b.Restore != nil }
 
 // checker gathers the verdict on one burn.
 type checker struct {

@@ -31,7 +31,9 @@ func (c checker) checkOffer() {
 		}
 	}
 	c.checkSizes(traps, next)
-	c.noteStoredSettings()
+	if !c.burn.StoresSettings {
+		c.noteStoredSettings()
+	}
 }
 
 // judgeSilence blames the image only if the model can run the card's own firmware.
@@ -62,7 +64,7 @@ func (c checker) refuseDeadPort(trap offer.Trap, next offer.Offer) {
 		consequence = "The port would lose the protocol that it has with this image."
 	}
 	remedy := "Change the port type first, with `fwkit config --port-type auto`."
-	if c.burn.PutsSettingsBack {
+	if c.burn.putsSettingsBack() {
 		remedy = "These are the backup's settings. --keep-settings leaves the card's own."
 	}
 	c.refuse(NoPort, fmt.Sprintf("the card has stored %s, so %s", c.Stored.DescribePortTypes(), trap.Problem),

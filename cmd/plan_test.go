@@ -22,6 +22,7 @@ var (
 	plannedCommand = regexp.MustCompile(`^      (\S.*)`)
 	plannedRestart = regexp.MustCompile(`^ ?\d+\. (Power off|Reboot) the machine`)
 	askedToConfirm = regexp.MustCompile(`add (--confirm \w+|--yes)`)
+	driverOption   = regexp.MustCompile(`sh -c 'echo options .*`)
 	allowedNames   = regexp.MustCompile(`--allow (\S+)`)
 )
 
@@ -67,6 +68,13 @@ func (r *rig) typeAndConfirm(line string) {
 	output, code := r.typed(line)
 	if answer := askedToConfirm.FindStringSubmatch(output); answer != nil && code == 3 {
 		output, code = r.typed(line + " " + answer[1])
+	}
+	// A plan cannot know that the model will not run a made-up download. The refusal says what to do then.
+	if code == 3 && strings.Contains(output, "mstconfig may store it") {
+		r.card.PowerCycle()
+		output, code = r.typed(line + " --yes")
+	} else if option := driverOption.FindString(output); code == 3 && option != "" {
+		output, code = r.typed(option)
 	}
 	if code != 0 {
 		r.Fatalf("%s: exit %d:\n%s", line, code, output)
@@ -222,8 +230,8 @@ func TestPlanBetweenABurnAndThePowerCycle(t *testing.T) {
 	onBothReleases(t, func(t *testing.T, release chip.Release) {
 		r := rigOf(t, release, mirror.Spec("MCX314A-BCCT"))
 		plan, _ := r.typed("fwkit plan --want infiniband")
-		untilPowerCycle, _, _ := strings.Cut(plan, "Power off")
-		r.followSteps(untilPowerCycle)
+		untilBurnt, _, _ := strings.Cut(plan, "Store the setting")
+		r.followSteps(untilBurnt)
 		plan, _ = r.typed("fwkit plan --want infiniband")
 		r.says(plan, "Power off", "!fwkit flash")
 	})

@@ -95,7 +95,8 @@ func TestRoutesFromTheSticker(t *testing.T) {
 		{"MCX314A-BCCT", "infiniband,56gbe", strings.Replace(toFCC, " --allow", " --profile 56gbe --allow", 1) +
 			"; fwkit config -d DEV --port-type ib,eth"},
 		{"MCX314A-BCCT", "56gbe", "fwkit flash -d DEV stock:MCX314A-BCC --profile 56gbe"},
-		{"MCX313A-BCCT", "infiniband", "fwkit flash -d DEV stock:MCX313A-BCC --profile vpi"},
+		{"MCX313A-BCCT", "infiniband", "fwkit flash -d DEV stock:MCX313A-BCC --profile vpi; " +
+			"fwkit config -d DEV --port-type ib"},
 		{"764285-B21", "56gbe", "fwkit flash -d DEV --profile 56gbe"},
 		{"MCX311A-XCAT", "latest", "fwkit flash -d DEV stock:MCX311A-XCA --allow non-failsafe"},
 		{"649281-B21", "latest", "fwkit flash -d DEV stock:MCX354A-FCB --allow psid-change"},

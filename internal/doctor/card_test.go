@@ -105,4 +105,6 @@ func TestSuspectsOfPollingPorts(t *testing.T) {
 	}
 }
 
-func storeInfiniBand(s *card.State) { s.Stored.Records = stored.OfPortTypes(stored.InfiniBand) }
+func storeInfiniBand(s *card.State) {
+	s.Stored = stored.Settings{Status: stored.Present, Records: stored.OfPortTypes(stored.InfiniBand)}
+}

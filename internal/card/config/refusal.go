@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"fwkit/internal/card"
 	"fwkit/internal/card/gate"
 	"fwkit/internal/card/mstflint"
 	"fwkit/internal/finding"
@@ -60,6 +61,10 @@ func ResetStep(on finding.Target) finding.Step {
 
 // refuseWithOtherWays says what can be done without storing anything.
 func (p *Plan) refuseWithOtherWays(reason string) error {
+	if p.card.AwaitsPowerCycle() && p.card.Release.CanConfigure() && p.card.Stored.Status.WhyUnused() == "" {
+		return refuse(reason, finding.Say("mstconfig may store it once the new firmware runs. "+card.PowerCycleAdvice+
+			" Then run this command again."))
+	}
 	var next []finding.Step
 	switch {
 	case p.portTypes == nil:

@@ -74,11 +74,8 @@ func (a *app) burn(o burnOptions, makePlan planner) error {
 		a.out.BurnPlan(plan, o.all)
 	}
 	result, err := plan.Run(a.runOptions("Burning", o.dryRun, func() error {
-		return a.confirmBurn(
-			ctx,
-			o.confirm,
-			cmp.Or(plan.PSID, "none"),
-		) // A card can have an empty PSID, and so can its backup.
+		// A card can have an empty PSID, and so can its backup.
+		return a.confirmBurn(ctx, o.confirm, cmp.Or(plan.PSID, "none"))
 	}))
 	a.burnt = result.State.Began()
 	// The exit code must tell the card's state even if the output cannot be written.

@@ -102,29 +102,33 @@ func For(card Subject, goals ...offer.Goal) Plan {
 	plan.Goals = route.assessments()
 	steps, work := route.steps()
 	plan.Steps, plan.Work = append(plan.Steps, steps...), work
-	plan.Apply = route.applyCommand()
+	if route.canApply() {
+		plan.Apply = route.applyCommand(work.Burn)
+	}
 	plan.Otherwise = append(plan.Otherwise, route.nextTrial()...)
 	plan.Notes = append(plan.Notes, route.notes(plan.Steps)...)
 	return plan
 }
 
-// applyCommand is zero if `fwkit apply` would do nothing, now or after the power cycle.
-func (r route) applyCommand() finding.Command {
-	if r.card.File != "" || len(r.needed()) < len(r.ways) || (!r.burns() && r.settings().IsEmpty()) {
-		return finding.Command{}
-	}
+// canApply reports whether `fwkit apply` would do something, now or after the power cycle.
+func (r route) canApply() bool {
+	hasWork := r.burns() || !r.settings().IsEmpty()
+	return r.card.File == "" && len(r.needed()) == len(r.ways) && hasWork
+}
+
+// applyCommand takes the route's burn, which may be nil, because that is costly to work out.
+func (r route) applyCommand(burn *Burn) finding.Command {
 	var goals []offer.Goal
 	for _, w := range r.ways {
 		goals = append(goals, w.goal)
 	}
 	command := r.card.Command("apply", "--want", strings.Join(prose.Words(goals), ","))
-	if r.burns() {
-		burn := r.burn()
+	if burn != nil {
 		if burn.Trial != "" {
 			command.Args = append(command.Args, "--trial", burn.Trial)
 		}
 		isInherent := func(check finding.Check) bool { return slices.Contains(burn.Inherent, check) }
-		if allow := slices.DeleteFunc(burn.Expected, isInherent); len(allow) > 0 {
+		if allow := slices.DeleteFunc(slices.Clone(burn.Expected), isInherent); len(allow) > 0 {
 			command.Args = append(command.Args, "--allow", strings.Join(prose.Words(allow), ","))
 		}
 	}

@@ -45,7 +45,11 @@ func (b *Burn) Guarded() []inicfg.Category {
 	return []inicfg.Category{inicfg.Wiring}
 }
 
+// burn is nil if the card keeps its image.
 func (r route) burn() *Burn {
+	if !r.burns() {
+		return nil
+	}
 	f := r.firmware
 	burn := &Burn{
 		Patches: r.patches(), RemoveROM: r.removesROM(), Trial: f.trialPatch,
@@ -63,35 +67,34 @@ func (r route) burn() *Burn {
 	return burn
 }
 
-func (r route) burnStep() Step {
+func (r route) burnStep(burn *Burn) Step {
 	var args []string
-	if r.firmware.origin != onCard {
-		args = append(args, r.firmware.operand())
+	if burn.Stock != "" {
+		args = append(args, burn.Stock)
 	} else if r.card.File != "" {
 		args = append(args, r.card.fileArguments()...)
 	}
-	for _, name := range r.patches() {
+	for _, name := range burn.Patches {
 		args = append(args, "--profile", name)
 	}
-	if r.removesROM() {
+	if burn.RemoveROM {
 		args = append(args, "--remove-rom")
 	}
-	allow := r.checksToAllow()
-	if len(allow) > 0 {
-		args = append(args, "--allow", strings.Join(prose.Words(allow), ","))
+	if len(burn.Expected) > 0 {
+		args = append(args, "--allow", strings.Join(prose.Words(burn.Expected), ","))
 	}
 	return Step{
-		Step:       r.card.onCard().Suggest(r.describeBurn(), "flash", args...),
-		Risk:       r.burnRisk(allow),
-		Evidence:   r.burnEvidence(),
-		Allow:      allow,
+		Step:       r.card.onCard().Suggest(r.describeBurn(burn), "flash", args...),
+		Risk:       r.burnRisk(burn.Expected),
+		Evidence:   r.burnEvidence(burn),
+		Allow:      burn.Expected,
 		AllowDoubt: r.allowDoubt(),
 	}
 }
 
-func (r route) describeBurn() string {
+func (r route) describeBurn(burn *Burn) string {
 	asks := " fwkit saves a backup first:"
-	if r.firmware.origin != onCard && !r.firmware.isExact {
+	if burn.NeedsDownload {
 		asks = " fwkit downloads it, and saves a backup first:"
 	}
 	switch r.firmware.origin {
@@ -138,7 +141,7 @@ func (r route) isForOtherBoard(allow []finding.Check) bool {
 	return r.firmware.origin == crossFlash || (r.firmware.origin == ownStock && isForeignStock)
 }
 
-func (r route) burnEvidence() string {
+func (r route) burnEvidence(burn *Burn) string {
 	var evidence []string
 	switch r.firmware.origin {
 	case ownStock:
@@ -150,13 +153,13 @@ func (r route) burnEvidence() string {
 		}
 	default:
 	}
-	if r.firmware.origin != onCard && !r.firmware.isExact && r.firmware.stock.Inferred {
+	if burn.NeedsDownload && r.firmware.stock.Inferred {
 		evidence = append(evidence, "The download's URL is inferred from those of other boards.")
 	}
-	for _, name := range r.patches() {
+	for _, name := range burn.Patches {
 		evidence = append(evidence, curated(name).Evidence)
 	}
-	if r.removesROM() {
+	if burn.RemoveROM {
 		evidence = append(evidence, "Owners often remove the ROM. An image made by fwkit has not been tried on a card.")
 	}
 	return strings.Join(evidence, " ")

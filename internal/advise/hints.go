@@ -28,14 +28,18 @@ func Hint(c Subject, goal offer.Goal) finding.Step {
 	r := c.safestRoute(c.firmwareChoices(), []offer.Goal{goal})
 	assessment := r.assessments()[0]
 	text := fmt.Sprintf("For %s: %s", goal.Title(), assessment.Reason)
-	switch command := r.applyCommand(); {
+	switch {
 	case !assessment.Reached():
 		return finding.Say(text)
-	case command.IsZero() || r.firmware.origin == trial:
+	case !r.canApply() || r.firmware.origin == trial:
 		return c.suggest(text+" This prints the steps:", "plan", "--want", string(goal))
 	default:
-		return finding.Step{Text: text + " This shows the steps, and asks first:", Command: command}
+		return r.applyStep(text)
 	}
+}
+
+func (r route) applyStep(text string) finding.Step {
+	return finding.Step{Text: text + " This shows the steps, and asks first:", Command: r.applyCommand(r.burn())}
 }
 
 // Update reports a card whose firmware is older than the latest that is known for its board, and returns

@@ -65,7 +65,7 @@ func (r route) stepsAfterBoot() []Step {
 	if r.reaches(offer.Ethernet56) {
 		steps = append(steps, r.card.force56GbESteps()...)
 	}
-	if r.wantsInfiniBand() && r.burns() {
+	if r.wants(offer.InfiniBand) && r.burns() {
 		steps = append(steps, say("Check the card with `fwkit doctor`. An InfiniBand network also needs a subnet manager."))
 	}
 	return steps

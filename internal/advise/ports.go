@@ -23,12 +23,12 @@ const (
 func (r route) portTypes() []stored.PortType {
 	c := r.card
 	switch {
-	case r.wantsInfiniBand() && r.wants(offer.Ethernet):
+	case r.wants(offer.InfiniBand) && r.wants(offer.Ethernet):
 		if c.portCount() == 1 {
 			return []stored.PortType{stored.Auto}
 		}
 		return []stored.PortType{stored.InfiniBand, stored.Ethernet}
-	case r.wantsInfiniBand():
+	case r.wants(offer.InfiniBand):
 		return c.sameType(stored.InfiniBand)
 	case r.reaches(offer.Ethernet), r.addsInfiniBand():
 		return c.sameType(stored.Ethernet)
@@ -43,8 +43,6 @@ func (r route) portTypes() []stored.PortType {
 func (r route) wants(protocol offer.Goal) bool {
 	return slices.ContainsFunc(r.needed(), func(w way) bool { return w.goal.Protocol() == protocol })
 }
-
-func (r route) wantsInfiniBand() bool { return r.wants(offer.InfiniBand) }
 
 // addsInfiniBand reports a burn that gives an Ethernet card both protocols. Its ports may then
 // start as InfiniBand.

@@ -27,16 +27,21 @@ func AfterShortfall(c Subject, result *build.Result) []finding.Step {
 	if result.Count(profiles.TextOnly) > 0 {
 		steps = c.textOnlySteps(result)
 	} else if len(result.Unmet) > 0 {
-		steps = []finding.Step{c.insteadOf(result, result.Unmet[0].Promise)}
-		if edit, found := overridingEdit(result, result.Unmet[0].Patch); found {
-			steps = []finding.Step{finding.Say("Leave out your own change of " + edit.Key + ", or leave out the patch.")}
-		}
+		steps = []finding.Step{c.unmetStep(result)}
 	}
 	if result.Offer != nil && len(result.Offer.Disagreements) > 0 {
 		const text = "Please send us the patch and what this command prints, so that we can correct the rules:"
 		steps = append(steps, c.suggest(text, "report"))
 	}
 	return steps
+}
+
+func (c Subject) unmetStep(result *build.Result) finding.Step {
+	unmet := result.Unmet[0]
+	if edit, found := overridingEdit(result, unmet.Patch); found {
+		return finding.Say("Leave out your own change of " + edit.Key + ", or leave out the patch.")
+	}
+	return c.insteadOf(result, unmet.Promise)
 }
 
 // overridingEdit finds a change by which the user has undone a part of a patch.
@@ -53,6 +58,7 @@ func overridingEdit(result *build.Result, name string) (inicfg.Edit, bool) {
 
 func (c Subject) textOnlySteps(result *build.Result) []finding.Step {
 	keys := result.TextOnlyKeys()
+	goal := firstGoalOf(result)
 	only := func(text string) []finding.Step { return []finding.Step{finding.Say(noWay + text)} }
 	isUnknown := func(key string) bool { return c.Firmware.Setting(key).From == firmware.Unknown }
 	switch {
@@ -68,14 +74,10 @@ func (c Subject) textOnlySteps(result *build.Result) []finding.Step {
 	case len(result.Obstacles) > 0:
 		return only("Add references that differ in the keys that are in the way. " +
 			"`fwkit learn` says which kind of image would help.")
-	case len(goalsOf(result)) == 0 && slices.ContainsFunc(keys, proof.Applied(c.Firmware).View.RefutedByCode):
+	case goal == "" && slices.ContainsFunc(keys, proof.Applied(c.Firmware).View.RefutedByCode):
 		return []finding.Step{c.refutedHint()}
-	case len(goalsOf(result)) == 0 && slices.ContainsFunc(keys, isUnknown):
+	case goal == "" && slices.ContainsFunc(keys, isUnknown):
 		return only("The image's text cannot be believed on that key. Start from the vendor's image.")
-	}
-	var goal offer.Goal // It stays empty for keys that no curated patch sets.
-	if goals := goalsOf(result); len(goals) > 0 {
-		goal = goals[0]
 	}
 	return []finding.Step{c.insteadOf(result, goal)}
 }
@@ -92,16 +94,20 @@ func allHaveRemark(view *fieldmap.View, keys []string, isRule func(fieldmap.Rema
 	return true
 }
 
-// goalsOf returns the goals whose patches give any of the text-only keys the value that was asked for.
-func goalsOf(result *build.Result) []offer.Goal {
-	withPatch := []offer.Goal{offer.InfiniBand, offer.Ethernet56, offer.SRIOV, offer.Optics}
-	return slices.DeleteFunc(withPatch, func(goal offer.Goal) bool {
-		return !slices.ContainsFunc(curated(patchFor(goal)).Settings, func(s inicfg.Setting) bool {
-			return slices.ContainsFunc(result.Keys, func(key profiles.KeyResult) bool {
-				return key.Effect == profiles.TextOnly && key.Key == s.Key && inicfg.Equal(s.Key, s.Value, key.New)
-			})
+// firstGoalOf returns the first goal whose patch gives a text-only key the value that was asked for.
+// It is empty for keys that no curated patch sets.
+func firstGoalOf(result *build.Result) offer.Goal {
+	wasMissed := func(s inicfg.Setting) bool {
+		return slices.ContainsFunc(result.Keys, func(key profiles.KeyResult) bool {
+			return key.Effect == profiles.TextOnly && key.Key == s.Key && inicfg.Equal(s.Key, s.Value, key.New)
 		})
-	})
+	}
+	for _, goal := range []offer.Goal{offer.InfiniBand, offer.Ethernet56, offer.SRIOV, offer.Optics} {
+		if slices.ContainsFunc(curated(patchFor(goal)).Settings, wasMissed) {
+			return goal
+		}
+	}
+	return ""
 }
 
 func (c Subject) refutedHint() finding.Step {
@@ -115,13 +121,9 @@ func (c Subject) insteadOf(result *build.Result, goal offer.Goal) finding.Step {
 	}
 	isTextOnly := result.Count(profiles.TextOnly) > 0
 	if onto := result.Spec.Onto; onto != nil && isTextOnly {
-		return finding.Say(
-			fmt.Sprintf(
-				noWay+"Those keys have no known place in %s, whose origin is %s.",
-				onto.Name,
-				onto.Origin().OriginPhrase(),
-			),
-		)
+		origin := onto.Origin().OriginPhrase()
+		why := fmt.Sprintf("Those keys have no known place in %s, whose origin is %s.", onto.Name, origin)
+		return finding.Say(noWay + why)
 	}
 	if c.hasSFPPorts() && goal != offer.SRIOV && goal != "" {
 		return finding.Say(noWay + Assess(c, goal).Reason)
@@ -171,8 +173,8 @@ func havePlaces(keys []string) bool {
 
 // mainStep returns the one command for a route.
 func (r route) mainStep() finding.Step {
-	if command := r.applyCommand(); !command.IsZero() {
-		return finding.Step{Text: r.assessments()[0].Reason + " This shows the steps, and asks first:", Command: command}
+	if r.canApply() {
+		return r.applyStep(r.assessments()[0].Reason)
 	}
 	steps, _ := r.steps()
 	return append(steps, powerCycleStep())[0].Step

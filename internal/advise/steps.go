@@ -37,10 +37,9 @@ func (w Work) IsEmpty() bool { return w.Burn == nil && w.Settings.IsEmpty() }
 // steps puts the burn first, because the settings are for the new firmware.
 func (r route) steps() ([]Step, Work) {
 	var steps []Step
-	var work Work
-	if r.burns() {
-		steps = append(steps, r.burnStep())
-		work.Burn = r.burn()
+	work := Work{Burn: r.burn()}
+	if work.Burn != nil {
+		steps = append(steps, r.burnStep(work.Burn))
 	}
 	settings := r.settingSteps()
 	restarts := r.burns() || r.card.AwaitsPowerCycle()

@@ -96,7 +96,7 @@ func (r route) nextTrial() []Step {
 	next := r
 	next.firmware = trials[1]
 	next.card = r.cardAfterBurn()
-	return []Step{next.burnStep(), powerCycleStep()}
+	return []Step{next.burnStep(next.burn()), powerCycleStep()}
 }
 
 // cardAfterBurn describes the card once it holds the route's firmware. The burn leaves a backup
@@ -123,7 +123,7 @@ func Trials(c Subject) []finding.Step {
 		return nil
 	}
 	r := route{card: c, firmware: trials[0], ways: []way{reached(offer.InfiniBand)}}
-	steps := append(c.trialWithoutBurn(), r.burnStep(), powerCycleStep())
+	steps := append(c.trialWithoutBurn(), r.burnStep(r.burn()), powerCycleStep())
 	if next := r.nextTrial(); next != nil {
 		steps = slices.Concat(steps, []Step{say("Go on with the next trial only if the ports still stay Polling.")}, next)
 	}

@@ -37,8 +37,8 @@ type Job struct {
 	Plan advise.Plan
 	// Change is nil if there is nothing to change, and also while the image is still to be downloaded.
 	Change *flash.Plan
-	// Deferred says that the settings can be stored only once the new firmware runs.
-	Deferred bool
+	// isDeferred says that the settings can be stored only once the new firmware runs.
+	isDeferred bool
 
 	session *card.Session
 	// agreedTo and accepted are what the user has said yes to.
@@ -54,7 +54,7 @@ func (j *Job) Prepare(ctx context.Context) error {
 	}
 	subject := advise.OfState(j.session.State)
 	subject.Stock = j.Loader
-	j.Plan, j.Change, j.Deferred = advise.For(subject, j.Goals...), nil, false
+	j.Plan, j.Change, j.isDeferred = advise.For(subject, j.Goals...), nil, false
 	if !j.HasWork() || j.NeedsDownload() || j.lacksTrialName() {
 		return nil
 	}
@@ -64,7 +64,7 @@ func (j *Job) Prepare(ctx context.Context) error {
 	}
 	j.Change, err = flash.PlanImage(ctx, j.session, request)
 	if errors.Is(err, flash.ErrSettings) && j.Plan.Work.Burn != nil {
-		request.Settings, j.Deferred = config.Request{}, true
+		request.Settings, j.isDeferred = config.Request{}, true
 		j.Change, err = flash.PlanImage(ctx, j.session, request)
 	}
 	if err == nil && j.Change.Done() {

@@ -26,10 +26,8 @@ func (j *Job) blocking() []finding.Check {
 }
 
 func without(checks, others []finding.Check) []finding.Check {
-	return slices.DeleteFunc(
-		slices.Clone(checks),
-		func(check finding.Check) bool { return slices.Contains(others, check) },
-	)
+	isOther := func(check finding.Check) bool { return slices.Contains(others, check) }
+	return slices.DeleteFunc(slices.Clone(checks), isOther)
 }
 
 // ToAccept lists the findings that belong to the route itself. A person's yes to the question accepts them.
@@ -37,7 +35,8 @@ func (j *Job) ToAccept() []finding.Check {
 	if j.Plan.Work.Burn == nil {
 		return nil
 	}
-	return without(j.blocking(), without(j.blocking(), j.Plan.Work.Burn.Inherent))
+	isSurprise := func(check finding.Check) bool { return !slices.Contains(j.Plan.Work.Burn.Inherent, check) }
+	return slices.DeleteFunc(slices.Clone(j.blocking()), isSurprise)
 }
 
 func (j *Job) lacksTrialName() bool {
@@ -52,7 +51,11 @@ func (j *Job) Refusal(willAsk bool) error {
 		return finding.WithSteps(cause, finding.Step{Text: "To make it all the same:", Command: j.Plan.Apply})
 	}
 	blocking := j.blocking()
-	if willAsk && len(without(blocking, j.ToAccept())) == 0 || len(blocking) == 0 {
+	left := blocking
+	if willAsk {
+		left = without(blocking, j.ToAccept())
+	}
+	if len(left) == 0 {
 		return nil
 	}
 	return &flash.RefusedError{Checks: blocking}

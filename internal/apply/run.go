@@ -60,7 +60,7 @@ func (j *Job) stepsLeft() []finding.Step {
 	if at := slices.IndexFunc(steps, storesLater); at >= 0 {
 		return append(steps[:at], again)
 	}
-	if j.Deferred {
+	if j.isDeferred {
 		return append(steps, again)
 	}
 	return steps

@@ -23,6 +23,9 @@ func applyOnto(board Base, spec Spec) (*Result, error) {
 	onNewer.Onto = nil
 	onNewer.wiringPatch = WiringPatch(board.Firmware, spec.Onto)
 	if onNewer.wiringPatch == nil {
+		if err := board.NeedTrueText(); err != nil {
+			return nil, err
+		}
 		onNewer.Wiring = board.Firmware
 	}
 	if board.Image != nil && spec.Identity.From == nil && !board.Image.Identity().Blank {
@@ -52,10 +55,7 @@ func checkMove(board, newer *firmware.Firmware) error {
 		return fmt.Errorf("it is for the %s, and %s for the %s; give --onto an image for the same chip",
 			own, newer.Name, newer.Chip())
 	}
-	if WiringPatch(board, newer) != nil {
-		return nil
-	}
-	return board.NeedTrueText()
+	return nil
 }
 
 // WiringPatch returns the curated patch that gives newer the wiring of a board, or nil. It does not stand

@@ -1,7 +1,6 @@
 package card
 
 import (
-	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -77,8 +76,10 @@ func (o DriverOption) Sum() (sum int) {
 
 // askedVFs is what the running driver was given. Where that cannot be read, the files stand in.
 func (h Host) askedVFs() int {
-	running := readSysfs(h.Sysfs, "module", coreDriver, "parameters", VFsOption)
-	return DriverOption{Value: cmp.Or(running, h.DriverOption(VFsOption).Value)}.Sum()
+	if running := readSysfs(h.Sysfs, "module", coreDriver, "parameters", VFsOption); running != "" {
+		return DriverOption{Value: running}.Sum()
+	}
+	return h.DriverOption(VFsOption).Sum()
 }
 
 // setDriverOption changes the line that counts, because a new file might sort before it and lose.

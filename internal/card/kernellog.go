@@ -11,8 +11,11 @@ import (
 // KernelLog returns the kernel's messages about the device at a PCI address, the oldest first. There are none
 // where the log cannot be read, as without root.
 func (h Host) KernelLog(address string) []string {
+	if address == "" {
+		return nil
+	}
 	log, err := os.Open(h.root("dev/kmsg"))
-	if err != nil || address == "" {
+	if err != nil {
 		return nil
 	}
 	defer log.Close()

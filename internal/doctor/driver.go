@@ -14,32 +14,35 @@ import (
 var refusals = []struct {
 	words  []string
 	advice string
+	// needsFewerVFs adds the commands that lower the driver's option.
+	needsFewerVFs bool
 }{
 	{
-		[]string{"Cannot enable PCI device", "Missing DCS", "Missing UAR", "Couldn't get PCI resources"},
-		"The machine gave the card no memory space. Turn on decoding above 4 GB in the BIOS, " +
+		words: []string{"Cannot enable PCI device", "Missing DCS", "Missing UAR", "Couldn't get PCI resources"},
+		advice: "The machine gave the card no memory space. Turn on decoding above 4 GB in the BIOS, " +
 			"or give the card fewer virtual functions with `fwkit config --vfs`.",
 	},
 	{
-		[]string{"Requested more VF's"},
-		"The driver's option num_vfs asks for more virtual functions than it can handle.",
+		words:         []string{"Requested more VF's"},
+		advice:        "The driver's option num_vfs asks for more virtual functions than it can handle.",
+		needsFewerVFs: true,
 	},
 	{
-		[]string{"Failed to obtain HW semaphore", "did not come back after reset", "Failed to reset HCA"},
-		"A tool held the chip, or it does not boot from its flash. " + card.PowerCycleAdvice,
+		words:  []string{"Failed to obtain HW semaphore", "did not come back after reset", "Failed to reset HCA"},
+		advice: "A tool held the chip, or it does not boot from its flash. " + card.PowerCycleAdvice,
 	},
 	{
-		[]string{"go bit not cleared", "QUERY_FW command failed", "Failed to start FW"},
-		"The firmware hangs. If that began with a burn, undo it with `fwkit restore --last`. " +
+		words: []string{"go bit not cleared", "QUERY_FW command failed", "Failed to start FW"},
+		advice: "The firmware hangs. If that began with a burn, undo it with `fwkit restore --last`. " +
 			"Owners have also traced this to the BIOS, and to a kernel without MSI.",
 	},
 	{
-		[]string{"bigger than PCI resource"},
-		"Probably the BAR has grown since the last boot. Reboot the machine.",
+		words:  []string{"bigger than PCI resource"},
+		advice: "Probably the BAR has grown since the last boot. Reboot the machine.",
 	},
 	{
-		[]string{"invalid mac burned"},
-		"A port has no valid MAC. Give it the one on its sticker with `fwkit flash --mac`.",
+		words:  []string{"invalid mac burned"},
+		advice: "A port has no valid MAC. Give it the one on its sticker with `fwkit flash --mac`.",
 	},
 }
 
@@ -80,7 +83,7 @@ func (e *examination) driverRefused() finding.Finding {
 			fmt.Sprintf("%s The kernel's log says: %s", message, said),
 			finding.Say(refusal.advice),
 		)
-		if strings.Contains(refusal.advice, card.VFsOption) {
+		if refusal.needsFewerVFs {
 			found.Next = append(found.Next, e.stepsToVFs(e.offeredVFs())...)
 		}
 		return found
